@@ -1,0 +1,155 @@
+//! The `dist` dialect: where data lives, and which rank runs which iterations.
+
+use super::*;
+use serde::{Deserialize, Serialize};
+
+/// An index space that is cut into one block for each rank. Arrays and loops aligned to it share its blocks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Template {
+    pub id: TemplateId,
+    pub arrays: Vec<Alignment>,
+}
+
+/// Subscript `s` of `array` in dimension `dim` (counted from 1, in source order) lies at cell `s + offset`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Alignment {
+    pub array: VarId,
+    pub dim: u32,
+    pub offset: i64,
+}
+
+/// How a loop is to be divided: iteration `i` runs on the rank that holds cell `i + offset` of the template.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub template: TemplateId,
+    /// The loop's depth in its nest, from 0.
+    pub level: u32,
+    pub offset: i64,
+    /// The array that the loop follows.
+    pub key: Option<VarId>,
+    pub order: Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Order {
+    /// Ranks run their blocks at the same time.
+    Concurrent,
+    /// Each rank runs its block once it has what the ranks before it computed.
+    Pipelined,
+    /// The code is not divided: the rank that holds its data runs all of it.
+    Owner,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DistOp {
+    Partition(Partition),
+    /// The sections of one array that the enclosing `Partition` or `Need` touches.
+    Footprint(Footprint),
+    /// The enclosing `Partition` or `Need` may read any data of a family.
+    Family(u32),
+    /// The enclosing `Partition` is divided only if this holds; otherwise its sections are not trusted.
+    Require(Expr),
+    /// Makes data valid before code that is not partitioned reads it.
+    Need(Need),
+    /// Tells the runtime the extent of storage that is not on the heap. `scoped` storage ends with the
+    /// enclosing block.
+    Register {
+        base: Operand,
+        offset: i64,
+        bytes: Expr,
+        scoped: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Partition {
+    pub order: Order,
+    /// The template and offset of a loop's [`Placement`].
+    pub on: Option<(TemplateId, i64)>,
+    /// The estimated operations in the first and the last iteration; `None` to divide however small.
+    pub work: Option<[Expr; 2]>,
+    /// Footprints, families, requirements and exchanges.
+    pub setup: Block,
+    /// One [`For`], or for [`Order::Owner`] any statements.
+    pub body: Block,
+    /// The values that are combined afterwards, as `MpiOp::Allreduce`.
+    pub results: Block,
+    /// Whether the loop's index is read after the loop.
+    pub keeps_index: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Need {
+    /// Whether rank 0 alone reads the data.
+    pub on_root: bool,
+    /// Footprints, families and exchanges.
+    pub setup: Block,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Footprint {
+    /// The array's name for people.
+    pub name: Name,
+    /// The address that offsets count from: a pointer's value, or a place.
+    pub base: Operand,
+    /// If this is false the array is not touched, and the other expressions must not be evaluated.
+    pub guard: Option<Expr>,
+    /// The set of storage, by points-to analysis, that the array is in.
+    pub family: u32,
+    /// Whether it is left to the run time to show that one rank's writes miss the others' reads.
+    pub unproved: bool,
+    /// Whether pointers lie between its elements, so that sections must not be widened.
+    pub exact: bool,
+    pub sections: Vec<Section>,
+    /// The communication that the distribution implies. With any, this is an `mpi.exchange`.
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Section {
+    pub effect: Effect,
+    /// The size of an element; `None` for the whole object that the base points into.
+    pub bytes: Option<Expr>,
+    /// From the outermost to the innermost.
+    pub axes: Vec<Axis>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Effect {
+    Read,
+    /// May write: the rank needs the section first, and owns it afterwards.
+    Write,
+    /// Writes every byte: the rank owns the section afterwards.
+    Overwrite,
+    /// Every iteration overwrites it: the rank of the last one owns it afterwards.
+    Leave,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    /// A fixed number of bytes.
+    Offset(Expr),
+    /// The offsets `s * stride` in bytes, for each `s` from `lower` to `upper` after `fold`.
+    Range { stride: Expr, lower: Edge, upper: Edge, fold: Fold },
+    /// The address so far holds a pointer, and the axes that follow count from its target.
+    Follow,
+}
+
+/// The subscript `slope * i + offset` in iteration `i`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub slope: i64,
+    pub offset: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    None,
+    /// Subscripts are divided by this, rounding towards zero.
+    Divide(i64),
+    /// Subscripts are taken modulo this.
+    Wrap(Expr),
+}

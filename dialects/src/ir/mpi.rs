@@ -1,0 +1,86 @@
+//! The `mpi` dialect: communication between ranks.
+
+use super::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MpiOp {
+    /// Starts the run. With a reason, rank 0 runs the whole program alone.
+    Init {
+        alone: Option<Reason>,
+    },
+    /// Combines the ranks' values of a scalar, or of `count` elements that start at `place`, in rank order.
+    Allreduce {
+        op: Combiner,
+        place: Place,
+        count: Option<Expr>,
+    },
+    /// Gives every rank rank 0's value.
+    Bcast(Place),
+    /// Gives every rank rank 0's state of the Fortran random number generator.
+    BcastSeed,
+    Barrier,
+    /// Runs on rank 0 only. `calls_parallel` says that it calls procedures which would otherwise communicate.
+    OnRoot {
+        body: Block,
+        calls_parallel: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Combiner {
+    Sum,
+    Product,
+    Min,
+    Max,
+    And,
+    Or,
+    Eqv,
+    Neqv,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// The value of the rank that won the `Min` or `Max` before it: the location of an extreme.
+    With,
+    /// The value of the rank that ran the last iteration.
+    Last,
+    /// In a pipelined loop, a value that each rank takes over from the one before it.
+    Carry,
+}
+
+/// One transfer of an array, as the distribution predicts it. The directory decides what really moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transfer {
+    pub kind: TransferKind,
+    /// The distributed dimension, counted from 1 in source order.
+    pub dim: Option<u32>,
+    pub direction: Option<Direction>,
+    /// The number of planes in a halo.
+    pub width: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TransferKind {
+    /// Planes at the edges of blocks, by isend and irecv.
+    Halo,
+    /// A part that one rank holds and all need.
+    Bcast,
+    /// Every block to every rank.
+    Allgatherv,
+    /// Every block to rank 0.
+    Gatherv,
+    /// From one distributed dimension to another.
+    Alltoallv,
+}
+
+/// The neighbour that a halo comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Direction {
+    Left,
+    Right,
+}

@@ -1,0 +1,78 @@
+//! What passes learn about a loop, kept as attributes of it.
+
+use super::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LoopFacts {
+    /// The loop spells out an array operation, and is not a loop of the source.
+    pub implied: bool,
+    pub verdict: Option<Verdict>,
+    pub placement: Option<Placement>,
+    /// Why a loop that is parallel is not divided.
+    pub undivided: Option<Reason>,
+    /// Whether the output divides the loop's iterations.
+    pub partitioned: bool,
+}
+
+/// The result of dependence analysis.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    pub class: LoopClass,
+    /// The tests that must pass at run time for `class` to hold, in words.
+    pub conditions: Vec<String>,
+    /// The dependences that this loop carries.
+    pub dependences: Vec<Dependence>,
+    pub roles: Vec<Role>,
+    pub blockers: Vec<Reason>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LoopClass {
+    Parallel,
+    Pipeline,
+    #[default]
+    Serial,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dependence {
+    pub kind: DependenceKind,
+    pub on: String,
+    /// One entry for this loop and each loop inside it around both accesses: a distance, or one of
+    /// `<`, `>`, `<=`, `>=` and `*`.
+    pub vector: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DependenceKind {
+    Flow,
+    Anti,
+    Output,
+}
+
+/// How a variable that every iteration writes is kept from making a dependence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Role {
+    pub of: String,
+    /// `private`, `last value`, or the name of a reduction.
+    pub is: String,
+}
+
+/// Why something stays serial.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reason {
+    /// Stable, such as `carried-dependence`.
+    pub code: String,
+    pub variable: Option<String>,
+    pub at: Option<Location>,
+    pub message: String,
+    pub remedy: String,
+}

@@ -1,0 +1,1 @@
+//! An automatic parallelizing compiler for Fortran and C.

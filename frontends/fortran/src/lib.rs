@@ -1,0 +1,1 @@
+//! Fortran source to the loop dialect.

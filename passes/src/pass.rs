@@ -1,0 +1,31 @@
+//! What a pass is: a name, options, and a function on the typed form of a module.
+
+use pcc_dialects::ir::{Program, SourceError};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    /// Its name in a pipeline.
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub options: &'static [PassOption],
+    pub run: fn(&mut Program, &Options) -> Result<(), SourceError>,
+}
+
+/// An option that takes one of a few words, the first of which is the default.
+#[derive(Clone, Copy, Debug)]
+pub struct PassOption {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub values: &'static [&'static str],
+}
+
+/// The options that one use of a pass was given, already checked against its [`PassOption`]s.
+#[derive(Clone, Debug, Default)]
+pub struct Options(pub BTreeMap<String, String>);
+
+impl Options {
+    pub fn get(&self, option: &PassOption) -> &str {
+        self.0.get(option.name).map_or(option.values[0], String::as_str)
+    }
+}

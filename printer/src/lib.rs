@@ -1,0 +1,1 @@
+//! The loop dialect to C and Fortran source.

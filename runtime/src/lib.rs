@@ -1,0 +1,1 @@
+//! The library that generated MPI programs link.
