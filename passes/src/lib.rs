@@ -1,5 +1,6 @@
 //! The analyses, passes and pipelines of pcc.
 
+pub mod manager;
 mod pass;
 pub mod pipelines;
 
