@@ -6,9 +6,11 @@
 
 mod dist;
 mod expr;
+mod fingerprint;
 mod io;
 mod mpi;
 mod program;
+mod seal;
 mod source;
 mod stmt;
 mod types;
@@ -20,6 +22,7 @@ pub use expr::*;
 pub use io::*;
 pub use mpi::*;
 pub use program::*;
+pub use seal::seal;
 pub use source::*;
 pub use stmt::*;
 pub use types::*;
