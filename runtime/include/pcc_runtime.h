@@ -1,102 +1,228 @@
-/* CONTRACT, to be turned into the real header (and its Fortran twin, module pcc_runtime).
+/* The runtime of programs that pcc generates for MPI. pcc_runtime.f90 is its Fortran twin, with the same
+ * names and argument orders.
  *
- * Calls have the same names and argument order in C and Fortran. `int` below means an integer of ANY kind or C
- * type (64-bit inside). `address` is a C pointer value, or in Fortran any variable, element, component or
- * whole array of any type and rank (never copied; the address of its first element; it must count as escaping
- * for the back-end compiler). `bool` is int in C, default logical in Fortran. `var` is an lvalue of any
- * arithmetic or logical type (C: a macro), and must NOT escape, so that it stays in a register in the loop.
- * `site` is a string "heat.c:42". Constants are lower-case names (pcc_sum) in both languages.
- * The header must include no system header and define no name that does not start with pcc_ or PCC_.
+ * Every rank runs the whole program. Before a region the program describes the storage that the region
+ * touches; the runtime knows which ranks hold a valid copy of each byte, and moves what is missing.
  *
- * START
- *   pcc_start()            first statement of the main program; the runtime finalizes by itself at exit
- *   pcc_start_alone()      instead: rank 0 runs the program untouched (no interception), the others just end
+ * Integers may have any C type or Fortran kind. An `address` is a pointer, or in Fortran any variable,
+ * element, component or whole array, which is never copied. A `var` is an lvalue of arithmetic or logical
+ * type; its address does not escape, so it can stay in a register. A `site` is a literal such as "heat.c:42".
  *
- * OBJECTS. Heap blocks are known through the linker's --wrap. Other storage:
- *   pcc_register(address, offset, bytes)   static storage that starts `offset` bytes BEFORE address; idempotent, fast
- *   pcc_enter(address, offset, bytes)      automatic storage, always fresh (Fortran)
- *   pcc_leave(address)                     its end; address is anywhere inside (Fortran)
- *   pcc_scoped(address, offset, bytes);    C macro statement: enter now, leave at the end of the enclosing block
- * Storage that is not registered is valid on all ranks; a loop that writes it is not divided.
+ * This header is C89 with GNU extensions. It includes nothing, and all its names start with pcc_ or PCC_. */
+#ifndef PCC_RUNTIME_H
+#define PCC_RUNTIME_H
+#pragma GCC system_header
+
+typedef __INT64_TYPE__ pcc_int;
+
+/* ---- Start ---------------------------------------------------------------------------------------------- */
+
+/* The first statement of the main program. The runtime finalizes by itself at exit. */
+void pcc_start(void);
+/* Instead of pcc_start: rank 0 runs the program with nothing intercepted, and the others end. */
+void pcc_start_alone(void);
+
+/* ---- Objects --------------------------------------------------------------------------------------------
+ * Heap blocks are known through the linker's --wrap. Other storage is announced: it has `bytes` bytes and
+ * starts `offset` bytes before `address`. Storage that is not announced is valid on all ranks, and a loop
+ * that writes it is not divided. */
+
+/* Static storage. Idempotent and fast. */
+#define pcc_register(address, offset, bytes) pcc_add_static((void *)(address), offset, bytes)
+/* Automatic storage, always fresh, until pcc_leave is given any address inside it. */
+#define pcc_enter(address, offset, bytes) pcc_add_automatic((void *)(address), offset, bytes)
+#define pcc_leave(address) pcc_remove_automatic((void *)(address))
+/* A declaration: enters now, and leaves at the end of the enclosing block. */
+#define pcc_scoped(address, offset, bytes)                                                                    \
+    __extension__ void *PCC_JOIN(pcc_scope_, __COUNTER__)                                                     \
+        __attribute__((__cleanup__(pcc_leave_scope), __unused__)) = pcc_enter(address, offset, bytes)
+
+/* ---- A partitioned loop ---------------------------------------------------------------------------------
  *
- * A PARTITIONED LOOP
- *   if (pcc_loop(site, first, last, step, work)) {   // last is inclusive. work: operations in one iteration,
- *                                                    // or -1 to divide however small. False when there is nothing
- *                                                    // to describe: one rank, no trips, nested in a region, or
- *                                                    // small while nothing is distributed. Then all is undivided.
- *       pcc_on(template, offset);         // iteration i sits at cell i + offset of that template (small int id)
- *       pcc_last_work(work);              // optional: work is that of the FIRST iteration, changing linearly to this
- *       pcc_in_order();                   // optional: pipelined, see below
- *       pcc_require(bool);                // optional: if false, make ALL data valid everywhere and do not divide
- *       <arrays>
- *       pcc_divide();                     // plans, moves what is missing, fixes this rank's block
- *   }
- *   pcc_prepare(op, var);                 // for each scalar result: the identity on all but the first block's rank
- *                                         // (pcc_carry: receives the previous rank's value)
- *   pcc_prepare_array(op, var, count);    // the same for `count` elements that start at var (may escape)
- *   lo = pcc_first(); hi = pcc_last();    // this rank's block on the loop's own lattice; the given bounds if not
- *                                         // divided. An empty block is 1,0 (step > 0) or 0,1 (step < 0).
- *   for (i = lo; i <= hi; i += step) ...  // pcc_stop() is pcc_last() + sign(step), for `<` and `>` tests
- *   pcc_put(op, var); pcc_put_array(op, var, count);
- *   pcc_end();                            // ALWAYS called. One collective for all results, none if there are none;
- *                                         // combined in rank order, same bits everywhere; arrays in place
- *   pcc_take(var);                        // one for each pcc_put, in the same order
- *   i = pcc_after();                      // the index after the whole loop: first + trips * step
- * Between pcc_divide (or a false pcc_loop) and pcc_end the rank is ALONE: procedures called there may use this
- * whole API, nested to any depth, and it must then communicate nothing, divide nothing and cost little.
- * Ranks with empty blocks take no part in results. Ops: pcc_sum pcc_product pcc_min pcc_max pcc_and pcc_or pcc_eqv
- * pcc_neqv pcc_bit_and pcc_bit_or pcc_bit_xor; pcc_with (the value of the rank that won the closest pcc_min or
- * pcc_max put before it; ties go to the earliest block); pcc_final (value of the rank of the last iteration);
- * pcc_carry (in-order loops: handed from block to block, then as pcc_final). prepare does nothing for min, max,
- * and, or, bit_and, bit_or, with, final. In C, and/or give 0 or 1.
- * In order: any dependence is allowed. The plan is that of running the blocks one after another in iteration
- * order; what a block needs from an earlier one is sent at that one's pcc_end, buffered, so that the sender runs
- * ahead and a wavefront forms across calls. Nothing in it may be collective unless there are results.
+ *     if (pcc_loop("heat.c:42", 1, n - 2, 1, 6)) {
+ *         pcc_on(1, 0);
+ *         pcc_array(old, 1); pcc_reads(8, pcc_along(8, -1, 1));
+ *         pcc_array(new, 1); pcc_overwrites(8, pcc_along(8, 0, 0));
+ *         pcc_divide();
+ *     }
+ *     pcc_prepare(pcc_sum, total);
+ *     lo = pcc_first(); hi = pcc_last();
+ *     for (i = lo; i <= hi; i++) ...
+ *     pcc_put(pcc_sum, total);
+ *     pcc_end();
+ *     pcc_take(total);
+ *     i = pcc_after();
  *
- * OWNER-EXECUTED CODE
- *   if (pcc_owner(site)) { <arrays> pcc_divide(); }
- *   if (pcc_mine()) { ... }     // the rank that holds most of what is written (else read); all if nothing
- *   pcc_put(pcc_final, ...) ; pcc_end(); pcc_take(...)     // touched is distributed
+ * From pcc_divide (or a false pcc_loop) to pcc_end the rank is alone: code called there may use this whole
+ * interface, to any depth, and nothing is then divided or sent.
  *
- * REPLICATED CODE
- *   if (pcc_need(site)) { <arrays> pcc_exchange(); }            // false if nothing is distributed, or alone
- *   if (pcc_need_on_root(site)) { <arrays> pcc_exchange(); }    // rank 0 alone reads
- * Writes by replicated code need no notice: every rank writes the same value, the owner too.
+ * A loop is divided only if the ranks' writes are disjoint, and no rank's write meets another rank's read of
+ * a different group (or of the same group, if it is unproved or has pcc_follow). Otherwise it runs whole on
+ * every rank. */
+
+/* `last` is inclusive. `work` is the operations in one iteration, or -1 to divide however small the loop is.
+ * False if there is nothing to describe: one rank, no trips, alone, or small while nothing is distributed. */
+#define pcc_loop(site, first, last, step, work)                                                               \
+    pcc_begin_loop(site, __builtin_strlen(site), first, last, step, work)
+/* (template, offset): iteration i sits at cell i + offset of the template with that number. */
+void pcc_on(pcc_int, pcc_int);
+/* (work): pcc_loop gave the work of the first iteration, and it changes linearly to this. */
+void pcc_last_work(pcc_int);
+/* Allows any dependence: the plan is that of running the blocks one after another. What a block needs from
+ * an earlier one is sent, buffered, at that one's pcc_end, so a wavefront forms across calls. */
+void pcc_in_order(void);
+/* If the condition is false, all data becomes valid everywhere and the loop is not divided. */
+#define pcc_require(condition) pcc_require_true(!!(condition))
+/* Ends the description: plans, moves what is missing and fixes this rank's block. */
+void pcc_divide(void);
+/* This rank's block, or the given bounds if the loop is not divided. An empty block is 1, 0 for a positive
+ * step and 0, 1 for a negative one. pcc_stop is pcc_last plus the step's sign, for < and > tests. */
+pcc_int pcc_first(void);
+pcc_int pcc_last(void);
+pcc_int pcc_stop(void);
+/* Ends every pcc_loop, pcc_owner and pcc_alone. One collective combines all results; none if there are none. */
+void pcc_end(void);
+/* The index after the loop that ended last: first + trips * step. */
+pcc_int pcc_after(void);
+
+/* ---- Results --------------------------------------------------------------------------------------------
+ * They combine in iteration order, to the same bits on all ranks. Empty blocks take no part. */
+
+enum {
+    pcc_sum = 1, pcc_product, pcc_min, pcc_max,
+    pcc_and, pcc_or, pcc_eqv, pcc_neqv, /* these give 0 or 1 */
+    pcc_bit_and, pcc_bit_or, pcc_bit_xor,
+    pcc_with,  /* from the block that won the closest pcc_min or pcc_max put before; ties go to the earliest */
+    pcc_final, /* from the block of the last iteration */
+    pcc_carry  /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
+};
+
+/* Before the loop. On all blocks but the first: the identity for sum, product, eqv, neqv and bit_xor, and
+ * the previous block's value for carry. */
+#define pcc_prepare(op, var) PCC_UPDATE(var, pcc_prepare_values(op, PCC_TYPE(var), (void *)&pcc_copy, 1))
+/* After the loop, before pcc_end. */
+#define pcc_put(op, var)                                                                                      \
+    __extension__({ __typeof__(var) pcc_copy = (var); pcc_put_value(op, PCC_TYPE(var), (void *)&pcc_copy); })
+/* After pcc_end: one for each pcc_put, in the same order. */
+#define pcc_take(var) PCC_UPDATE(var, pcc_take_value((void *)&pcc_copy))
+/* The same for `count` elements that start at the element `var`. pcc_end combines them in place. */
+#define pcc_prepare_array(op, var, count) pcc_prepare_values(op, PCC_TYPE(var), (void *)&(var), count)
+#define pcc_put_array(op, var, count) pcc_put_values(op, PCC_TYPE(var), (void *)&(var), count)
+
+/* ---- Code that the owner runs ---------------------------------------------------------------------------
  *
- * <arrays>, any number of:
- *   pcc_reads_family(family);       // may read anything that was written under this family number
- *   pcc_array(address, family);     // starts a group; a null address makes its sections empty
- *   pcc_unproved();                 // optional: check this group's writes against its own reads too
- *   pcc_exact();                    // optional: pointers lie between the elements; never widen its writes
- *   pcc_reads_object();             // all of the object that address points into (or one past the end of)
- *   pcc_writes_object();            // may write anywhere in it (in-order loops and owner code)
- *   pcc_reads(bytes, axis...);      // 0 to 15 axes, outermost first; bytes is the size of an element
- *   pcc_writes(bytes, axis...);     // may write: needs it, then owns it
- *   pcc_overwrites(bytes, axis...); // must write: only owns it
- *   pcc_leaves(bytes, axis...);     // private scratch: the last iteration's rank owns it; no disjointness check;
- *                                   // if the storage is not registered the loop is not divided
- * Axes are functions, for iteration i (strides are in bytes, and may be zero or negative; lo > hi is empty):
- *   pcc_at(bytes)                              a fixed offset
- *   pcc_range(stride, lo, hi)                  subscripts lo..hi
- *   pcc_along(stride, lo, hi)                  i+lo .. i+hi
- *   pcc_moving(stride, a, lo, b, hi)           a*i+lo .. b*i+hi
- *   pcc_divided(stride, a, lo, b, hi, d)       the same, each edge divided by d, rounding towards zero
- *   pcc_wrapped(stride, a, lo, b, hi, m)       the same, each subscript modulo m (the whole -m..m if any is negative)
- *   pcc_follow()                               load a pointer from the address so far, and go on from its target
- * Sections may reach outside their object, and are clipped to it. The object is the one that the group's address
- * (after pcc_follow, the loaded pointer) points into; null table entries are skipped. Where that cannot be settled
- * alike on all ranks (a table in unregistered storage, a pointer one past the end or before the start), be safe:
- * make the family valid everywhere and do not divide.
- * A loop is divided only if the ranks' writes are disjoint, and no rank's write meets another rank's read of a
- * DIFFERENT group (or of the same group if unproved or it has pcc_follow). Else it runs whole on every rank.
+ *     if (pcc_owner(site)) { <arrays> pcc_divide(); }
+ *     if (pcc_mine()) { ... }
+ *     pcc_put(pcc_final, x); pcc_end(); pcc_take(x); */
+
+#define pcc_owner(site) pcc_begin_owner(site, __builtin_strlen(site))
+/* True on the rank that holds most of what is written (else read); on all if none of it is distributed. */
+int pcc_mine(void);
+
+/* ---- Replicated code ------------------------------------------------------------------------------------
  *
- * FORTRAN I/O AND THE OUTSIDE WORLD (C's is intercepted at link time)
- *   pcc_root()             bool: rank 0. C uses it too, to skip pure output statements on the other ranks, so
- *                          their streams must stay right for later ftell, fseek, fread, fclose...
- *   pcc_alone()            enters the alone state until pcc_end (around rank-0 code that calls parallel procedures)
- *   pcc_share(x)           Fortran: broadcast from rank 0 a scalar, string, array or section of any plain type
- *   pcc_share_seed()       Fortran: broadcast the state of RANDOM_NUMBER
- *   pcc_barrier()
- *   pcc_stride(x, dim)     Fortran, integer(8): bytes between elements of whole array x along dim (from 1)
- *   pcc_bytes(x)           Fortran, integer(8): bytes in x
- */
+ *     if (pcc_need(site)) { <arrays> pcc_exchange(); }
+ *
+ * Its writes need no notice: every rank writes the same value, the owner too. */
+
+/* False if nothing is distributed, or the rank is alone. */
+#define pcc_need(site) pcc_begin_need(site, __builtin_strlen(site), 0)
+/* The same for what rank 0 alone reads. */
+#define pcc_need_on_root(site) pcc_begin_need(site, __builtin_strlen(site), 1)
+void pcc_exchange(void);
+
+/* ---- Arrays ---------------------------------------------------------------------------------------------
+ * Sections are clipped to their object: the one that the group's address (after pcc_follow, the loaded
+ * pointer) points into. Where the ranks might not agree on that object, the family becomes valid everywhere,
+ * and a loop that writes the family is not divided. */
+
+/* (family): may read anything that was written under this family number. */
+void pcc_reads_family(pcc_int);
+/* Starts a group of sections. A null address makes them empty. */
+#define pcc_array(address, family) pcc_begin_group((void *)(address), family, 1)
+/* Checks the group's writes against its own reads too. */
+void pcc_unproved(void);
+/* Pointers lie between the group's elements, so its writes are never widened. */
+void pcc_exact(void);
+/* All of the object that the address points into, or one past the end of. */
+void pcc_reads_object(void);
+/* May write anywhere in that object. For in-order loops and owner code. */
+void pcc_writes_object(void);
+
+/* Elements of `bytes` bytes, selected by 0 to 15 axes, outermost first. */
+#define pcc_reads(bytes, axes...) PCC_SECTION(0, bytes, axes)
+/* May write: the rank needs the section, then owns it. */
+#define pcc_writes(bytes, axes...) PCC_SECTION(1, bytes, axes)
+/* Must write: the rank only owns it. */
+#define pcc_overwrites(bytes, axes...) PCC_SECTION(2, bytes, axes)
+/* Private scratch: the rank of the last iteration owns it, and overlap is no obstacle. */
+#define pcc_leaves(bytes, axes...) PCC_SECTION(3, bytes, axes)
+
+/* Axes, for iteration i. Strides are in bytes and may be zero or negative; lo > hi is empty. */
+
+/* A fixed offset. */
+#define pcc_at(bytes) pcc_range(bytes, 1, 1)
+/* Subscripts lo .. hi. */
+#define pcc_range(stride, lo, hi) pcc_moving(stride, 0, lo, 0, hi)
+/* i + lo .. i + hi. */
+#define pcc_along(stride, lo, hi) pcc_moving(stride, 1, lo, 1, hi)
+/* a * i + lo .. b * i + hi. */
+#define pcc_moving(stride, a, lo, b, hi) {0, stride, a, lo, b, hi, 1}
+/* The same with each edge divided by d, rounding towards zero. */
+#define pcc_divided(stride, a, lo, b, hi, d) {1, stride, a, lo, b, hi, d}
+/* The same with each subscript modulo m; the whole of -m .. m if any is negative. */
+#define pcc_wrapped(stride, a, lo, b, hi, m) {2, stride, a, lo, b, hi, m}
+/* Loads a pointer from the address so far, and goes on from its target. Null pointers are skipped. */
+#define pcc_follow() {3, 0, 0, 0, 0, 0, 1}
+
+/* ---- The outside world ----------------------------------------------------------------------------------
+ * The C library's input, files, clocks and environment are intercepted at link time (wrapped.txt). */
+
+/* True on rank 0. The others may skip stdio output and fflush; any other intercepted call that rank 0 alone
+ * makes must stand between pcc_alone and pcc_end. */
+int pcc_root(void);
+/* Makes the rank alone until pcc_end. */
+void pcc_alone(void);
+void pcc_barrier(void);
+
+/* ---- What the macros stand on --------------------------------------------------------------------------- */
+
+struct pcc_axis { pcc_int pcc_kind, pcc_stride, pcc_a, pcc_lo, pcc_b, pcc_hi, pcc_by; };
+
+void pcc_add_static(void *, pcc_int, pcc_int);
+void *pcc_add_automatic(void *, pcc_int, pcc_int);
+void pcc_remove_automatic(void *);
+void pcc_leave_scope(void **);
+int pcc_begin_loop(const char *, pcc_int, pcc_int, pcc_int, pcc_int, pcc_int);
+int pcc_begin_owner(const char *, pcc_int);
+int pcc_begin_need(const char *, pcc_int, int);
+void pcc_require_true(int);
+void pcc_begin_group(void *, pcc_int, int);
+void pcc_add_section(int, pcc_int, const struct pcc_axis *, pcc_int);
+void pcc_prepare_values(pcc_int, int, void *, pcc_int);
+void pcc_put_value(pcc_int, int, void *);
+void pcc_put_values(pcc_int, int, void *, pcc_int);
+void pcc_take_value(void *);
+
+#define PCC_PASTE(a, b) a##b
+#define PCC_JOIN(a, b) PCC_PASTE(a, b)
+
+/* The first entry only keeps the array from being empty. */
+#define PCC_SECTION(access, bytes, axes...)                                                                   \
+    __extension__({                                                                                           \
+        const struct pcc_axis pcc_axes[] = {pcc_follow(), axes};                                              \
+        pcc_add_section(access, bytes, pcc_axes + 1, sizeof pcc_axes / sizeof *pcc_axes - 1);                 \
+    })
+
+#define PCC_UPDATE(var, call) __extension__({ __typeof__(var) pcc_copy = (var); call; (void)((var) = pcc_copy); })
+
+/* 256 * class + size. Classes: 1 signed, 2 unsigned, 3 logical, 4 real, 5 complex, 6 and 7 their long double
+ * forms. The compiler classifies a real as 8 and a complex as 9. */
+#define PCC_IS(var, type) __builtin_types_compatible_p(__typeof__(var), type)
+#define PCC_TYPE(var)                                                                                         \
+    (int)(sizeof(var) + 256 * (PCC_IS(var, long double) ? 6 : PCC_IS(var, _Complex long double) ? 7           \
+                               : __builtin_classify_type(var) == 8 ? 4                                        \
+                               : __builtin_classify_type(var) == 9 ? 5                                        \
+                               : PCC_IS(var, _Bool) ? 3 : __real__(__typeof__(var))-1 < 1 ? 1 : 2))
+
+#endif

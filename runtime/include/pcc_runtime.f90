@@ -1,0 +1,381 @@
+! The runtime of programs that pcc generates for MPI. pcc_runtime.h documents each call; those that only
+! Fortran has are documented here.
+!
+! Integers of any kind arrive as class(*). A dummy is a TARGET where the runtime keeps its address, so that
+! the compiler expects later calls to change it; a scalar result is not, so that it can stay in a register.
+module pcc_runtime
+  use, intrinsic :: iso_c_binding, only: c_char, c_int, c_loc, c_ptr, wide => c_int64_t
+  implicit none
+  private
+
+  public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave
+  public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
+  public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
+  public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
+  public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
+  public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
+  public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
+  public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
+  public :: pcc_root, pcc_alone, pcc_barrier, pcc_share, pcc_share_seed, pcc_stride, pcc_bytes
+
+  integer, parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
+    pcc_or = 6, pcc_eqv = 7, pcc_neqv = 8, pcc_bit_and = 9, pcc_bit_or = 10, pcc_bit_xor = 11, &
+    pcc_with = 12, pcc_final = 13, pcc_carry = 14
+
+  type, bind(c) :: pcc_axis
+    integer(wide) :: kind, stride, a, lo, b, hi, by
+  end type
+
+  interface
+    subroutine pcc_start() bind(c)
+    end subroutine
+    subroutine pcc_start_alone() bind(c)
+    end subroutine
+    subroutine pcc_in_order() bind(c)
+    end subroutine
+    subroutine pcc_divide() bind(c)
+    end subroutine
+    subroutine pcc_end() bind(c)
+    end subroutine
+    subroutine pcc_exchange() bind(c)
+    end subroutine
+    subroutine pcc_unproved() bind(c)
+    end subroutine
+    subroutine pcc_exact() bind(c)
+    end subroutine
+    subroutine pcc_reads_object() bind(c)
+    end subroutine
+    subroutine pcc_writes_object() bind(c)
+    end subroutine
+    subroutine pcc_alone() bind(c)
+    end subroutine
+    subroutine pcc_barrier() bind(c)
+    end subroutine
+    integer(wide) function pcc_first() bind(c)
+      import
+    end function
+    integer(wide) function pcc_last() bind(c)
+      import
+    end function
+    integer(wide) function pcc_stop() bind(c)
+      import
+    end function
+    integer(wide) function pcc_after() bind(c)
+      import
+    end function
+    subroutine pcc_take(var) bind(c, name="pcc_take_described")
+      import
+      type(*) :: var(..)
+    end subroutine
+    ! Broadcasts a scalar, string, array or section of any plain type from rank 0.
+    subroutine pcc_share(var) bind(c)
+      import
+      type(*) :: var(..)
+    end subroutine
+    ! The bytes in var.
+    integer(wide) function pcc_bytes(var) bind(c)
+      import
+      type(*), intent(in) :: var(..)
+    end function
+  end interface
+
+  ! What the procedures below stand on.
+  interface
+    subroutine add_static(address, offset, bytes) bind(c, name="pcc_add_static")
+      import
+      type(c_ptr), value :: address
+      integer(wide), value :: offset, bytes
+    end subroutine
+    type(c_ptr) function add_automatic(address, offset, bytes) bind(c, name="pcc_add_automatic")
+      import
+      type(c_ptr), value :: address
+      integer(wide), value :: offset, bytes
+    end function
+    subroutine remove_automatic(address) bind(c, name="pcc_remove_automatic")
+      import
+      type(c_ptr), value :: address
+    end subroutine
+    integer(c_int) function begin_loop(site, length, first, last, step, work) bind(c, name="pcc_begin_loop")
+      import
+      character(kind=c_char), intent(in) :: site(*)
+      integer(wide), value :: length, first, last, step, work
+    end function
+    integer(c_int) function begin_owner(site, length) bind(c, name="pcc_begin_owner")
+      import
+      character(kind=c_char), intent(in) :: site(*)
+      integer(wide), value :: length
+    end function
+    integer(c_int) function begin_need(site, length, on_root) bind(c, name="pcc_begin_need")
+      import
+      character(kind=c_char), intent(in) :: site(*)
+      integer(wide), value :: length
+      integer(c_int), value :: on_root
+    end function
+    subroutine on(template, offset) bind(c, name="pcc_on")
+      import
+      integer(wide), value :: template, offset
+    end subroutine
+    subroutine last_work(work) bind(c, name="pcc_last_work")
+      import
+      integer(wide), value :: work
+    end subroutine
+    subroutine require_true(condition) bind(c, name="pcc_require_true")
+      import
+      integer(c_int), value :: condition
+    end subroutine
+    subroutine reads_family(family) bind(c, name="pcc_reads_family")
+      import
+      integer(wide), value :: family
+    end subroutine
+    subroutine begin_group(address, family, may_stray) bind(c, name="pcc_begin_group")
+      import
+      type(c_ptr), value :: address
+      integer(wide), value :: family
+      integer(c_int), value :: may_stray
+    end subroutine
+    subroutine add_section(access, bytes, axes, count) bind(c, name="pcc_add_section")
+      import
+      integer(c_int), value :: access
+      integer(wide), value :: bytes, count
+      type(pcc_axis), intent(in) :: axes(*)
+    end subroutine
+    subroutine prepare(op, var, count) bind(c, name="pcc_prepare_described")
+      import
+      integer(wide), value :: op, count
+      type(*) :: var(..)
+    end subroutine
+    subroutine put(op, var) bind(c, name="pcc_put_described")
+      import
+      integer(wide), value :: op
+      type(*), intent(in) :: var(..)
+    end subroutine
+    subroutine put_array(op, var, count) bind(c, name="pcc_put_array_described")
+      import
+      integer(wide), value :: op, count
+      type(*), target :: var(..)
+    end subroutine
+    integer(wide) function stride_of(var, dim) bind(c, name="pcc_stride_described")
+      import
+      type(*), intent(in) :: var(..)
+      integer(wide), value :: dim
+    end function
+    integer(c_int) function mine() bind(c, name="pcc_mine")
+      import
+    end function
+    integer(c_int) function root() bind(c, name="pcc_root")
+      import
+    end function
+  end interface
+
+contains
+
+  pure integer(wide) function whole(n)
+    class(*), intent(in) :: n
+    select type (n)
+    type is (integer(selected_int_kind(9)));  whole = n
+    type is (integer(selected_int_kind(18))); whole = n
+    type is (integer(selected_int_kind(4)));  whole = n
+    type is (integer(selected_int_kind(2)));  whole = n
+    type is (integer(selected_int_kind(38))); whole = int(n, wide)
+    class default; error stop "pcc: the runtime was given a number that is not an integer"
+    end select
+  end function
+
+  type(c_ptr) function start_of(storage)
+    type(*), target :: storage(..)
+    start_of = c_loc(storage)
+  end function
+
+  subroutine pcc_register(address, offset, bytes)
+    class(*), target :: address(..)
+    class(*), intent(in) :: offset, bytes
+    call add_static(start_of(address), whole(offset), whole(bytes))
+  end subroutine
+
+  subroutine pcc_enter(address, offset, bytes)
+    class(*), target :: address(..)
+    class(*), intent(in) :: offset, bytes
+    type(c_ptr) :: scope
+    scope = add_automatic(start_of(address), whole(offset), whole(bytes))
+  end subroutine
+
+  subroutine pcc_leave(address)
+    class(*), target :: address(..)
+    call remove_automatic(start_of(address))
+  end subroutine
+
+  logical function pcc_loop(site, first, last, step, work)
+    character(*), intent(in) :: site
+    class(*), intent(in) :: first, last, step, work
+    pcc_loop = begin_loop(site, len(site, wide), whole(first), whole(last), whole(step), whole(work)) /= 0
+  end function
+
+  subroutine pcc_on(template, offset)
+    class(*), intent(in) :: template, offset
+    call on(whole(template), whole(offset))
+  end subroutine
+
+  subroutine pcc_last_work(work)
+    class(*), intent(in) :: work
+    call last_work(whole(work))
+  end subroutine
+
+  subroutine pcc_require(condition)
+    logical, intent(in) :: condition
+    call require_true(merge(1_c_int, 0_c_int, condition))
+  end subroutine
+
+  subroutine pcc_prepare(op, var)
+    class(*), intent(in) :: op
+    type(*) :: var(..)
+    call prepare(whole(op), var, 1_wide)
+  end subroutine
+
+  subroutine pcc_put(op, var)
+    class(*), intent(in) :: op
+    type(*), intent(in) :: var(..)
+    call put(whole(op), var)
+  end subroutine
+
+  subroutine pcc_prepare_array(op, var, count)
+    class(*), intent(in) :: op, count
+    type(*), target :: var(..)
+    call prepare(whole(op), var, whole(count))
+  end subroutine
+
+  subroutine pcc_put_array(op, var, count)
+    class(*), intent(in) :: op, count
+    type(*), target :: var(..)
+    call put_array(whole(op), var, whole(count))
+  end subroutine
+
+  logical function pcc_owner(site)
+    character(*), intent(in) :: site
+    pcc_owner = begin_owner(site, len(site, wide)) /= 0
+  end function
+
+  logical function pcc_mine()
+    pcc_mine = mine() /= 0
+  end function
+
+  logical function pcc_need(site)
+    character(*), intent(in) :: site
+    pcc_need = begin_need(site, len(site, wide), 0_c_int) /= 0
+  end function
+
+  logical function pcc_need_on_root(site)
+    character(*), intent(in) :: site
+    pcc_need_on_root = begin_need(site, len(site, wide), 1_c_int) /= 0
+  end function
+
+  subroutine pcc_reads_family(family)
+    class(*), intent(in) :: family
+    call reads_family(whole(family))
+  end subroutine
+
+  subroutine pcc_array(address, family)
+    class(*), target :: address(..)
+    class(*), intent(in) :: family
+    call begin_group(start_of(address), whole(family), 0_c_int)
+  end subroutine
+
+  subroutine pcc_reads(bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+    class(*), intent(in) :: bytes
+    type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
+    call section(0_c_int, bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+  end subroutine
+
+  subroutine pcc_writes(bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+    class(*), intent(in) :: bytes
+    type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
+    call section(1_c_int, bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+  end subroutine
+
+  subroutine pcc_overwrites(bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+    class(*), intent(in) :: bytes
+    type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
+    call section(2_c_int, bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+  end subroutine
+
+  subroutine pcc_leaves(bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+    class(*), intent(in) :: bytes
+    type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
+    call section(3_c_int, bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+  end subroutine
+
+  subroutine section(access, bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
+    integer(c_int), intent(in) :: access
+    class(*), intent(in) :: bytes
+    type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
+    type(pcc_axis) :: axes(15)
+    integer(wide) :: count
+    count = 0
+    call add(x1); call add(x2); call add(x3); call add(x4); call add(x5)
+    call add(x6); call add(x7); call add(x8); call add(x9); call add(x10)
+    call add(x11); call add(x12); call add(x13); call add(x14); call add(x15)
+    call add_section(access, whole(bytes), axes, count)
+  contains
+    subroutine add(axis)
+      type(pcc_axis), intent(in), optional :: axis
+      if (.not. present(axis)) return
+      count = count + 1
+      axes(count) = axis
+    end subroutine
+  end subroutine
+
+  pure type(pcc_axis) function pcc_at(bytes)
+    class(*), intent(in) :: bytes
+    pcc_at = pcc_axis(0, whole(bytes), 0, 1, 0, 1, 1)
+  end function
+
+  pure type(pcc_axis) function pcc_range(stride, lo, hi)
+    class(*), intent(in) :: stride, lo, hi
+    pcc_range = pcc_axis(0, whole(stride), 0, whole(lo), 0, whole(hi), 1)
+  end function
+
+  pure type(pcc_axis) function pcc_along(stride, lo, hi)
+    class(*), intent(in) :: stride, lo, hi
+    pcc_along = pcc_axis(0, whole(stride), 1, whole(lo), 1, whole(hi), 1)
+  end function
+
+  pure type(pcc_axis) function pcc_moving(stride, a, lo, b, hi)
+    class(*), intent(in) :: stride, a, lo, b, hi
+    pcc_moving = pcc_axis(0, whole(stride), whole(a), whole(lo), whole(b), whole(hi), 1)
+  end function
+
+  pure type(pcc_axis) function pcc_divided(stride, a, lo, b, hi, d)
+    class(*), intent(in) :: stride, a, lo, b, hi, d
+    pcc_divided = pcc_axis(1, whole(stride), whole(a), whole(lo), whole(b), whole(hi), whole(d))
+  end function
+
+  pure type(pcc_axis) function pcc_wrapped(stride, a, lo, b, hi, m)
+    class(*), intent(in) :: stride, a, lo, b, hi, m
+    pcc_wrapped = pcc_axis(2, whole(stride), whole(a), whole(lo), whole(b), whole(hi), whole(m))
+  end function
+
+  pure type(pcc_axis) function pcc_follow()
+    pcc_follow = pcc_axis(3, 0, 0, 0, 0, 0, 1)
+  end function
+
+  logical function pcc_root()
+    pcc_root = root() /= 0
+  end function
+
+  ! Broadcasts the state of RANDOM_NUMBER from rank 0.
+  subroutine pcc_share_seed()
+    integer, allocatable :: seed(:)
+    integer :: words
+    call random_seed(size=words)
+    allocate (seed(words))
+    call random_seed(get=seed)
+    call pcc_share(seed)
+    call random_seed(put=seed)
+  end subroutine
+
+  ! The bytes between elements of the whole array var along dimension dim, counted from 1.
+  integer(wide) function pcc_stride(var, dim)
+    type(*), intent(in) :: var(..)
+    class(*), intent(in) :: dim
+    pcc_stride = stride_of(var, whole(dim))
+  end function
+end module
