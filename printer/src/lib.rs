@@ -1,1 +1,45 @@
-//! The loop dialect to C and Fortran source.
+//! The `loop` dialect to C and Fortran source.
+//!
+//! The printer decides nothing. It copies each file, and departs from it only where a statement is new or
+//! its fingerprint no longer holds; those it spells from their operations.
+//!
+//! - `text` knows lines, comments and columns, and edits one file from start to end.
+//! - `splice` walks the statements of a procedure, and `keep` says which of them keep their text.
+//! - `c` and `fortran` spell one statement each as a list of pieces (`syntax`), with names from `names`.
+//! - `unit` joins procedures and edited headers (`includes`) into the file that is compiled.
+
+/// Joins pieces of text, each anything that has bytes.
+macro_rules! text {
+    ($($part:expr),* $(,)?) => {
+        [$(AsRef::<[u8]>::as_ref(&$part)),*].concat()
+    };
+}
+
+mod c;
+mod check;
+mod fortran;
+mod includes;
+mod keep;
+mod names;
+mod splice;
+mod syntax;
+mod text;
+mod unit;
+
+use pcc_dialects::ir::{FileId, Program, SourceError};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Prints every modelled statement from its operations, even if its text still stands for it.
+    pub from_ir: bool,
+    /// Adds line markers, which keep debuggers, messages, `__FILE__` and `__LINE__` on the user's source.
+    pub line_markers: bool,
+}
+
+/// The source of each unit, in the language that it came in.
+pub fn print(program: &Program, options: &Options) -> Result<Vec<(FileId, Vec<u8>)>, SourceError> {
+    check::printable(program)?;
+    let units = unit::Units::new(program, *options);
+    let roots = program.files.values().filter(|file| file.included_at.is_none());
+    roots.map(|file| Ok((file.id, units.print(file)?))).collect()
+}

@@ -1,0 +1,202 @@
+//! The names that printed code uses, and the fresh ones that it needs declared.
+
+use crate::syntax::Spelling;
+use crate::text::{Source, outside_literals, words};
+use bstr::ByteSlice;
+use pcc_dialects::ir::*;
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+/// The prefix of every name in the runtime's header and module.
+const RUNTIME_PREFIX: &str = "pcc_";
+
+/// Keywords and intrinsics that a pass might choose for a variable, and that printed code may need.
+const RESERVED: [&str; 16] = [
+    "case", "default", "do", "else", "for", "if", "int", "lbound", "long", "max", "min", "mod", "present",
+    "real", "size", "ubound",
+];
+
+/// The words of a whole program, in lower case. A name in any Fortran module may be seen in any unit.
+#[derive(Default)]
+pub struct Vocabulary {
+    all: FxHashSet<Vec<u8>>,
+    /// The words that may name something of the user's, and so hide the Fortran intrinsic of that name.
+    defined: FxHashSet<Vec<u8>>,
+}
+
+impl Vocabulary {
+    pub fn new<'a>(program: &Program, sources: impl Iterator<Item = &'a Source<'a>>) -> Self {
+        let mut vocabulary = Self::default();
+        for source in sources {
+            vocabulary.read(source);
+        }
+        // Arrays and functions are always followed by a bracket, and fixed form allows blanks in a name.
+        let vars =
+            program.vars.values().filter(|var| !var.flags.generated).map(|var| (var.name, var.location));
+        for (name, location) in vars.chain(program.procs.values().map(|proc| (proc.name, proc.location))) {
+            let word = name.as_bytes().to_ascii_lowercase();
+            if program.files.get(&location.file).is_none_or(|file| file.language.is_fortran()) {
+                vocabulary.defined.insert(word.clone());
+            }
+            vocabulary.all.insert(word);
+        }
+        vocabulary
+    }
+
+    fn read(&mut self, source: &Source) {
+        let flags = source.build.flags.iter().filter_map(|flag| flag.strip_prefix("-D"));
+        self.all
+            .extend(flags.flat_map(|flag| words(flag.as_bytes())).map(|(_, word)| word.to_ascii_lowercase()));
+        let code = source.mask.to_ascii_lowercase();
+        for (at, word) in words(&code) {
+            if !self.all.contains(word) {
+                self.all.insert(word.to_vec());
+            }
+            let (before, after) = (code[..at].trim_ascii_end(), code[at + word.len()..].trim_ascii_start());
+            let is_call_or_member = after.starts_with(b"(") || before.ends_with(b"%");
+            if source.language().is_fortran() && !is_call_or_member && !self.defined.contains(word) {
+                self.defined.insert(word.to_vec());
+            }
+        }
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.all.contains(word.to_ascii_lowercase().as_bytes())
+    }
+}
+
+/// What a procedure must declare or import for the code that was printed in it, each with its name there.
+#[derive(Default)]
+pub struct Needs {
+    pub locals: Table<VarId, Name>,
+    pub runtime: Table<Name, Name>,
+    /// Fortran intrinsics whose own names may be hidden.
+    pub intrinsics: Table<Name, Name>,
+    taken: FxHashSet<Name>,
+}
+
+impl Needs {
+    pub fn is_empty(&self) -> bool {
+        self.locals.is_empty() && self.runtime.is_empty() && self.intrinsics.is_empty()
+    }
+}
+
+/// The names within one procedure.
+pub struct Names<'a> {
+    pub program: &'a Program,
+    pub proc: &'a Proc,
+    pub unit: &'a SourceFile,
+    vocabulary: &'a Vocabulary,
+    /// Generated indices of the enclosing constructs whose text is kept, and with it the index's own name.
+    pub written_indices: Vec<VarId>,
+    pub needs: RefCell<Needs>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(
+        program: &'a Program,
+        proc: &'a Proc,
+        unit: &'a SourceFile,
+        vocabulary: &'a Vocabulary,
+    ) -> Self {
+        Self { program, proc, unit, vocabulary, written_indices: Vec::new(), needs: RefCell::default() }
+    }
+
+    pub fn declared(&self, id: VarId) -> Spelling<&'a Var> {
+        self.program.vars.get(&id).ok_or_else(|| format!("the variable `{id}` is not declared"))
+    }
+
+    pub fn is_generated(&self, id: VarId) -> bool {
+        self.declared(id).is_ok_and(|var| var.flags.generated)
+    }
+
+    pub fn var(&self, id: VarId) -> Spelling<Name> {
+        let var = self.declared(id)?;
+        if var.flags.generated && !self.written_indices.contains(&id) {
+            return Ok(self.local(var));
+        }
+        // C cannot rename, so whatever is in scope has the name that it was declared by.
+        let own_name = (var.flags.generated || self.proc.language == Language::C).then_some(var.name);
+        let name = self.program.name_in(self.proc, id).or(own_name);
+        name.ok_or_else(|| format!("the variable `{id}` has no name in `{}`", self.proc.name))
+    }
+
+    fn local(&self, var: &Var) -> Name {
+        let needs = &mut *self.needs.borrow_mut();
+        *needs.locals.entry(var.id).or_insert_with(|| fresh(&var.name, self.vocabulary, &mut needs.taken))
+    }
+
+    /// The name here of something in the runtime library. C cannot rename it.
+    pub fn runtime(&self, name: &str) -> Name {
+        let needs = &mut *self.needs.borrow_mut();
+        *needs.runtime.entry(name.into()).or_insert_with(|| match self.proc.language {
+            Language::C => name.into(),
+            _ => fresh(name, self.vocabulary, &mut needs.taken),
+        })
+    }
+
+    /// The name here of an argument of a runtime call, if it is one of the runtime's constants.
+    pub fn runtime_constant(&self, callee: &Callee, arg: &Arg) -> Option<Vec<u8>> {
+        let (Callee::Runtime(_), Operand::Value(Expr { kind: ExprKind::Literal(text), .. })) =
+            (callee, &arg.value)
+        else {
+            return None;
+        };
+        text.to_str()
+            .ok()
+            .filter(|name| name.starts_with(RUNTIME_PREFIX))
+            .map(|name| text![self.runtime(name)])
+    }
+
+    /// A name that certainly means this Fortran intrinsic here.
+    pub fn intrinsic(&self, name: &str) -> Name {
+        if !self.vocabulary.defined.contains(name.as_bytes()) {
+            return name.into();
+        }
+        let needs = &mut *self.needs.borrow_mut();
+        let alias = || fresh(&format!("intrinsic_{name}"), self.vocabulary, &mut needs.taken);
+        *needs.intrinsics.entry(name.into()).or_insert_with(alias)
+    }
+
+    /// Text of the user's that mentions these variables, with the generated ones under their new names.
+    pub fn respelled(&self, text: &[u8], mentioned: impl IntoIterator<Item = VarId>) -> Spelling {
+        let mut text = text.to_vec();
+        for id in mentioned.into_iter().filter(|&id| self.is_generated(id)) {
+            let (old, new) = (self.declared(id)?.name, self.var(id)?);
+            let code = outside_literals(&text, self.proc.language);
+            let is_use = |&(at, word): &(usize, &[u8])| {
+                word.eq_ignore_ascii_case(old.as_bytes())
+                    && code.binary_search(&at).is_ok()
+                    && !text[..at].trim_ascii_end().ends_with(b"%")
+            };
+            let uses: Vec<_> = words(&text).filter(is_use).map(|(at, _)| at).collect();
+            for at in uses.into_iter().rev() {
+                text.splice(at..at + old.len(), new.bytes());
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn fresh(wanted: &str, vocabulary: &Vocabulary, taken: &mut FxHashSet<Name>) -> Name {
+    // Counting on from the names that are taken finds a free one at once, however many want the same.
+    let numbered = (taken.len().max(1)..).map(|number| format!("{wanted}_{number}"));
+    let simple = [wanted.to_owned()].into_iter().chain((1..10).map(|number| format!("{wanted}_{number}")));
+    let mut candidates =
+        simple.chain(numbered).filter(|name| !vocabulary.has(name) && !RESERVED.contains(&&**name));
+    let name = candidates.find(|name| taken.insert(name.to_ascii_lowercase().as_str().into()));
+    name.expect("there is no end to the numbers").as_str().into()
+}
+
+/// The variables that a node names itself.
+pub fn mentions(node: Node) -> Vec<VarId> {
+    match node {
+        Node::Place(place) => place.as_var().into_iter().collect(),
+        Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) => reached_by(opaque).collect(),
+        Node::Expr(_) => Vec::new(),
+    }
+}
+
+pub fn reached_by(opaque: &Opaque) -> impl Iterator<Item = VarId> {
+    opaque.reads.iter().chain(&opaque.writes).copied()
+}

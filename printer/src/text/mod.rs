@@ -1,0 +1,16 @@
+//! Source as text: its lines, comments and columns. Nothing here knows a statement's meaning.
+
+mod editor;
+mod mask;
+mod output;
+mod source;
+mod wrap;
+
+pub use editor::Editor;
+pub use mask::{is_word, words};
+pub use source::Source;
+pub use wrap::outside_literals;
+
+/// The columns before a fixed-form statement: five for a label and one for the continuation mark.
+const FIXED_MARGIN: usize = 6;
+const TAB_WIDTH: usize = 8;
