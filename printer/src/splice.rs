@@ -229,6 +229,9 @@ impl<'a, 'e> Splicer<'a, 'e> {
         }
         self.names.written_indices.truncate(outer_indices);
         self.editor.copy_to(frame.limit as usize);
+        if matches!(stmt.kind, StmtKind::Label(_)) {
+            self.editor.note_label();
+        }
         Ok(())
     }
 

@@ -26,13 +26,15 @@ struct State {
     /// Whether the output ends with the text just before the cursor.
     in_step: bool,
     edited: bool,
+    /// Whether the output ends with a Fortran label, which a statement must follow.
+    ends_in_label: bool,
 }
 
 pub struct Checkpoint(State, output::State);
 
 impl<'a> Editor<'a> {
     pub fn new(source: &'a Source<'a>, line_markers: bool) -> Self {
-        let state = State { cursor: source.start, in_step: false, edited: false };
+        let state = State { cursor: source.start, in_step: false, edited: false, ends_in_label: false };
         Self { source, indent: source.margin(), shift: 0, output: Output::new(source, line_markers), state }
     }
 
@@ -73,8 +75,13 @@ impl<'a> Editor<'a> {
         }
         if end > self.cursor() {
             self.output.write(&self.source.bytes()[self.cursor()..end], self.shift);
-            self.state.cursor = end;
+            self.state = State { cursor: end, ends_in_label: false, ..self.state };
         }
+    }
+
+    /// Says that what was just copied is a label.
+    pub fn note_label(&mut self) {
+        self.state.ends_in_label = self.source.language().is_fortran();
     }
 
     /// Copies the lines that end before `end`.
@@ -98,7 +105,7 @@ impl<'a> Editor<'a> {
                 self.output.forget_mark();
             }
         }
-        self.state = State { cursor: end.max(self.cursor()), in_step: false, edited: true };
+        self.state = State { cursor: end.max(self.cursor()), in_step: false, edited: true, ..self.state };
     }
 
     /// Adds a statement on a line of its own, which stands for line `number` of the source.
@@ -122,14 +129,15 @@ impl<'a> Editor<'a> {
         self.output.write(lines, 0);
         self.output.end_line();
         self.output.forget_mark();
-        self.state = State { cursor: range.end.max(self.cursor()), in_step: false, edited: true };
+        self.state =
+            State { cursor: range.end.max(self.cursor()), in_step: false, edited: true, ..self.state };
     }
 
     /// Ends the output's line, after the comment that ends the source's line if the cursor is before one.
     fn end_line(&mut self) {
         if let Some(end) = self.source.end_of_trailing_comment(self.cursor()) {
             let rest = &self.source.bytes()[self.cursor()..end];
-            if self.state.in_step && !self.ends_in_label() {
+            if self.state.in_step && !self.state.ends_in_label {
                 self.output.write(rest, self.shift);
             } else {
                 self.append_comment(rest);
@@ -158,15 +166,9 @@ impl<'a> Editor<'a> {
         }
     }
 
-    fn ends_in_label(&self) -> bool {
-        let line = self.output.open_line().trim_ascii();
-        let is_label = line.iter().all(|&byte| byte.is_ascii_digit() || byte == b' ');
-        self.source.language().is_fortran() && !line.is_empty() && is_label
-    }
-
     /// Gives a Fortran label that was parted from its statement one of its own.
     fn complete_label(&mut self) {
-        if self.ends_in_label() {
+        if std::mem::take(&mut self.state.ends_in_label) {
             let indent =
                 self.indent.saturating_sub(self.shift).clamp(self.source.margin(), wrap::DEEPEST_INDENT);
             let gap = indent.saturating_sub(self.output.open_line().len()).max(1);

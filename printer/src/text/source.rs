@@ -126,7 +126,7 @@ impl<'a> Source<'a> {
             [] if text.trim_ascii().is_empty() => LineKind::Blank,
             [] if self.language().is_fortran() && is_directive_comment(text.trim_ascii()) => LineKind::Pragma,
             [] => LineKind::Comment,
-            [b'#', ..] if self.continues(line.start) => LineKind::Code,
+            [b'#', ..] if self.is_fixed() && self.continues(line.start) => LineKind::Code,
             [b'#', directive @ ..] => match words(directive).next().map(|(_, name)| name) {
                 Some(b"if" | b"ifdef" | b"ifndef") => LineKind::If,
                 Some(b"else" | b"elif" | b"elifdef" | b"elifndef") => LineKind::Else,
@@ -140,9 +140,16 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Whether the line that starts at `line` has a fixed-form continuation mark.
+    /// Whether the line that starts at `line` goes on with a Fortran statement.
     fn continues(&self, line: usize) -> bool {
-        self.is_fixed() && self.mask.get(line) != Some(&b'#') && continues_fixed(self.head(line))
+        match self.language() {
+            Language::C => false,
+            Language::FixedFortran => self.mask.get(line) != Some(&b'#') && continues_fixed(self.head(line)),
+            Language::FreeFortran => {
+                let mut above = self.mask[..line].rsplit(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+                above.find(|code| !matches!(code, [] | [b'#', ..])).is_some_and(|code| code.ends_with(b"&"))
+            }
+        }
     }
 
     /// Enough of the line that starts at `line` to hold its fixed-form fields.
@@ -160,6 +167,7 @@ impl<'a> Source<'a> {
             Language::C => blanks(line),
             Language::FixedFortran if self.continues(line) => line,
             Language::FixedFortran => blanks(line + fixed_fields(self.head(line)).1),
+            Language::FreeFortran if self.continues(line) => blanks(line),
             Language::FreeFortran => blanks(skip(blanks(line), u8::is_ascii_digit)),
         }
     }
