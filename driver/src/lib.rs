@@ -1,1 +1,51 @@
-//! An automatic parallelizing compiler for Fortran and C.
+//! The driver of pcc: flags, files and child processes.
+//!
+//! `cli` reads the command line, and `inputs` turns sources, objects and archives into one module.
+//! `compile` runs the passes on it and writes what was asked for, with `report` for the verdicts and
+//! `backend` for executables. `separate` is `-c`, and `verify` is `pcc verify`.
+
+mod backend;
+mod cli;
+mod compile;
+mod crash;
+mod error;
+mod files;
+mod inputs;
+mod report;
+mod separate;
+mod threads;
+mod tool;
+mod verify;
+
+use anyhow::Result;
+use cli::{CommandLine, Options};
+use error::Usage;
+use std::process::ExitCode;
+
+/// Runs pcc on the process's arguments.
+pub fn main() -> ExitCode {
+    crash::install_handlers();
+    let outcome = threads::on_big_stack(run);
+    files::remove_scratch();
+    outcome.map_or_else(|error| error::show(&error), |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<()> {
+    let words = std::env::args_os().skip(1).map(|word| {
+        word.into_string().map_err(|word| Usage(format!("the argument {word:?} is not valid UTF-8")))
+    });
+    let words: Vec<_> = words.collect::<Result<_, _>>()?;
+    if words.first().is_some_and(|word| word == "verify") {
+        return verify::run(&words[1..]);
+    }
+    let (options, line): (Options, CommandLine) = cli::parse("pcc", &words)?;
+    if let Some(answer) = compile::answer_query(&options, &line)? {
+        files::write_stdout(answer.as_bytes())
+    } else if line.is_for_plain_compiler() {
+        separate::delegate(&options, &line)
+    } else if options.compile_only {
+        separate::compile_objects(&options, &line)
+    } else {
+        compile::run(&options, &line)
+    }
+}

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `pcc` command.
+
+fn main() -> std::process::ExitCode {
+    pcc::main()
+}

@@ -1,0 +1,77 @@
+# `make demo` and `make test` work on a fresh Debian 12 with Rust: each installs what it lacks.
+
+PREFIX ?= /usr/local
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+LLVM := /usr/lib/llvm-22
+PCC := $(TARGET)/release/pcc
+PYTHON_TOOLS := $(TARGET)/python-tools
+
+BUILD_PACKAGES := build-essential gfortran clang-22 libclang-22-dev flang-22 libflang-22-dev \
+	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libisl-dev libzstd-dev \
+	zlib1g-dev libopenmpi-dev openmpi-bin
+TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv
+
+# The project's own C, C++ and Python. Programs that tests and examples feed to pcc keep their authors' styles.
+GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \
+	-name tests -prune -o \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
+PYTHON := $(shell find lit-tests scripts -name '*.py')
+
+.PHONY: build demo install test lint format rust-tests lit bench packages test-packages clean
+.NOTPARALLEL:
+
+build: packages
+	cargo build --release --locked
+
+demo: build
+	mkdir -p $(TARGET)/demo
+	$(PCC) -O3 examples/heat.f90 --report --emit=source -o $(TARGET)/demo/
+	@echo "The MPI source is in $(TARGET)/demo/heat.f90. Now the serial program against 2 ranks:"
+	cd examples && $(PCC) verify -O3 heat.f90 --widths 2 </dev/null
+
+# This does not rebuild, so that `make && sudo make install` needs no Rust as root.
+install: $(PCC)
+	install -D $(PCC) $(DESTDIR)$(PREFIX)/bin/pcc
+
+$(PCC):
+	$(MAKE) build
+
+test: lint rust-tests lit
+
+lint: test-packages $(PYTHON_TOOLS)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	clang-format-22 --dry-run --Werror $(GLUE)
+	mpicc.openmpi -fsyntax-only -Wall -Wextra -Werror -Iruntime/include $(filter %.c,$(GLUE))
+	shellcheck .ci/run scripts/install-packages
+	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 --check $(PYTHON)
+	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON)
+	$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $(PYTHON)
+
+format: test-packages $(PYTHON_TOOLS)
+	cargo fmt --all
+	clang-format-22 -i $(GLUE)
+	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 $(PYTHON)
+
+# Unit tests, snapshots of printed source, the command line, and whole programs under mpirun.
+rust-tests: test-packages
+	cargo test --workspace --locked
+
+lit: test-packages
+	cargo build --workspace --locked
+	$(LLVM)/bin/lit --succinct --verbose --param pcc=$(TARGET)/debug/pcc lit-tests
+
+bench: packages
+	cargo bench --workspace --locked --bench '*'
+
+packages:
+	@scripts/install-packages $(BUILD_PACKAGES)
+
+test-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+$(PYTHON_TOOLS): | test-packages
+	python3 -m venv $@
+	$@/bin/pip install --quiet --disable-pip-version-check ruff==0.12.0 mypy==1.16.1 || { rm -r $@; false; }
+
+clean:
+	cargo clean

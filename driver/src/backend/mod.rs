@@ -1,0 +1,167 @@
+//! Builds an executable from a module alone, with the user's compilers.
+
+mod mirror;
+pub mod runtime;
+mod unit;
+
+use crate::error::{self, Fault};
+use crate::inputs::{Rest, units};
+use crate::tool::{self, Tool};
+use crate::{files, threads};
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use pcc_dialects::ir::{FileId, Program, SourceFile};
+use runtime::Runtime;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use unit::Unit;
+pub use unit::{generated_code_flags, scalar_math_flags};
+
+/// How the program stands towards MPI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Launch {
+    /// It knows nothing of MPI.
+    Serial,
+    /// Its code calls the runtime.
+    Parallel,
+    /// Its code is serial, and the runtime lets rank 0 alone run it.
+    RootAlone,
+}
+
+/// The text to compile for each unit.
+pub type Printed = Vec<(FileId, Vec<u8>)>;
+
+/// Compiles and links printed units, and returns the path of a temporary executable.
+/// `shows_warnings` is false where `-c` has shown them before.
+pub fn build(
+    program: &Program,
+    printed: &Printed,
+    rest: &Rest,
+    launch: Launch,
+    shows_warnings: bool,
+) -> Result<PathBuf> {
+    let fortran = units(program).find(|unit| unit.language.is_fortran());
+    let runtime = (launch != Launch::Serial).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
+    let runtime = runtime.transpose()?;
+    let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
+    let units = Unit::all(program, printed.iter().map(|(id, text)| (*id, &text[..])));
+    let objects = match compile(&units, called)? {
+        Compiled { objects: Some(objects), messages } => {
+            error::write_stderr(if shows_warnings { &messages } else { "" });
+            objects
+        }
+        Compiled { messages, .. } => {
+            // If the user's own text is at fault, this says so.
+            compile_originals(&[program])?;
+            bail!(Fault(format!("the back-end compiler rejects the generated source:\n{messages}")));
+        }
+    };
+    let mut extra = runtime.as_ref().map(|runtime| runtime.link_flags(program)).unwrap_or_default();
+    if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
+        extra.insert(0, runtime.start_alone());
+    }
+    link(&objects, rest, &extra, fortran.is_some())
+}
+
+/// Builds the units as the user wrote them, with the plain compilers.
+pub fn build_original(program: &Program, rest: &Rest) -> Result<PathBuf> {
+    let has_fortran = units(program).any(|unit| unit.language.is_fortran());
+    link(&compile_originals(&[program])?, rest, &[], has_fortran)
+}
+
+/// Compiles the units as the user wrote them, into temporary objects.
+pub fn compile_originals(programs: &[&Program]) -> Result<Vec<PathBuf>> {
+    let originals = |program| Unit::all(program, units(program).map(|unit| (unit.id, &unit.bytes[..])));
+    let Compiled { objects, messages } =
+        compile(&programs.iter().copied().flat_map(originals).collect_vec(), None)?;
+    Ok(objects.ok_or(error::Rendered(messages))?)
+}
+
+struct Compiled {
+    /// `None` if the compiler has rejected a unit.
+    objects: Option<Vec<PathBuf>>,
+    messages: String,
+}
+
+fn compile(units: &[Unit], runtime: Option<&Runtime>) -> Result<Compiled> {
+    let modules = files::scratch_folder()?;
+    let (mut objects, mut messages) = (vec![PathBuf::new(); units.len()], String::new());
+    for wave in module_order(&units.iter().map(|unit| unit.file).collect_vec())? {
+        let results = threads::map(&wave, |&index| units[index].compile(&modules, runtime));
+        for (index, result) in wave.into_iter().zip(results) {
+            let (object, finished) = result?;
+            messages += &finished.messages;
+            if !finished.succeeded {
+                return Ok(Compiled { objects: None, messages });
+            }
+            objects[index] = object;
+        }
+    }
+    Ok(Compiled { objects: Some(objects), messages })
+}
+
+/// Groups the units, by index, into waves that use only the Fortran modules of earlier waves. The largest
+/// come first in each, so that the cores finish together.
+fn module_order(units: &[&SourceFile]) -> Result<Vec<Vec<usize>>> {
+    let mut waiting = (0..units.len()).sorted_by_key(|&it| usize::MAX - units[it].bytes.len()).collect_vec();
+    let mut waves = Vec::new();
+    while !waiting.is_empty() {
+        let missing: HashSet<_> = waiting.iter().flat_map(|&it| &units[it].build.provides).collect();
+        let is_ready = |index: &mut usize| {
+            let build = &units[*index].build;
+            build.requires.iter().all(|module| !missing.contains(module) || build.provides.contains(module))
+        };
+        let wave = waiting.extract_if(.., is_ready).collect_vec();
+        let stuck = || waiting.iter().map(|&it| &units[it].path).join(", ");
+        ensure!(
+            !wave.is_empty(),
+            "the Fortran modules of these files use each other in a cycle: {}",
+            stuck()
+        );
+        waves.push(wave);
+    }
+    Ok(waves)
+}
+
+fn link(objects: &[PathBuf], rest: &Rest, runtime_flags: &[String], has_fortran: bool) -> Result<PathBuf> {
+    let linker = match (runtime_flags.is_empty(), has_fortran || rest.needs_fortran_library) {
+        (true, false) => Tool::Cc,
+        (true, true) => Tool::Fc,
+        (false, false) => Tool::MpiCc,
+        (false, true) => Tool::MpiFc,
+    };
+    let executable = files::scratch_folder()?.join("a.out");
+    let mut command = linker.command()?;
+    command.args(objects).args(&rest.words).args(runtime_flags).arg("-o").arg(&executable);
+    let mut finished = tool::run(&mut command)?;
+    for folder in objects.iter().filter_map(|object| object.parent()) {
+        finished.messages = finished.messages.replace(&format!("{}/", folder.display()), "");
+    }
+    finished.show()?;
+    Ok(executable)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pcc_dialects::ir::{Build, Language};
+
+    fn unit(name: &str, requires: &[&str]) -> SourceFile {
+        let requires = requires.iter().map(|it| it.to_string()).collect();
+        let build = Build { provides: vec![name.into()], requires, ..Build::default() };
+        let (id, language) = (FileId::new(name), Language::FreeFortran);
+        SourceFile { id, path: name.into(), language, bytes: "".into(), included_at: None, build }
+    }
+
+    #[test]
+    fn independent_units_share_a_wave() {
+        let units = [unit("main", &["a", "b"]), unit("a", &["iso_c_binding"]), unit("b", &["b"])];
+        assert_eq!(module_order(&units.each_ref()).unwrap(), [vec![1, 2], vec![0]]);
+    }
+
+    #[test]
+    fn a_cycle_is_an_error() {
+        let error = module_order(&[&unit("a", &["b"]), &unit("b", &["a"])]).unwrap_err();
+        assert!(error.to_string().ends_with("in a cycle: a, b"));
+    }
+}

@@ -1,0 +1,89 @@
+//! Compiles one unit of a module.
+
+use super::mirror::Mirror;
+use super::runtime::Runtime;
+use crate::cli::flags::{self, STRICT};
+use crate::files;
+use crate::tool::{self, Finished, Tool};
+use anyhow::Result;
+use itertools::Itertools;
+use pcc_dialects::ir::{FileId, Language, Program, SourceFile};
+use std::path::{Path, PathBuf};
+
+pub struct Unit<'a> {
+    pub file: &'a SourceFile,
+    /// The path and the text of each file that it includes, and lastly its own.
+    sources: Vec<(&'a str, &'a [u8])>,
+}
+
+impl<'a> Unit<'a> {
+    /// Joins each unit's text with the files that the unit includes.
+    pub fn all(program: &'a Program, texts: impl Iterator<Item = (FileId, &'a [u8])>) -> Vec<Self> {
+        let includer = |id: &FileId| Some(program.files.get(id)?.included_at?.file);
+        let unit_of = |id| std::iter::successors(Some(id), includer).take(program.files.len()).last();
+        let included = program.files.values().filter(|file| file.included_at.is_some());
+        let mut included =
+            included.map(|it| (unit_of(it.id), (&it.path[..], &it.bytes[..]))).into_group_map();
+        let unit = |(id, text)| {
+            let file: &SourceFile = &program[id];
+            let mut sources = included.remove(&Some(id)).unwrap_or_default();
+            sources.push((&file.path, text));
+            Self { file, sources }
+        };
+        texts.map(unit).collect()
+    }
+
+    /// Returns the path of the object. Fortran modules are written to `modules`, and found there.
+    pub fn compile(&self, modules: &Path, runtime: Option<&Runtime>) -> Result<(PathBuf, Finished)> {
+        let SourceFile { path, language, build, .. } = self.file;
+        let mirror = Mirror::new(&build.directory, &self.sources)?;
+        let name = Path::new(path).file_stem().unwrap_or_default();
+        let object = files::scratch_folder()?.join(format!("{}.o", name.display()));
+
+        let mut command = Tool::compiler(*language).command()?;
+        command.current_dir(mirror.working_folder()).env("PWD", mirror.working_folder());
+        let mut flags = mirror.redirect(&build.flags);
+        if let Some(runtime) = runtime {
+            flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
+            command.args(runtime.include_flags()).args(generated_code_flags(*language));
+        }
+        if language.is_fortran() {
+            command.arg("-I").arg(modules).arg("-J").arg(modules);
+            // These hold the modules of objects without IR.
+            let folder = Path::new(&build.directory);
+            let beside = [folder.to_owned(), folder.join(path).with_file_name("")];
+            flags.extend(beside.iter().filter(|it| it.is_dir()).map(|it| format!("-I{}", it.display())));
+            if build.flags.ends_with(&STRICT.map(String::from)) {
+                flags.extend(scalar_math_flags()?);
+            }
+        }
+        command.args(flags).args(language_flags(self.file));
+        command.arg("-c").arg(mirror.name_of(path)).arg("-o").arg(&object);
+        let mut finished = tool::run(&mut command)?;
+        finished.messages = mirror.restore_paths(&finished.messages);
+        Ok((object, finished))
+    }
+}
+
+/// Names the language where gcc would not know it by the file's ending, or would take `.C` for C++.
+fn language_flags(file: &SourceFile) -> &'static [&'static str] {
+    let ending = Path::new(&file.path).extension().unwrap_or_default();
+    match file.language {
+        Language::C if ending == "C" => &["-xc"],
+        Language::FixedFortran if ending == "f77" => &["-xf77"],
+        Language::FixedFortran if ending == "F77" => &["-xf77-cpp-input"],
+        _ => &[],
+    }
+}
+
+/// Zero-fills uninitialised locals, on which ranks could otherwise diverge. Large Fortran arrays stay static.
+pub fn generated_code_flags(language: Language) -> &'static [&'static str] {
+    if language.is_fortran() { &["-finit-local-zero"] } else { &["-ftrivial-auto-var-init=zero"] }
+}
+
+/// Keeps gfortran from vector versions of libm, whose results depend on where a loop's block starts. It
+/// learns of them from a header that only `-nostdinc` turns off, along with its own modules.
+pub fn scalar_math_flags() -> Result<[String; 2]> {
+    let modules = Tool::Fc.ask("-print-file-name=finclude")?;
+    Ok(["-nostdinc".into(), format!("-fintrinsic-modules-path={modules}")])
+}

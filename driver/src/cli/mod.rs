@@ -1,0 +1,266 @@
+//! The command line. pcc's own options go to clap; inputs and gcc's flags keep their order.
+
+pub mod flags;
+
+use crate::error::Usage;
+use crate::files;
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum};
+use flags::Role;
+use pcc_dialects::ir::Language;
+use pcc_passes::pipelines::{Distribution, FpModel, Parallelize, Settings, Target};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use strum::VariantNames;
+
+const MORE_HELP: &str = "\
+Inputs are C and Fortran sources, .mlir files or `-`, objects and archives, mixed in any order.
+gcc's flags (-I -D -U -O -f... -m... -g -W... -std= -L -l) mean what they mean to gcc.
+`pcc verify` builds a program both ways and compares the runs: see `pcc verify --help`.
+
+The back-end compilers are PCC_CC, PCC_FC, PCC_MPICC and PCC_MPIFC (cc, gfortran, mpicc, mpif90).
+Exit status: 0 done, 1 the input is at fault, 2 usage, 3 a fault in pcc.";
+
+/// Turns a serial Fortran or C program into a parallel one.
+#[derive(Parser, Debug)]
+#[command(name = "pcc", version, args_override_self = true, after_help = MORE_HELP)]
+#[command(override_usage = "pcc [OPTIONS] INPUTS...\n       pcc verify [OPTIONS] INPUTS... [-- ARGS...]")]
+pub struct Options {
+    /// The output file; for source, also a folder (DIR/) in which each file keeps its name
+    #[arg(short, value_name = "PATH", allow_hyphen_values = true)]
+    pub output: Option<PathBuf>,
+    /// Make objects that carry their IR; the link step parallelizes the whole program
+    #[arg(short, conflicts_with = "emit")]
+    pub compile_only: bool,
+    /// What to write [default: exe, or mlir when the input is MLIR]
+    #[arg(long, value_name = "FORM")]
+    pub emit: Option<Emit>,
+    #[command(flatten)]
+    pub translation: Translation,
+    /// List the passes and their options
+    #[arg(long, help_heading = "Queries")]
+    pub list_passes: bool,
+    /// Print the pipeline that would run
+    #[arg(long, help_heading = "Queries")]
+    pub print_pipeline: bool,
+    /// Print the flags that compiling emitted source needs
+    #[arg(long, help_heading = "Queries")]
+    pub print_compile_flags: bool,
+    /// Print the flags that linking emitted source needs
+    #[arg(long, help_heading = "Queries")]
+    pub print_link_flags: bool,
+}
+
+// How a program is translated: the options that `pcc` and `pcc verify` share.
+#[derive(Args, Debug)]
+pub struct Translation {
+    /// The kind of parallel program to write
+    #[arg(long, default_value_t, value_parser = one_of::<Target>())]
+    pub target: Target,
+    /// Divide the loops that are worth it, or every legal loop
+    #[arg(long, default_value_t, value_name = "WHEN", value_parser = one_of::<Parallelize>())]
+    pub parallelize: Parallelize,
+    /// One distribution for the whole program, or one of two classic baselines
+    #[arg(long, default_value_t, value_name = "STRATEGY", value_parser = one_of::<Distribution>())]
+    pub distribution: Distribution,
+    /// Whether recognised reductions may round differently from the serial program
+    #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
+    pub fp_model: FpModel,
+    /// Print untouched code as it was written, or every statement from its operations
+    #[arg(long, default_value = "original", value_name = "FROM")]
+    pub print: Print,
+    /// Explain each loop, on standard error or in FILE (text, or .json or .html by its ending)
+    #[arg(long, value_name = "FILE", require_equals = true)]
+    pub report: Option<Option<PathBuf>>,
+    /// Run this pipeline, in MLIR's syntax, instead of the target's
+    #[arg(long, value_name = "PIPELINE", help_heading = "Passes")]
+    pub pass_pipeline: Option<String>,
+    /// Print the IR on standard error after each pass
+    #[arg(long, help_heading = "Passes")]
+    pub print_ir_after_all: bool,
+    /// Print each pass's time on standard error
+    #[arg(long, help_heading = "Passes")]
+    pub time_passes: bool,
+    /// Verify the IR after each pass
+    #[arg(long, help_heading = "Passes")]
+    pub verify_each: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Exe,
+    Source,
+    Mlir,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Print {
+    Original,
+    Ir,
+}
+
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+impl Translation {
+    pub fn settings(&self) -> Settings {
+        let Self { target, parallelize, distribution, fp_model, .. } = *self;
+        Settings { target, parallelize, distribution, fp_model }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub path: String,
+    pub kind: InputKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    Source(Language),
+    Mlir,
+    /// Assembly or C++, which only the back-end compiler reads.
+    OtherSource,
+    /// An object, a library, or whatever else the linker takes.
+    Binary,
+}
+
+impl Input {
+    fn new(path: &str) -> Self {
+        let ending = Path::new(path).extension().unwrap_or_default().to_string_lossy();
+        let kind = match ending.to_lowercase().as_str() {
+            _ if path == "-" => InputKind::Mlir,
+            "mlir" => InputKind::Mlir,
+            "c" => InputKind::Source(Language::C),
+            "f" | "for" | "ftn" | "fpp" | "f77" => InputKind::Source(Language::FixedFortran),
+            "f90" | "f95" | "f03" | "f08" => InputKind::Source(Language::FreeFortran),
+            "s" | "sx" | "i" | "cc" | "cpp" | "cxx" => InputKind::OtherSource,
+            _ => InputKind::Binary,
+        };
+        Self { path: path.into(), kind }
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        if let InputKind::Source(language) = self.kind { Some(language) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Word {
+    Input(Input),
+    /// A flag of gcc's, joined with its value into one word.
+    Flag(String),
+}
+
+/// The part of the command line that gcc would understand, in its order, which matters to the linker.
+#[derive(Debug, Default)]
+pub struct CommandLine {
+    pub words: Vec<Word>,
+}
+
+impl CommandLine {
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.words.iter().filter_map(|word| if let Word::Input(input) = word { Some(input) } else { None })
+    }
+
+    pub fn flags(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().filter_map(|word| if let Word::Flag(flag) = word { Some(&flag[..]) } else { None })
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags().any(|it| it == flag)
+    }
+
+    /// The values of every flag that starts with the prefix, such as `-I`.
+    pub fn values(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        self.flags().filter_map(move |flag| flag.strip_prefix(prefix))
+    }
+
+    /// Whether the command asks for something in which parallelization plays no part.
+    pub fn is_for_plain_compiler(&self) -> bool {
+        self.flags().any(|flag| flags::role(flag) == Role::PlainMode)
+            || (self.has("-v") && self.inputs().next().is_none())
+    }
+
+    /// Checks that there are inputs and that they exist, and keeps outputs off them.
+    pub fn outputs(&self) -> Result<files::Outputs> {
+        ensure!(self.inputs().next().is_some(), Usage("no input files; see `pcc --help`".into()));
+        let mut outputs = files::Outputs::default();
+        for Input { path, .. } in self.inputs().filter(|input| input.path != "-") {
+            ensure!(Path::new(path).exists(), "cannot read {path}: no such file");
+            ensure!(!Path::new(path).is_dir(), "cannot read {path}: it is a folder");
+            outputs.protect(path);
+        }
+        Ok(outputs)
+    }
+}
+
+/// Splits the words between the options `T` and the command line that gcc would understand.
+pub fn parse<T: Parser>(name: &str, words: &[String]) -> Result<(T, CommandLine)> {
+    let command = T::command();
+    let takes_next_word = |word: &str| {
+        let option = command.get_arguments().find(|it| it.get_long() == word.strip_prefix("--"));
+        option.is_some_and(|it| it.get_action().takes_values() && !it.is_require_equals_set())
+    };
+    let (mut own, mut line) = (vec![name.to_owned()], CommandLine::default());
+    let mut rest = words.iter().rev().cloned().collect::<Vec<_>>();
+    let mut response_files = 0;
+    while let Some(word) = rest.pop() {
+        if word == "--" {
+            own.push(word);
+            own.extend(rest.drain(..).rev());
+        } else if let Some(path) = word.strip_prefix('@') {
+            response_files += 1;
+            ensure!(response_files < 1000, Usage(format!("the response file {path} includes itself")));
+            rest.extend(read_response_file(path)?.into_iter().rev());
+        } else if word == "-" || !word.starts_with('-') {
+            line.words.push(Word::Input(Input::new(&word)));
+        } else if let Some(joined) = flags::joined_spelling(&word) {
+            let value = rest.pop().ok_or_else(|| Usage(format!("{word} needs a value")))?;
+            line.words.push(Word::Flag(format!("{joined}{value}")));
+        } else if flags::is_gccs(&word) {
+            line.words.push(Word::Flag(word));
+        } else {
+            let has_value = word == "-o" || (word.starts_with("--") && takes_next_word(&word));
+            own.push(word);
+            own.extend(rest.pop_if(|_| has_value));
+        }
+    }
+    Ok((T::try_parse_from(own)?, line))
+}
+
+fn read_response_file(path: &str) -> Result<Vec<String>> {
+    let words = str::from_utf8(&files::read(path)?).ok().and_then(shlex::split);
+    Ok(words.ok_or_else(|| Usage(format!("the response file {path} is malformed")))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> (Options, CommandLine) {
+        parse("pcc", &shlex::split(text).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn flags_are_joined_with_their_values() {
+        let (_, line) = parsed("-I inc -D N=4 a.c -Xlinker -z --param x=1 -MF a.d -l m");
+        let expected = ["-Iinc", "-DN=4", "--for-linker=-z", "--param=x=1", "-MFa.d", "-lm"];
+        assert_eq!(line.flags().collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn own_options_take_their_values_in_either_spelling() {
+        let (options, line) = parsed("--target serial --report a.F90 -oheat --emit=source b.o");
+        assert_eq!(options.translation.target, Target::Serial);
+        assert_eq!(options.translation.report, Some(None));
+        assert_eq!((options.output, options.emit), (Some("heat".into()), Some(Emit::Source)));
+        let kinds: Vec<_> = line.inputs().map(|input| input.kind).collect();
+        assert_eq!(kinds, [InputKind::Source(Language::FreeFortran), InputKind::Binary]);
+    }
+}

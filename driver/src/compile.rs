@@ -1,0 +1,216 @@
+//! The way from inputs to an output: read, run the pipeline, report, lower, print and build.
+
+use crate::backend::runtime::{self, Runtime};
+use crate::backend::{self, Launch, Printed};
+use crate::cli::{CommandLine, Emit, InputKind, Options, Print, Translation, flags};
+use crate::error::{self, Fault, Usage};
+use crate::files::{self, Outputs};
+use crate::inputs::{self, Rest, units};
+use crate::report::Report;
+use crate::tool::Tool;
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use pcc_dialects::ir::{Callee, Expr, ExprKind, Language, Node, Program, Reason, StmtKind};
+use pcc_passes::manager::{self, Module, RunOptions};
+use pcc_passes::pipelines::{self, FpModel, Settings, Target};
+use std::path::{Component, Path, PathBuf};
+
+pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
+    let is_all_mlir = line.inputs().all(|input| input.kind == InputKind::Mlir);
+    let emit = options.emit.unwrap_or(if is_all_mlir { Emit::Mlir } else { Emit::Exe });
+    let path = options.output.as_deref().unwrap_or(Path::new(if emit == Emit::Exe { "a.out" } else { "-" }));
+    let mut job = Job::read(&options.translation, line)?;
+    job.outputs.check(path)?;
+    job.translate(emit)?;
+    match emit {
+        Emit::Mlir => {
+            let text = job.module.to_text().map_err(|it| error::in_program(it, job.module.program()))?;
+            job.outputs.write(path, text.as_bytes())
+        }
+        Emit::Source => {
+            let printed = job.print(false)?;
+            write_source(job.module.program(), &printed, path, &job.outputs)
+        }
+        Emit::Exe => {
+            let executable = files::read(job.build()?)?;
+            job.outputs.write_executable(path, &executable)
+        }
+    }
+}
+
+/// One program on its way through pcc.
+pub struct Job<'a> {
+    options: &'a Translation,
+    line: &'a CommandLine,
+    outputs: Outputs,
+    pub module: Module,
+    pub rest: Rest,
+}
+
+impl<'a> Job<'a> {
+    pub fn read(options: &'a Translation, line: &'a CommandLine) -> Result<Self> {
+        let mut outputs = line.outputs()?;
+        let (program, rest) = inputs::read(line, options.fp_model)?;
+        program.files.values().for_each(|file| outputs.protect(&file.path));
+        Ok(Self { options, line, outputs, module: Module::from_program(program), rest })
+    }
+
+    /// Runs the user's or the target's pipeline, and reports what it has decided.
+    pub fn translate(&mut self, emit: Emit) -> Result<()> {
+        let mut settings = self.options.settings();
+        let is_translated = is_parallel(self.module.program());
+        let may_parallelize = settings.target != Target::Serial && self.options.pass_pipeline.is_none();
+        let obstacle = self.obstacle(emit).filter(|_| may_parallelize && !is_translated);
+        if obstacle.is_some() || is_translated {
+            settings.target = Target::Serial;
+        }
+        self.run_pipeline(&pipeline(self.options, &settings))?;
+
+        let report = Report::new(self.module.program(), obstacle);
+        report.warning().inspect(|warning| error::warn(warning));
+        match &self.options.report {
+            Some(Some(path)) => self.outputs.write(path, report.for_file(path)?.as_bytes())?,
+            Some(None) => error::write_stderr(&report.text()),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Why the module is not the whole program, as every analysis assumes it to be.
+    fn obstacle(&self, emit: Emit) -> Option<Reason> {
+        let (code, message, remedy) = if let Some(intrusion) = &self.rest.intrusion {
+            ("foreign-object", &intrusion[..], "compile its source with `pcc -c`")
+        } else if self.line.has("-shared") {
+            ("shared-library", "a shared library is not a whole program", "link it statically")
+        } else if self.module.program().main().is_none() && emit != Emit::Mlir {
+            ("no-main", "it has no main program", "give pcc all the sources, or compile each with `pcc -c`")
+        } else {
+            return None;
+        };
+        Some(Reason {
+            code: code.into(),
+            message: message.into(),
+            remedy: remedy.into(),
+            ..Reason::default()
+        })
+    }
+
+    fn run_pipeline(&mut self, pipeline: &str) -> Result<()> {
+        let Translation { verify_each, print_ir_after_all, time_passes, .. } = *self.options;
+        let outcome = self.module.run(pipeline, &RunOptions { verify_each, print_ir_after_all, time_passes });
+        outcome.map_err(|error| error::in_program(error, self.module.program()))
+    }
+
+    fn print(&mut self, line_markers: bool) -> Result<Printed> {
+        self.run_pipeline(&pipelines::lowering())?;
+        let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers };
+        pcc_printer::print(self.module.program(), &options).map_err(|error| {
+            let message = format!("cannot print the program: {error}");
+            let may_be_edited = self.line.inputs().any(|input| input.kind == InputKind::Mlir);
+            if may_be_edited { anyhow::Error::msg(message) } else { Fault(message).into() }
+        })
+    }
+
+    /// Returns the path of a temporary executable.
+    pub fn build(&mut self) -> Result<PathBuf> {
+        let printed = self.print(true)?;
+        let program = self.module.program();
+        let launch = if is_parallel(program) {
+            Launch::Parallel
+        } else if self.options.target == Target::Mpi && !self.line.has("-shared") {
+            Launch::RootAlone
+        } else {
+            Launch::Serial
+        };
+        let shows_warnings = self.line.inputs().any(|input| input.kind != InputKind::Binary);
+        backend::build(program, &printed, &self.rest, launch, shows_warnings)
+    }
+}
+
+fn pipeline(options: &Translation, settings: &Settings) -> String {
+    options.pass_pipeline.clone().unwrap_or_else(|| pipelines::pipeline(settings))
+}
+
+/// Whether a pass has put communication into the program, lowered or not.
+fn is_parallel(program: &Program) -> bool {
+    let mut found = false;
+    for proc in program.procs.values() {
+        proc.body.walk(&mut |stmt| {
+            found |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_));
+            stmt.walk_nodes(&mut |node| {
+                if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
+                    found |= matches!(call.callee, Callee::Runtime(_));
+                }
+            });
+        });
+    }
+    found
+}
+
+fn write_source(program: &Program, printed: &Printed, path: &Path, outputs: &Outputs) -> Result<()> {
+    if !path.is_dir() && !path.to_string_lossy().ends_with('/') {
+        let message = "there are several units: name a folder for them, as in `-o DIR/`";
+        ensure!(printed.len() <= 1 || path == Path::new("-"), Usage(message.into()));
+        return outputs.write(path, &printed.iter().flat_map(|(_, text)| text).copied().collect_vec());
+    }
+    // Units with the same name keep their folders.
+    let names = units(program).map(|unit| Path::new(&unit.path).file_name()).counts();
+    let destination = |source: &Path| -> PathBuf {
+        let parts = source.components().filter(|part| matches!(part, Component::Normal(_)));
+        path.components().chain(parts.tail(if names[&source.file_name()] > 1 { 1024 } else { 1 })).collect()
+    };
+    let destinations = printed.iter().map(|(id, _)| destination(Path::new(&program[*id].path))).collect_vec();
+    if let Some(twice) = destinations.iter().duplicates().next() {
+        bail!("two units would both be written to {}", twice.display());
+    }
+    destinations.iter().try_for_each(|file| outputs.check(file))?;
+    for (file, (_, text)) in destinations.iter().zip(printed) {
+        let folder = file.with_file_name("");
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        outputs.write(file, text)?;
+    }
+    Ok(())
+}
+
+/// The text that a query such as `--list-passes` asks for, if the command is one.
+pub fn answer_query(options: &Options, line: &CommandLine) -> Result<Option<String>> {
+    Ok(if options.list_passes {
+        Some(manager::list_passes())
+    } else if options.print_pipeline {
+        Some(pipeline(&options.translation, &options.translation.settings()) + "\n")
+    } else if options.print_compile_flags || options.print_link_flags {
+        Some(own_build_flags(options, line)?.join(" ") + "\n")
+    } else {
+        None
+    })
+}
+
+/// What the user's own build of emitted source needs. The inputs only say which languages it is in; without
+/// any, it may be in all that have a compiler.
+fn own_build_flags(options: &Options, line: &CommandLine) -> Result<Vec<String>> {
+    ensure!(runtime::cache_folder().is_some(), "the runtime needs a folder to stay in: set PCC_CACHE");
+    let mut languages = line.inputs().filter_map(|input| input.language()).collect_vec();
+    let has_fortran = match languages.is_empty() {
+        true => Tool::Fc.path().is_ok(),
+        false => languages.iter().any(|language| language.is_fortran()),
+    };
+    let fortran_flags = flags::recorded(line, Language::FreeFortran);
+    let runtime = Runtime::prepare(has_fortran.then_some(&fortran_flags))?;
+    let mut words = runtime.include_flags();
+    if options.print_compile_flags {
+        if languages.is_empty() {
+            languages.push(Language::C);
+        }
+        words.extend(
+            languages.into_iter().flat_map(backend::generated_code_flags).unique().map(|it| it.to_string()),
+        );
+        flags::add_fp_model(&mut words, options.translation.fp_model);
+        if has_fortran && options.translation.fp_model == FpModel::Strict {
+            words.extend(backend::scalar_math_flags()?);
+        }
+    }
+    if options.print_link_flags {
+        words.extend(runtime.link_flags(&Program::default()));
+    }
+    Ok(words)
+}

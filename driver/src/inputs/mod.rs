@@ -1,0 +1,70 @@
+//! Turns the inputs of a command, whatever their kinds, into one module.
+
+mod binaries;
+pub mod object;
+pub mod sources;
+
+use crate::cli::flags::{self, Winner};
+use crate::cli::{CommandLine, InputKind};
+use crate::{crash, error, files};
+use anyhow::{Context, Result};
+pub use binaries::Rest;
+use pcc_dialects::ir::{self, Program, SourceFile};
+use pcc_passes::manager::Module;
+use pcc_passes::pipelines::FpModel;
+use std::io::Read;
+
+/// Reads and links all that has source or IR. The rest is left for the system's linker.
+pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
+    let mut fresh = sources::read_all(line)?;
+    let mut saved = Vec::new();
+    for input in line.inputs().filter(|input| input.kind == InputKind::Mlir) {
+        saved.push(read_ir(&read_text(&input.path)?, &input.path, line, Winner::Added)?);
+    }
+    let (carried, rest) = binaries::resolve(line, &[&fresh, &saved])?;
+    for (name, text) in carried {
+        fresh.push(read_ir(&text, &name, line, Winner::Recorded)?);
+    }
+
+    // Saved modules are sealed already, and sealing them again would hide what passes have changed.
+    if !fresh.is_empty() {
+        let mut program = link(fresh)?;
+        ir::seal(&mut program);
+        saved.insert(0, program);
+    }
+    let mut program = if saved.len() == 1 { saved.remove(0) } else { link(saved)? };
+    units_mut(&mut program).for_each(|unit| flags::add_fp_model(&mut unit.build.flags, fp_model));
+    Ok((program, rest))
+}
+
+/// The files that are compiled, as opposed to included.
+pub fn units(program: &Program) -> impl Iterator<Item = &SourceFile> {
+    program.files.values().filter(|file| file.included_at.is_none())
+}
+
+fn units_mut(program: &mut Program) -> impl Iterator<Item = &mut SourceFile> {
+    program.files.values_mut().filter(|file| file.included_at.is_none())
+}
+
+fn link(units: Vec<Program>) -> Result<Program> {
+    ir::link(units).map_err(|error| error::in_files(&[error]))
+}
+
+fn read_text(path: &str) -> Result<Vec<u8>> {
+    if path != "-" {
+        return files::read(path);
+    }
+    let mut text = Vec::new();
+    std::io::stdin().read_to_end(&mut text).context("cannot read standard input")?;
+    Ok(text)
+}
+
+fn read_ir(text: &[u8], name: &str, line: &CommandLine, winner: Winner) -> Result<Program> {
+    let name = if name == "-" { "<stdin>" } else { name };
+    crash::remember_input(name, text);
+    let text_of = |path: &str| (path == name).then_some(text);
+    let mut program =
+        Module::parse(text, name).map_err(|it| error::from_manager(it, text_of))?.into_program();
+    units_mut(&mut program).for_each(|unit| flags::add(&mut unit.build.flags, line, unit.language, winner));
+    Ok(program)
+}

@@ -1,0 +1,59 @@
+//! Runs the frontends.
+
+use super::units_mut;
+use crate::cli::{CommandLine, Input, flags};
+use crate::tool::Tool;
+use crate::{crash, error, files, threads};
+use anyhow::Result;
+use itertools::Itertools;
+use pcc_dialects::ir::{Language, Program, SourceError};
+use std::path::Path;
+
+/// One program for each source of the command line: the Fortran ones, then the C ones.
+pub fn read_all(line: &CommandLine) -> Result<Vec<Program>> {
+    let sources: Vec<_> = line.inputs().filter(|input| input.language().is_some()).collect();
+    read(&sources, line, None)?.map_err(|errors| error::in_files(&errors))
+}
+
+/// The inner error holds the faults in the sources. Flang's module files are kept in `modules`, if given.
+pub fn read(
+    sources: &[&Input],
+    line: &CommandLine,
+    modules: Option<&Path>,
+) -> Result<Result<Vec<Program>, Vec<SourceError>>> {
+    for source in sources {
+        crash::remember_input(&source.path, &files::read(&source.path)?);
+    }
+    let (c, fortran): (Vec<&Input>, _) = sources.iter().partition(|it| it.language() == Some(Language::C));
+    let (fortran, c) = threads::both(|| read_fortran(&fortran, line, modules), || read_c(&c, line));
+    let (programs, errors): (Vec<_>, Vec<_>) = [fortran?].into_iter().chain(c?).partition_result();
+    if !errors.is_empty() {
+        return Ok(Err(errors.concat()));
+    }
+    let mut programs: Vec<Program> = programs.into_iter().flatten().collect();
+    let directory = std::env::current_dir()?.display().to_string();
+    for unit in programs.iter_mut().flat_map(units_mut) {
+        unit.build.directory.clone_from(&directory);
+        unit.build.flags = flags::recorded(line, unit.language);
+    }
+    Ok(Ok(programs))
+}
+
+type Parsed = Result<Vec<Program>, Vec<SourceError>>;
+
+fn read_c(sources: &[&Input], line: &CommandLine) -> Result<Vec<Parsed>> {
+    if sources.is_empty() {
+        return Ok(Vec::new());
+    }
+    let compiler = Tool::Cc.path()?.display().to_string();
+    let options = pcc_frontend_c::Options { compiler, flags: flags::recorded(line, Language::C) };
+    Ok(threads::map(sources, |source| Ok(vec![pcc_frontend_c::parse(Path::new(&source.path), &options)?])))
+}
+
+fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) -> Result<Parsed> {
+    if sources.is_empty() {
+        return Ok(Ok(Vec::new()));
+    }
+    _ = (line, modules);
+    anyhow::bail!("Fortran cannot be read yet")
+}

@@ -1,0 +1,4 @@
+void scale(double *values, int count) {
+    for (int i = 0; i < count; i++)
+        values[i] *= FACTOR;
+}

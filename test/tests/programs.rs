@@ -1,0 +1,80 @@
+//! Runs each folder under `programs/` through `pcc verify`, and checks its loops' verdicts.
+//!
+//! A folder holds sources, and may hold `args` and `stdin`. A comment `expect: parallel` or `expect: serial`
+//! on a loop's header says what the report must say. Those marks are model-labelled.
+
+use libtest_mimic::{Arguments, Trial};
+use pcc_test::{Sandbox, entries, fixtures, name_of};
+use serde_json::Value;
+use std::path::Path;
+
+/// One in how many programs runs under MPICH too. Its ranks spin, which is slow on few cores.
+const MPICH_SPARSENESS: usize = 6;
+
+fn main() {
+    let folders = entries(&fixtures("programs")).into_iter().flat_map(|group| entries(&group));
+    let mut trials = Vec::new();
+    for (index, folder) in folders.enumerate() {
+        let mut add = |way: &str, test: fn(&Path)| {
+            let folder = folder.clone();
+            trials.push(Trial::test(format!("{way}::{}", name_of(&folder)), move || {
+                test(&folder);
+                Ok(())
+            }));
+        };
+        add("open_mpi", on_open_mpi);
+        add("printed_from_ir", printed_from_ir);
+        if index % MPICH_SPARSENESS == 0 {
+            add("mpich_strict", on_mpich);
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn on_open_mpi(folder: &Path) {
+    let sandbox = verify(folder, "pcc verify --parallelize=always --widths 1,2,5 --report=../report.json");
+    check_marks(&sandbox, &serde_json::from_str(&sandbox.read("../report.json")).unwrap());
+}
+
+fn on_mpich(folder: &Path) {
+    verify(folder, "PCC_MPICC=mpicc.mpich pcc verify --parallelize=always --fp-model=strict --widths 2");
+}
+
+fn printed_from_ir(folder: &Path) {
+    verify(folder, "pcc verify --target=serial --print=ir --tolerance 0");
+}
+
+fn sources(sandbox: &Sandbox) -> Vec<String> {
+    let is_source = |name: &&str| [".c", ".f", ".f90"].iter().any(|ending| name.ends_with(ending));
+    sandbox.listing().split(' ').filter(is_source).map(String::from).collect()
+}
+
+fn verify(folder: &Path, command: &str) -> Sandbox {
+    let sandbox = Sandbox::copy_of(folder);
+    let sources = sources(&sandbox).join(" ");
+    let flags = "--check --verify-each --timeout 120 -O2 -std=legacy -w -lm";
+    sandbox.succeeds(&format!("touch args stdin; {command} {flags} {sources} -- $(cat args) < stdin"));
+    sandbox
+}
+
+fn check_marks(sandbox: &Sandbox, report: &Value) {
+    let loops = report["loops"].as_array().unwrap();
+    for file in sources(sandbox) {
+        for (line, text) in (1..).zip(sandbox.read(&file).lines()) {
+            let Some((_, mark)) = text.split_once("expect: ") else { continue };
+            let here: Vec<_> = loops.iter().filter(|it| it["file"] == file && it["line"] == line).collect();
+            assert!(!here.is_empty(), "{file}:{line} is not in the report");
+            let parallel: Vec<_> = here.iter().filter(|it| it["class"] == "parallel").collect();
+            if mark.starts_with("parallel") {
+                assert!(!parallel.is_empty(), "{file}:{line} should be parallel: {here:#?}");
+                assert!(loops.iter().any(|it| it["partitioned"] == true), "no loop is partitioned");
+            } else {
+                // A run-time test that always fails keeps a loop serial too.
+                assert!(
+                    parallel.iter().all(|it| it["conditional"] == true),
+                    "{file}:{line} should be serial"
+                );
+            }
+        }
+    }
+}
