@@ -46,10 +46,11 @@ pub struct Bounds {
     pub upper: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Storage {
     /// Lives for one call or block. Parameters passed by value and function results are automatic.
+    #[default]
     Automatic,
     /// Lives for the whole run: file scope, `static`, modules, `SAVE`, and the variables of a Fortran main program.
     Static,

@@ -1,0 +1,60 @@
+// The `mpi` dialect.
+
+include "Footprint.td"
+
+def Mpi_Dialect : Pcc_Dialect<"mpi"> {
+  let summary = "Communication between ranks";
+  let description = "It is pcc's own: upstream's dialect of this name has no broadcast, gather or all-to-all.";
+}
+
+class Mpi_Op<string mnemonic, string text> : Pcc_Op<Mpi_Dialect, mnemonic, text> {
+  let assemblyFormat = "attr-dict";
+}
+class Mpi_RegionOp<string mnemonic, string text> : Pcc_RegionOp<Mpi_Dialect, mnemonic, text>;
+
+def Mpi_InitOp : Mpi_Op<"init", "Starts the run"> {
+  let description = "`alone` gives the reason why rank 0 runs the whole program by itself.";
+  let arguments = (ins OptionalAttr<DictionaryAttr>:$alone);
+  let assemblyFormat = "(`alone` custom<Data>($alone)^)? attr-dict";
+}
+
+def Mpi_ExchangeOp : FootprintOp<Mpi_Dialect, "exchange", "A `dist.access` that implies communication",
+    (ins ConfinedAttr<ArrayAttr, [ArrayMinCount<1>]>:$transfers), "custom<Data>($transfers)"> {
+  let description = [{
+    Each transfer has a `kind` (`halo`, `bcast`, `allgatherv`, `gatherv` or `alltoallv`) and may have a
+    `dim`, a `direction` and a `width`. They are what the distribution predicts; the runtime's directory
+    decides what really moves.
+
+    ```mlir
+    mpi.exchange "u" [ {dim = 1, direction = "left", kind = "halo", width = 1} ] family 0 base { ... }
+    ```
+  }];
+}
+
+def Mpi_AllreduceOp : Mpi_RegionOp<"allreduce", "Combines the ranks' values, in rank order"> {
+  let description = [{
+    Its region yields a place and, for an array, a count of elements. `with` takes the value of the rank
+    that won the `min` or `max` before it, `last` that of the rank that ran the last iteration, and
+    `carry` passes a value down a pipeline.
+  }];
+  let arguments = (ins Keyword<["sum", "product", "min", "max", "and", "or", "eqv", "neqv", "bit_and",
+                                "bit_or", "bit_xor", "with", "last", "carry"]>:$op);
+  let regions = (region Computation:$place);
+  let assemblyFormat = "custom<Keyword>($op) $place attr-dict";
+}
+
+def Mpi_BcastOp : Mpi_RegionOp<"bcast", "Gives every rank rank 0's value of a place"> {
+  let regions = (region Computation:$place);
+  let assemblyFormat = "$place attr-dict";
+}
+
+def Mpi_BcastSeedOp : Mpi_Op<"bcast_seed", "Gives every rank rank 0's state of Fortran's random numbers">;
+
+def Mpi_BarrierOp : Mpi_Op<"barrier", "Waits for every rank">;
+
+def Mpi_OnRootOp : Mpi_RegionOp<"on_root", "Runs on rank 0 only"> {
+  let description = "`calls_parallel` says that it calls procedures which would otherwise communicate.";
+  let arguments = (ins UnitAttr:$calls_parallel);
+  let regions = (region Body:$body);
+  let assemblyFormat = "(`calls_parallel` $calls_parallel^)? $body attr-dict";
+}

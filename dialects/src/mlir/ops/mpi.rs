@@ -1,0 +1,14 @@
+//! The `mpi` dialect. `mpi.exchange` is a footprint, and is in the table of `dist`.
+
+use super::*;
+
+ops! {
+    MpiOp, "a statement" {
+        op "mpi.init" => (Self::Init { alone }) { alone: opt }
+        op "mpi.allreduce" => (Self::Allreduce { op, place, count }) { op: attr, place: region, count: also }
+        op "mpi.bcast" => (Self::Bcast(place)) { place: region }
+        op "mpi.bcast_seed" => (Self::BcastSeed) {}
+        op "mpi.barrier" => (Self::Barrier) {}
+        op "mpi.on_root" => (Self::OnRoot { body, calls_parallel }) { calls_parallel: opt, body: block }
+    }
+}

@@ -1,0 +1,28 @@
+//! The text between a pass's braces.
+
+use crate::{Options, Pass};
+use itertools::Itertools;
+
+/// Reads `name=value name=value`, and checks it against the options that `pass` has.
+pub fn parse(pass: &Pass, text: &str) -> Result<Options, String> {
+    let setting = |word: &str| {
+        let (name, value) = word.split_once('=').unwrap_or((word, ""));
+        let value = value.trim_matches(['"', '\'']);
+        let Some(option) = pass.options.iter().find(|option| option.name == name) else {
+            let known = match pass.options {
+                [] => "it takes none".into(),
+                options => format!("it takes {}", options.iter().map(|option| option.name).join(", ")),
+            };
+            return Err(format!("pass '{}' has no option '{name}'; {known}", pass.name));
+        };
+        if !option.values.contains(&value) {
+            let known = option.values.join(", ");
+            return Err(format!(
+                "option '{name}' of pass '{}' cannot be '{value}'; it is one of {known}",
+                pass.name
+            ));
+        }
+        Ok((name.to_owned(), value.to_owned()))
+    };
+    text.split_whitespace().map(setting).try_collect().map(Options)
+}
