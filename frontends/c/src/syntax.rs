@@ -72,6 +72,12 @@ impl<'u> Node<'u> {
         self.children.iter().filter(|child| child.cursor.is_expression() && child.kind != Kind::ExprStmt)
     }
 
+    /// Whether every statement inside has been found in the function's own text.
+    pub fn is_located(&self) -> bool {
+        let is_operand = self.cursor.is_expression() && !matches!(self.kind, Kind::ExprStmt | Kind::Compound);
+        is_operand || (!self.atoms.is_empty() && self.children.iter().all(Self::is_located))
+    }
+
     /// Visits this node and then those inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
@@ -232,6 +238,12 @@ impl<'u> Builder<'_, 'u> {
                 Kind::For | Kind::While | Kind::Switch if is_last => children.push(body(child)),
                 _ => children.push(child),
             }
+        }
+        // Attributes and pragmas on a statement are hints, and count as the blank space before it.
+        if kind == Kind::OtherStmt
+            && let Some(inner) = children.pop_if(|inner| inner.kind != Kind::Empty)
+        {
+            return Ok(inner);
         }
         let extent = cursor.extent();
         let implicit = kind == Kind::OtherExpr

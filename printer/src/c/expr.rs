@@ -103,6 +103,10 @@ impl Speller<'_> {
             ExprKind::Paren(inner) => primary(text!["(", self.full(inner)?, ")"]),
             ExprKind::Call(call) => primary(self.call(call)?),
             ExprKind::Intrinsic(call) => return Err(format!("C has no intrinsic `{}`", call.name)),
+            // C's own `sizeof` is unsigned.
+            ExprKind::Inquiry(Inquiry::Bytes, place) if matches!(expr.ty, Type::Int { signed: false, .. }) => {
+                primary(text!["sizeof(", self.place(place)?.text, ")"])
+            }
             ExprKind::Inquiry(inquiry, place) => self.inquiry(*inquiry, place)?,
             ExprKind::Assign { assign, postfix } => self.assign(assign, *postfix)?,
             ExprKind::Opaque(it) if is_one_operand(&it.text, Language::C) => primary(it.text.to_vec()),

@@ -279,7 +279,7 @@ impl<'u> Cursor<'u> {
             clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, u32::from(!whole));
             let text = bytes(clang_getCursorPrettyPrinted(self.0, policy));
             clang_PrintingPolicy_dispose(policy);
-            text
+            with_reserved_keywords(text)
         }
     }
 

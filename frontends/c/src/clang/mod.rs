@@ -59,6 +59,16 @@ fn bytes(string: CXString) -> BString {
     }
 }
 
+/// Clang prints `typeof`, which is no keyword under `-std=c99`, however the source spells it.
+fn with_reserved_keywords(printed: BString) -> BString {
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    if printed.contains(&b'"') {
+        return printed;
+    }
+    let words = printed.chunk_by(|left, right| is_in_word(left) && is_in_word(right));
+    words.flat_map(|word| if word == b"typeof" { b"__typeof__" } else { word }).copied().collect()
+}
+
 /// The elements of an array that libclang returned, which is null when it is empty.
 unsafe fn elements<'a, T>(first: *const T, count: usize) -> &'a [T] {
     if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } }

@@ -74,7 +74,7 @@ impl<'u> CType<'u> {
 
     /// The type's name, as in a cast.
     pub fn spelling(self) -> BString {
-        bytes(unsafe { clang_getTypeSpelling(self.0) })
+        with_reserved_keywords(bytes(unsafe { clang_getTypeSpelling(self.0) }))
     }
 
     pub fn bytes(self) -> Option<u64> {

@@ -41,10 +41,7 @@ impl<'u> Lowering<'_, 'u> {
             _ => this.statements(nodes, false),
         });
         let atoms = first.atoms.start..nodes.iter().map(|node| node.atoms.end).max().unwrap_or_default();
-        let Some(text) = self.text().filter(|_| nodes.iter().all(|node| !node.atoms.is_empty())) else {
-            self.ask_for_text("code from another file");
-            return Stmt::new(StmtKind::Group(Block::of(stmts)), location);
-        };
+        let text = self.text().expect("only a function with text is anchored");
         let bytes = text.span(&atoms);
         // A copy of the statement, or its operations, would see other macros than the original.
         let is_block = nodes.len() == 1 && first.kind == Kind::Compound && first.has_plain_braces(text);

@@ -82,11 +82,14 @@ impl<'u> Lowering<'_, 'u> {
             self.add_cleanup(Name::from(&function), var);
         }
         if is_static {
-            self.set_initial(var, initializer(node));
+            self.set_initial(node.cursor, initializer(node));
         }
+        let value = initializer(node).filter(|_| !is_static).map(|value| self.stored_value(value));
+        // A string that fills an array does not decay.
+        let ty = &self.program[var].ty;
         Declarator {
             var,
-            value: initializer(node).filter(|_| !is_static).map(|value| self.stored_value(value)),
+            value: value.map(|it| if ty.is_array() { Expr::new(it.kind, ty.clone()) } else { it }),
         }
     }
 
@@ -166,16 +169,18 @@ impl<'u> Lowering<'_, 'u> {
             (var.ty, var.declaration, var.location) =
                 (ty, declaration, self.files.location(cursor.position()));
             var.flags.external = false;
-            self.set_initial(id, value.as_ref());
+            self.set_initial(cursor, value.as_ref());
         }
         Ok(id)
     }
 
-    fn set_initial(&mut self, var: VarId, value: Option<&Node<'u>>) {
+    fn set_initial(&mut self, variable: Cursor<'u>, value: Option<&Node<'u>>) {
+        let var = self.variable(variable);
         let ty = self.program[var].ty.clone();
         let is_small_integer = matches!(ty, Type::Int { bytes: ..=8, .. } | Type::Logical { .. });
-        let number =
-            is_small_integer.then(|| value.map_or(Some(0), |it| it.cursor.integer_value())).flatten();
+        // An external variable without a value may be merged with one that has one, under `-fcommon`.
+        let zero = (!variable.has_external_linkage()).then_some(0);
+        let number = is_small_integer.then(|| value.map_or(zero, |it| it.cursor.integer_value())).flatten();
         self.program.vars[&var].initial = match number {
             Some(number) => Some(Expr::new(ExprKind::Int(number), ty)),
             None => {

@@ -31,13 +31,10 @@ impl<'u> Lowering<'_, 'u> {
     pub(super) fn with_text(&mut self, node: &Node<'u>, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {
         let (value, wanted) = self.catching(lower);
         let Some(what) = wanted else { return value };
-        let Some(mut text) = self.text_of(node) else {
+        let Some(text) = self.text_of(node) else {
             self.ask_for_text(what);
             return value;
         };
-        if !binds_tightly(node) {
-            text = [b"(", &text[..], b")"].concat().into();
-        }
         let ty = value.ty.clone();
         let mut opaque = Opaque { what: what.into(), text, ..Opaque::default() };
         add_operand(&mut opaque, value);
@@ -131,6 +128,9 @@ impl<'u> Lowering<'_, 'u> {
         let value = match (declaration.kind(), declaration.name()) {
             (Kind::Variable | Kind::Parameter, _) => return self.load(node),
             (Kind::Function, name) => {
+                if name.starts_with("__sync_") {
+                    self.ask_for_text("a builtin that clang renames by the size of its operand");
+                }
                 Expr::new(ExprKind::Procedure(self.proc_id(declaration), name), decayed(Type::Procedure))
             }
             (_, name) => match node.cursor.integer_value() {
@@ -252,14 +252,4 @@ pub fn unconverted(value: &Expr) -> &Expr {
 
 fn is_constant(value: &Expr) -> bool {
     !has_effects(value) && !ir::Node::Expr(value).any(&mut |part| matches!(part, ir::Node::Place(_)))
-}
-
-/// Whether the node's text can be an operand of any operator, or is an initializer and takes no parentheses.
-fn binds_tightly(node: &Node) -> bool {
-    match node.kind {
-        _ if node.implicit => binds_tightly(&node.children[0]),
-        Kind::OtherExpr => node.children.len() < 4,
-        Kind::Operator(_) | Kind::Conditional | Kind::Cast | Kind::LabelAddress => false,
-        _ => true,
-    }
 }

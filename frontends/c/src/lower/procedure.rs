@@ -81,7 +81,7 @@ impl<'u> Lowering<'_, 'u> {
 
         let lowered = if !understood {
             Err(self.unread_body(&params))
-        } else if has_directive(DirectiveKind::Include) {
+        } else if has_directive(DirectiveKind::Include) || (text.is_some() && !body.is_located()) {
             let block = self.unprinted(|this| this.block(&body, false));
             Err(self.opaque_body(block, "a function that includes a file", location))
         } else {
@@ -89,7 +89,7 @@ impl<'u> Lowering<'_, 'u> {
         };
         let span = inside.clone().and_then(|inside| self.span(inside));
         let is_inline_definition = cursor.is_inline() && cursor.has_external_linkage();
-        let frozen = text.is_none() || lowered.is_err() || is_inline_definition;
+        let frozen = text.is_none() || is_inline_definition;
         let block = lowered.unwrap_or_else(|opaque| {
             let text = text.zip(inside).map(|(text, inside)| text.verbatim(&inside)).unwrap_or_default();
             let kind = StmtKind::Opaque(Opaque { text, ..*opaque });

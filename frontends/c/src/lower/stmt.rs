@@ -43,8 +43,8 @@ impl<'u> Lowering<'_, 'u> {
                 StmtKind::Opaque(Opaque { operands, jumps: true, ..Opaque::default() })
             }
             Kind::Asm => self.assembly(node),
-            // Attributes of statements, such as `fallthrough`, and pragmas on loops are only hints.
-            Kind::OtherStmt if let Some(inner) = children.last() => self.statement_kind(inner, false),
+            // An attribute alone, such as `fallthrough`, only silences a warning.
+            Kind::OtherStmt => StmtKind::Inert(self.text_of(node).unwrap_or_else(|| ";".into())),
             // The first part of a `for`.
             _ => evaluation(self.value(node)),
         }
