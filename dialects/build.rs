@@ -14,9 +14,20 @@ fn main() {
     println!("cargo::rerun-if-changed=glue");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let pages: String = DIALECTS.iter().map(|dialect| tablegen(dialect, "dialect-doc")).collect();
-    write(&out.join("dialects.md"), &pages);
+    write(&out.join("dialects.md"), &tidy(&pages));
     write(&out.join("Dialects.inc"), &definitions(&out));
     llvm::compiler().include(&out).file("glue/dialects.cpp").compile("pcc_dialects_glue");
+}
+
+/// The reference without what only MLIR's own web site and C++ programmers need.
+fn tidy(pages: &str) -> String {
+    let is_noise =
+        |line: &&str| ["<!--", "[TOC]", "Interfaces:", "Effects:"].iter().any(|it| line.starts_with(it));
+    let mut lines: Vec<&str> = (pages.lines().filter(|line| !is_noise(line)))
+        .map(|line| line.split_once(" (::pcc::").map_or(line, |(heading, _)| heading).trim_end())
+        .collect();
+    lines.dedup_by(|next, last| next.is_empty() && last.is_empty());
+    lines.join("\n").trim().to_owned() + "\n"
 }
 
 /// C++ that declares and defines every dialect, and loads them all.

@@ -33,8 +33,9 @@ MlirStringRef pccTypeName(MlirType type) { return wrap(unwrap(type).getAbstractT
 // The parameters of a type, as an array of attributes.
 MlirAttribute pccTypeParameters(MlirType type) {
   llvm::SmallVector<mlir::Attribute> parameters;
-  unwrap(type).walkImmediateSubElements([&](mlir::Attribute attribute) { parameters.push_back(attribute); },
-                                        [&](mlir::Type inner) { parameters.push_back(mlir::TypeAttr::get(inner)); });
+  unwrap(type).walkImmediateSubElements(
+      [&](mlir::Attribute attribute) { parameters.push_back(attribute); },
+      [&](mlir::Type inner) { parameters.push_back(mlir::TypeAttr::get(inner)); });
   return wrap(mlir::ArrayAttr::get(unwrap(type).getContext(), parameters));
 }
 }

@@ -60,7 +60,7 @@ inline void printData(AsmPrinter &printer, Operation *, Attribute data) { printD
 inline ParseResult parseList(AsmParser &parser, ArrayAttr &list) {
   SmallVector<Attribute> items;
   auto item = [&] { return parser.parseAttribute(items.emplace_back()); };
-  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, item))
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalParen, item))
     return failure();
   if (!items.empty())
     list = parser.getBuilder().getArrayAttr(items);
@@ -100,7 +100,8 @@ template <typename... Types> ParseResult parseSignature(AsmParser &parser, Type 
     return failure();
   auto function = dyn_cast<FunctionType>(result);
   if (function && (function.getNumInputs() != sizeof...(operands) || function.getNumResults() != 1))
-    return parser.emitError(start, "expected the types of ") << sizeof...(operands) << " operands and a result";
+    return parser.emitError(start, "expected the types of ")
+           << sizeof...(operands) << " operands and a result";
   unsigned next = 0;
   ((operands = function ? function.getInput(next++) : result), ...);
   if (function)
@@ -108,7 +109,8 @@ template <typename... Types> ParseResult parseSignature(AsmParser &parser, Type 
   return success();
 }
 
-template <typename... Types> void printSignature(OpAsmPrinter &printer, Operation *op, Type result, Types... operands) {
+template <typename... Types>
+void printSignature(OpAsmPrinter &printer, Operation *op, Type result, Types... operands) {
   if (((operands == result) && ...))
     printer << result;
   else
@@ -121,7 +123,8 @@ inline ParseResult parseDims(AsmParser &parser, DenseI64ArrayAttr &dims) {
   SmallVector<int64_t> numbers;
   auto number = [&]() -> ParseResult {
     numbers.push_back(ShapedType::kDynamic);
-    return succeeded(parser.parseOptionalQuestion()) ? ParseResult(success()) : parser.parseInteger(numbers.back());
+    return succeeded(parser.parseOptionalQuestion()) ? ParseResult(success())
+                                                     : parser.parseInteger(numbers.back());
   };
   auto dim = [&]() -> ParseResult {
     if (number())

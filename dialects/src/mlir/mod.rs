@@ -62,6 +62,10 @@ pub fn verify(module: &Module<'_>) -> Result<(), SourceError> {
 
 /// Reads and verifies the text of a module. `path` names it in errors.
 pub fn parse_module<'c>(context: &'c Context, text: &[u8], path: &str) -> Result<Module<'c>, SourceError> {
+    if let Some(line) = nested_too_deep(text) {
+        let message = format!("brackets are nested more than {} deep", read::MAX_DEPTH);
+        return Err(SourceError { path: path.into(), line, column: 1, message });
+    }
     ffi::parse(context, text, path).map_err(|error| {
         // A newer format may not even parse, and then its version is the error worth telling.
         let newer = stated_version(text).and_then(|version| check_version(version).err());
@@ -72,6 +76,27 @@ pub fn parse_module<'c>(context: &'c Context, text: &[u8], path: &str) -> Result
 /// The text of a module that has passed [`verify`].
 pub fn print_module(module: &Module<'_>) -> String {
     Operation::of(module).print()
+}
+
+/// The first line with so many open brackets that MLIR's parser, which recurses, might overflow the stack.
+fn nested_too_deep(text: &[u8]) -> Option<u32> {
+    let mut depth = 0usize;
+    for (number, line) in (1..).zip(text.lines()) {
+        let (mut in_string, mut bytes) = (false, line.iter());
+        while let Some(byte) = bytes.next() {
+            match (byte, in_string) {
+                (b'"', _) => in_string = !in_string,
+                (b'\\', true) => _ = bytes.next(),
+                (b'-', false) if bytes.as_slice().starts_with(b">") => _ = bytes.next(),
+                (b'/', false) => break,
+                (b'{' | b'[' | b'(' | b'<', false) if depth == read::MAX_DEPTH => return Some(number),
+                (b'{' | b'[' | b'(' | b'<', false) => depth += 1,
+                (b'}' | b']' | b')' | b'>', false) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 fn check_version(version: i64) -> Result<(), String> {

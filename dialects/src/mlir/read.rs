@@ -10,9 +10,12 @@ use std::fmt::Display;
 
 pub type Result<T> = std::result::Result<T, SourceError>;
 
-/// The most operations that one statement may stand for. Values that are shared are read once for each use,
-/// so a few lines could otherwise ask for any amount of memory.
-const MAX_STATEMENT_SIZE: u32 = 1 << 22;
+/// A shared value is read once for each use, so a few lines could ask for any amount of memory. This is how many
+/// times its own size a module may grow by that.
+const MAX_GROWTH: usize = 64;
+
+/// The deepest that operations may nest, through regions or operands. Reading them recurses.
+pub const MAX_DEPTH: usize = 50_000;
 
 #[derive(Default)]
 pub struct Reader<'c> {
@@ -24,7 +27,9 @@ pub struct Reader<'c> {
     pub subject: Name,
     /// The innermost position that an `at` attribute has stated.
     location: Option<Location>,
-    statement_size: u32,
+    /// How many more operations may be read.
+    budget: usize,
+    depth: usize,
     types: FxHashMap<usize, Type>,
     lifetime: std::marker::PhantomData<IrType<'c>>,
 }
@@ -43,11 +48,18 @@ pub struct View<'r, 'c> {
 }
 
 impl<'c> Reader<'c> {
+    pub fn new(module: Operation<'c>) -> Self {
+        Self { budget: MAX_GROWTH * module.size(), ..Self::default() }
+    }
+
     pub fn decode<T: Op>(&mut self, operation: Operation<'c>) -> Result<T> {
-        self.statement_size += 1;
-        if self.statement_size > MAX_STATEMENT_SIZE {
-            return Err(operation.error(format!("is in a statement of over {MAX_STATEMENT_SIZE} operations")));
+        self.budget = self.budget.checked_sub(1).ok_or_else(|| {
+            operation.error(format!("is shared so often that the module grows over {MAX_GROWTH} times"))
+        })?;
+        if self.depth == MAX_DEPTH {
+            return Err(operation.error(format!("is nested more than {MAX_DEPTH} deep")));
         }
+        self.depth += 1;
         let enclosing = self.location;
         let mut view = View {
             reader: self,
@@ -62,6 +74,7 @@ impl<'c> Reader<'c> {
         let item = view.inline("")?;
         view.finish()?;
         self.location = enclosing;
+        self.depth -= 1;
         Ok(item)
     }
 
@@ -120,7 +133,6 @@ impl<'c> View<'_, 'c> {
     }
 
     pub fn location(&mut self, name: &str) -> Result<Location> {
-        self.reader.statement_size = 0;
         self.reader.location = self.opt::<Option<Location>>(name)?.or(self.reader.location);
         let own = || Some(Location::from(self.operation.position()?));
         Ok(self.reader.location.or_else(own).unwrap_or_else(|| Location {

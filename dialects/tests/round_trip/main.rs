@@ -196,3 +196,24 @@ fn the_programs_use_every_operation() {
     let (used, unused): (Vec<_>, Vec<_>) = operations.partition(|name| words.contains(name));
     assert!(used.contains(&"loop.for") && unused.is_empty(), "never generated: {unused:?}");
 }
+
+#[test]
+fn deep_brackets_are_refused_unless_they_are_text() {
+    let (context, brackets) = (new_context(), "[".repeat(60_000));
+    let error =
+        parse_module(&context, format!("\nmodule attributes {{a = {brackets}").as_bytes(), "-").unwrap_err();
+    assert_eq!(error.to_string(), "-:2:1: brackets are nested more than 50000 deep");
+    let harmless = format!("// {brackets}\nloop.proc @f {{ loop.inert \"\\\"{brackets}\" }}");
+    assert!(parse_module(&context, harmless.as_bytes(), "-").is_ok());
+}
+
+#[test]
+fn shared_values_cannot_exhaust_memory() {
+    let doublings =
+        (0..60).map(|n| format!("%{} = loop.binary add %{n}, %{n} : i32\n", n + 1)).collect::<String>();
+    let text =
+        format!("loop.proc @f {{ loop.eval {{ %0 = loop.int 1 : i32 {doublings} loop.yield %60 : i32 }} }}");
+    let context = new_context();
+    let error = from_module(&parse_module(&context, text.as_bytes(), "-").unwrap()).unwrap_err();
+    assert!(error.message.ends_with("is shared so often that the module grows over 64 times"), "{error}");
+}

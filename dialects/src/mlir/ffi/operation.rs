@@ -142,6 +142,20 @@ impl<'c> Operation<'c> {
         }
     }
 
+    /// The number of operations that it holds, at any depth, and itself.
+    pub fn size(self) -> usize {
+        unsafe extern "C" fn count(_: MlirOperation, size: *mut c_void) -> MlirWalkResult {
+            unsafe { *size.cast::<usize>() += 1 };
+            MlirWalkResult_MlirWalkResultAdvance
+        }
+
+        let mut size = 0usize;
+        unsafe {
+            mlirOperationWalk(self.0, Some(count), (&raw mut size).cast(), MlirWalkOrder_MlirWalkPostOrder)
+        };
+        size
+    }
+
     pub fn verify(self) -> Result<(), SourceError> {
         catch(Builder::of(self).context, || unsafe { mlirOperationVerify(self.0) }.then_some(()))
     }

@@ -55,7 +55,7 @@ pub fn write_program(writer: &mut Writer<'_>, program: &Program) {
 }
 
 pub fn read_program(module: Operation<'_>) -> Result<Program> {
-    let reader = &mut Reader::default();
+    let reader = &mut Reader::new(module);
     // What is wrong with a declaration is reported when it is read in full.
     module.region(0).for_each(|op| _ = declare(reader, op));
     let mut program = Program::default();
