@@ -1,10 +1,11 @@
 //! Whether a statement's text can be copied, with its holes filled from its blocks.
 
-use crate::names::{mentions, reached_by};
+use crate::names::{generated_indices, mentions, reached_by};
 use crate::text::{Source, is_word};
 use pcc_dialects::ir::*;
 
 pub struct Keeper<'a> {
+    pub program: &'a Program,
     pub source: &'a Source<'a>,
     pub from_ir: bool,
     /// The generated indices of the enclosing constructs that were printed from their operations, and so
@@ -29,6 +30,7 @@ impl Keeper<'_> {
         let holes = stmt.holes();
         span.holds_in_order(holes.iter().map(|&(hole, _)| Some(hole)))
             && !self.uses_renamed_index(stmt)
+            && (!self.is_concurrent(stmt) || self.is_untouched_inside(stmt))
             && holes.iter().all(|&(hole, block)| !block.bare || self.fills_exactly(hole, block))
             && holes
                 .last()
@@ -37,11 +39,21 @@ impl Keeper<'_> {
 
     /// Whether a block holds just what it was written with. One without delimiters has room for nothing else.
     fn fills_exactly(&self, hole: Span, block: &Block) -> bool {
-        let end = block.stmts.iter().try_fold(hole.start, |end, stmt| {
-            let origin = stmt.origin.filter(|origin| origin.span.file == hole.file && origin.lead == end)?;
-            self.keeps_in_place(stmt).then_some(origin.span.end)
-        });
-        end == Some(block.tail)
+        tiles(hole, block) && block.stmts.iter().all(|stmt| self.keeps_in_place(stmt))
+    }
+
+    /// FORALL and DO CONCURRENT allow no impure call, and their indices have no declarations of their own.
+    fn is_concurrent(&self, stmt: &Stmt) -> bool {
+        let mut found = false;
+        stmt.walk_sealed(&mut |stmt| found |= !generated_indices(self.program, stmt).is_empty());
+        found
+    }
+
+    fn is_untouched_inside(&self, stmt: &Stmt) -> bool {
+        let is_untouched = |stmt: &Stmt| stmt.is_sealed() && self.is_untouched_inside(stmt);
+        stmt.holes()
+            .into_iter()
+            .all(|(hole, block)| tiles(hole, block) && block.stmts.iter().all(is_untouched))
     }
 
     fn uses_renamed_index(&self, stmt: &Stmt) -> bool {
@@ -86,6 +98,9 @@ impl Keeper<'_> {
             self.source.line(start as usize).start >= lead as usize
                 || before.last().and_then(Stmt::span).is_some_and(|span| span.end == lead)
         };
+        if body.bare {
+            return true;
+        }
         if body.tail < whole.end {
             return stays_labelled(&body.stmts, body.tail, whole.end);
         }
@@ -95,4 +110,12 @@ impl Keeper<'_> {
             }) && self.keeps_in_place(last)
         })
     }
+}
+
+/// Whether a block has the statements that it was written with, in their order.
+fn tiles(hole: Span, block: &Block) -> bool {
+    let end = block.stmts.iter().try_fold(hole.start, |end, stmt| {
+        stmt.origin.filter(|origin| origin.span.file == hole.file && origin.lead == end).map(|it| it.span.end)
+    });
+    end == Some(block.tail)
 }

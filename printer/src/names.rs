@@ -87,8 +87,7 @@ pub struct Names<'a> {
     pub proc: &'a Proc,
     pub unit: &'a SourceFile,
     vocabulary: &'a Vocabulary,
-    /// Generated indices of the enclosing constructs whose text is kept, and with it the index's own name.
-    pub written_indices: Vec<VarId>,
+
     pub needs: RefCell<Needs>,
 }
 
@@ -99,24 +98,24 @@ impl<'a> Names<'a> {
         unit: &'a SourceFile,
         vocabulary: &'a Vocabulary,
     ) -> Self {
-        Self { program, proc, unit, vocabulary, written_indices: Vec::new(), needs: RefCell::default() }
+        Self { program, proc, unit, vocabulary, needs: RefCell::default() }
     }
 
     pub fn declared(&self, id: VarId) -> Spelling<&'a Var> {
         self.program.vars.get(&id).ok_or_else(|| format!("the variable `{id}` is not declared"))
     }
 
-    pub fn is_generated(&self, id: VarId) -> bool {
+    fn is_generated(&self, id: VarId) -> bool {
         self.declared(id).is_ok_and(|var| var.flags.generated)
     }
 
     pub fn var(&self, id: VarId) -> Spelling<Name> {
         let var = self.declared(id)?;
-        if var.flags.generated && !self.written_indices.contains(&id) {
+        if var.flags.generated {
             return Ok(self.local(var));
         }
         // C cannot rename, so whatever is in scope has the name that it was declared by.
-        let own_name = (var.flags.generated || self.proc.language == Language::C).then_some(var.name);
+        let own_name = (self.proc.language == Language::C).then_some(var.name);
         let name = self.program.name_in(self.proc, id).or(own_name);
         name.ok_or_else(|| format!("the variable `{id}` has no name in `{}`", self.proc.name))
     }
@@ -195,6 +194,17 @@ pub fn mentions(node: Node) -> Vec<VarId> {
         Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) => reached_by(opaque).collect(),
         Node::Expr(_) => Vec::new(),
     }
+}
+
+/// The generated variables that a statement steps: the indices of a FORALL or a DO CONCURRENT.
+pub fn generated_indices(program: &Program, stmt: &Stmt) -> Vec<VarId> {
+    let mut indices = match &stmt.kind {
+        StmtKind::For(counted) => vec![counted.index],
+        StmtKind::Forall(forall) => forall.indices.iter().map(|&(index, _)| index).collect(),
+        _ => Vec::new(),
+    };
+    indices.retain(|index| program.vars.get(index).is_some_and(|var| var.flags.generated));
+    indices
 }
 
 pub fn reached_by(opaque: &Opaque) -> impl Iterator<Item = VarId> {

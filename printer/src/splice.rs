@@ -6,7 +6,7 @@
 
 use crate::check::error_at;
 use crate::keep::Keeper;
-use crate::names::Names;
+use crate::names::{Names, generated_indices};
 use crate::syntax::Piece;
 use crate::text::{Editor, Source, outside_literals};
 use crate::{c, fortran};
@@ -47,7 +47,7 @@ impl<'a, 'e> Splicer<'a, 'e> {
         let source = editor.source;
         let header = source.start_of_line_number(names.proc.location.line);
         let upper_case = header.is_some_and(|at| source.is_upper_case(at));
-        let keeper = Keeper { source, from_ir, renamed_indices: Vec::new() };
+        let keeper = Keeper { program: names.program, source, from_ir, renamed_indices: Vec::new() };
         Self { editor, source, names, keeper, upper_case, printed_inert: FxHashSet::default() }
     }
 
@@ -112,7 +112,7 @@ impl<'a, 'e> Splicer<'a, 'e> {
                 self.placed_statement(stmt, origin, frame)?;
             } else if !is_repeated_inert {
                 self.approach(stmt.location, next, span.map(|_| block.tail));
-                self.spell(stmt, Frame { parent: Parent::New, ..frame })?;
+                self.spell(stmt, self.pieces(stmt)?, Frame { parent: Parent::New, ..frame })?;
             }
         }
 
@@ -204,12 +204,13 @@ impl<'a, 'e> Splicer<'a, 'e> {
         if frame.parent == Parent::KeptWhole || self.keeper.keeps(stmt) {
             self.copy(stmt, inner)?;
         } else {
-            // A pragma for a loop is dropped if the loop has become one of several statements.
-            if !matches!(stmt.kind, StmtKind::Group(_)) {
+            let pieces = self.pieces(stmt)?;
+            // A pragma for a loop is dropped if the loop is no longer the first thing printed.
+            if matches!(pieces.first(), Some(Piece::Action(..))) {
                 self.editor.copy_lines_before(start);
             }
             self.editor.skip_to(self.source.settle(origin.span.start));
-            self.spell(stmt, inner)?;
+            self.spell(stmt, pieces, inner)?;
             self.editor.skip_to(end);
         }
         self.editor.shift = outer_shift;
@@ -217,17 +218,13 @@ impl<'a, 'e> Splicer<'a, 'e> {
     }
 
     fn copy(&mut self, stmt: &Stmt, frame: Frame) -> Result<(), SourceError> {
-        let outer_indices = self.names.written_indices.len();
-        stmt.walk_sealed(&mut |stmt| self.names.written_indices.extend(indices(stmt)));
         for (span, block) in stmt.holes() {
             let parent = if block.bare { Parent::KeptWhole } else { Parent::Placed };
-            // An ELSE IF is nested in the IR, and not on the page.
-            let is_nested = !block.bare
-                || self.source.starts_line(span.start as usize) && !self.source.language().is_fortran();
-            let indent = frame.indent + if is_nested { self.source.step } else { 0 };
+            // An `else if` is nested in the IR, and not on the page.
+            let indent = frame.indent + if block.bare { 0 } else { self.source.step };
             self.hole(span, block, Frame { indent, parent, ..frame })?;
         }
-        self.names.written_indices.truncate(outer_indices);
+
         self.editor.copy_to(frame.limit as usize);
         if matches!(stmt.kind, StmtKind::Label(_)) {
             self.editor.note_label();
@@ -235,17 +232,18 @@ impl<'a, 'e> Splicer<'a, 'e> {
         Ok(())
     }
 
-    /// Prints a statement from its operations. `frame` is for its blocks, before they are indented.
-    fn spell(&mut self, stmt: &Stmt, frame: Frame) -> Result<(), SourceError> {
+    fn pieces<'s>(&self, stmt: &'s Stmt) -> Result<Vec<Piece<'s>>, SourceError> {
         let pieces = match self.source.language() {
             Language::C => c::statement(&self.names, stmt),
             _ => fortran::statement(&self.names, stmt),
         };
-        let pieces = pieces.map_err(|why| error_at(self.names.program, stmt.location, why))?;
+        pieces.map_err(|why| error_at(self.names.program, stmt.location, why))
+    }
+
+    /// Prints a statement from its operations. `frame` is for its blocks, before they are indented.
+    fn spell(&mut self, stmt: &Stmt, pieces: Vec<Piece>, frame: Frame) -> Result<(), SourceError> {
         let outer_indices = self.keeper.renamed_indices.len();
-        self.keeper
-            .renamed_indices
-            .extend(indices(stmt).into_iter().filter(|&var| self.names.is_generated(var)));
+        self.keeper.renamed_indices.extend(generated_indices(self.names.program, stmt));
         for piece in pieces {
             match piece {
                 Piece::Action(line, at) => {
@@ -271,13 +269,5 @@ impl<'a, 'e> Splicer<'a, 'e> {
             }
         }
         self.editor.insert(&line, number);
-    }
-}
-
-fn indices(stmt: &Stmt) -> Vec<VarId> {
-    match &stmt.kind {
-        StmtKind::For(counted) => vec![counted.index],
-        StmtKind::Forall(forall) => forall.indices.iter().map(|&(index, _)| index).collect(),
-        _ => Vec::new(),
     }
 }

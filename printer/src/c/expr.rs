@@ -104,7 +104,9 @@ impl Speller<'_> {
             ExprKind::Call(call) => primary(self.call(call)?),
             ExprKind::Intrinsic(call) => return Err(format!("C has no intrinsic `{}`", call.name)),
             // C's own `sizeof` is unsigned.
-            ExprKind::Inquiry(Inquiry::Bytes, place) if matches!(expr.ty, Type::Int { signed: false, .. }) => {
+            ExprKind::Inquiry(Inquiry::Bytes, place)
+                if matches!(expr.ty, Type::Int { signed: false, .. }) =>
+            {
                 primary(text!["sizeof(", self.place(place)?.text, ")"])
             }
             ExprKind::Inquiry(inquiry, place) => self.inquiry(*inquiry, place)?,

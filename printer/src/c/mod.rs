@@ -4,6 +4,8 @@ mod expr;
 
 use crate::names::Names;
 use crate::syntax::{Chain, Piece, Spelling, digits, list};
+use crate::text::{is_word, words};
+use bstr::ByteSlice;
 use expr::{Binding, Speller};
 use pcc_dialects::ir::*;
 
@@ -82,16 +84,31 @@ fn type_name(ty: &Type) -> Spelling<String> {
 }
 
 impl Speller<'_> {
-    /// A statement that may also start a `for`, without semicolons. A declaration has a clause for each variable.
+    /// A statement that may also start a `for`, without semicolons. A declaration may take several.
     fn clauses(&self, stmt: &Stmt) -> Spelling<Vec<Vec<u8>>> {
         match &stmt.kind {
             StmtKind::Assign(assign) => Ok(vec![self.assign(assign, is_increment(assign))?.text]),
             StmtKind::Eval(expr) => Ok(vec![self.full(expr)?]),
-            StmtKind::Declare(all) => {
-                all.iter().map(|it| self.declarator(it.var, it.value.as_ref())).collect()
-            }
+            StmtKind::Declare(all) => self.declaration(all),
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// Variables share a clause where they plainly share their specifiers: `int i = 0, *p`.
+    fn declaration(&self, declarators: &[Declarator]) -> Spelling<Vec<Vec<u8>>> {
+        let (mut clauses, mut shared) = (Vec::<Vec<u8>>::new(), None);
+        for Declarator { var, value } in declarators {
+            let text = self.declarator(*var, value.as_ref())?;
+            let specifiers = specifiers(&text, self.0.var(*var)?).map(<[u8]>::to_vec);
+            match (clauses.last_mut(), &specifiers) {
+                (Some(clause), Some(own)) if specifiers == shared => {
+                    clause.extend(text![", ", text[own.len()..]])
+                }
+                _ => clauses.push(text),
+            }
+            shared = specifiers;
+        }
+        Ok(clauses)
     }
 
     fn declarator(&self, id: VarId, value: Option<&Expr>) -> Spelling {
@@ -195,6 +212,14 @@ impl Speller<'_> {
         pieces.push(Piece::delimiter("}"));
         Ok(pieces)
     }
+}
+
+/// What a declaration has before its name and stars, if that is only words.
+fn specifiers(declaration: &[u8], name: Name) -> Option<&[u8]> {
+    let (at, _) = words(declaration).find(|&(_, word)| word == name.as_bytes())?;
+    let specifiers = declaration[..at].trim_end_with(|c| c == '*');
+    let is_plain = specifiers.iter().all(|&byte| is_word(byte) || byte == b' ');
+    (is_plain && specifiers.ends_with(b" ") && !specifiers.contains_str("__auto_type")).then_some(specifiers)
 }
 
 fn is_increment(assign: &Assign) -> bool {
