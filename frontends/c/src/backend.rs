@@ -70,7 +70,13 @@ impl<'a> Backend<'a> {
             .skip(1)
             .map_while(|line| line.strip_prefix(' ').map(str::to_owned))
             .collect();
-        Ok(Self { options, macros, include_path })
+        let backend = Self { options, macros, include_path };
+        if backend.value_of("__SIZEOF_POINTER__").is_some_and(|bytes| bytes != "8") {
+            return Err(format!(
+                "pcc needs 64-bit pointers, which `{compiler}` does not have with these flags"
+            ));
+        }
+        Ok(backend)
     }
 
     pub fn clang_arguments(&self) -> Vec<String> {

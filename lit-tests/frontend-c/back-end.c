@@ -1,0 +1,24 @@
+// The frontend reads the program that the back-end compiler reads, and accepts what it accepts.
+
+// RUN: split-file %s %t
+// RUN: pcc --target=serial --emit=mlir -O2 -DSIZE=7 %t/macros.c | FileCheck %s --check-prefix=MACROS
+// RUN: pcc --target=serial --print=ir %t/old.c -o %t/old && %t/old | FileCheck %s --check-prefix=OLD
+// RUN: pcc --target=serial --emit=mlir %t/nested.c | FileCheck %s --check-prefix=NESTED
+
+//--- macros.c
+// MACROS:      loop.var @optimized {{.*}}initial
+// MACROS-NEXT: loop.int 7
+#if defined __GNUC__ && defined __OPTIMIZE__ && !defined __clang__ && !defined _OPENMP
+int optimized = SIZE;
+#endif
+int main(void) {}
+
+//--- old.c
+// OLD: 99
+add(n, text) char *text; { return n + *text; }
+main() { long *wrong = "b"; printf("%d\n", add(later(), wrong)); return 0; }
+later() { return 1; }
+
+//--- nested.c
+// NESTED: loop.opaque "a file with an extension that only the back-end compiler reads" {{.*}} calls
+int main(void) { int inner(void) { return 0; } return inner(); }
