@@ -1,0 +1,133 @@
+//! The modules that each file defines and uses, and the order that they put the files in.
+
+use crate::sources::Sources;
+use itertools::Itertools;
+use pcc_dialects::ir::SourceError;
+use pcc_flang::{INTRINSIC_MODULES, Kind, Node, Tree};
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+use std::{fs, io};
+
+/// A submodule is named `ancestor@name`, like gfortran's file for it.
+#[derive(Default)]
+pub struct Modules {
+    pub provides: Vec<String>,
+    /// Each with the place that first names it, as an error that lacks its message.
+    requires: Vec<(String, SourceError)>,
+}
+
+impl Modules {
+    pub fn of(tree: &Tree, sources: &Sources) -> Self {
+        let word = |name: Node| String::from_utf8_lossy(name.text()).into_owned();
+        let mut modules = Self::default();
+        let mut used = Vec::new();
+        for unit in tree.root().child(0).children() {
+            let header = || unit.child(0).child(0);
+            match unit.kind() {
+                Kind::Module => modules.provides.push(word(header().child(0))),
+                Kind::Submodule => {
+                    let [ancestor, parent] = header().child(0).members();
+                    let qualified = |name| format!("{}@{}", word(ancestor), word(name));
+                    modules.provides.push(qualified(header().child(1)));
+                    used.push((parent.present().map_or(word(ancestor), qualified), ancestor));
+                }
+                _ => {}
+            }
+            for [name, is_intrinsic] in unit.all(Kind::UseStmt).map(Node::members) {
+                used.extend((is_intrinsic.value() == Some(0)).then(|| (word(name), name)));
+            }
+        }
+        let used = used.into_iter().filter(|(name, _)| !modules.provides.contains(name));
+        let used = used.unique_by(|(name, _)| name.clone());
+        modules.requires = used.map(|(name, at)| (name, sources.error_at(at))).collect();
+        modules
+    }
+
+    pub fn required_from_others(&self) -> Vec<String> {
+        self.requires.iter().map(|(name, _)| name).filter(|name| !is_intrinsic(name)).cloned().collect()
+    }
+}
+
+fn is_intrinsic(module: &str) -> bool {
+    INTRINSIC_MODULES.iter().any(|(file, _)| file.strip_suffix(".mod") == Some(module))
+}
+
+/// The files' indices, each after those whose modules it uses.
+pub fn compile_order(files: &[&Modules]) -> Result<Vec<usize>, Vec<SourceError>> {
+    let providers =
+        files.iter().enumerate().flat_map(|(at, file)| file.provides.iter().map(move |it| (&**it, at)));
+    let mut sorter = Sorter {
+        files,
+        providers: providers.collect(),
+        states: vec![State::Unseen; files.len()],
+        order: Vec::new(),
+        errors: Vec::new(),
+    };
+    (0..files.len()).for_each(|file| sorter.visit(file));
+    if sorter.errors.is_empty() { Ok(sorter.order) } else { Err(sorter.errors) }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    Open,
+    Placed,
+}
+
+struct Sorter<'a> {
+    files: &'a [&'a Modules],
+    providers: FxHashMap<&'a str, usize>,
+    states: Vec<State>,
+    order: Vec<usize>,
+    errors: Vec<SourceError>,
+}
+
+impl Sorter<'_> {
+    fn visit(&mut self, file: usize) {
+        if self.states[file] != State::Unseen {
+            return;
+        }
+        self.states[file] = State::Open;
+        for (module, place) in &self.files[file].requires {
+            let mut fault = |why| {
+                self.errors.push(SourceError { message: format!("module `{module}` {why}"), ..place.clone() })
+            };
+            match self.providers.get(&**module) {
+                Some(&other) if self.states[other] == State::Open => {
+                    fault("is in a file that needs this one compiled first")
+                }
+                Some(&other) => self.visit(other),
+                None if is_intrinsic(module) => {}
+                None => fault("is in none of the input files: add the file that defines it"),
+            }
+        }
+        self.states[file] = State::Placed;
+        self.order.push(file);
+    }
+}
+
+/// A temporary home for module files, so that the user's own are never read or replaced.
+pub struct ModuleFolder(tempfile::TempDir);
+
+impl ModuleFolder {
+    pub fn new() -> io::Result<Self> {
+        let folder = Self(tempfile::tempdir()?);
+        [folder.own(), folder.intrinsic(), folder.backend()].iter().try_for_each(fs::create_dir)?;
+        INTRINSIC_MODULES
+            .iter()
+            .try_for_each(|(name, bytes)| fs::write(folder.intrinsic().join(name), bytes))?;
+        Ok(folder)
+    }
+
+    pub fn own(&self) -> PathBuf {
+        self.0.path().join("own")
+    }
+
+    pub fn intrinsic(&self) -> PathBuf {
+        self.0.path().join("intrinsic")
+    }
+
+    pub fn backend(&self) -> PathBuf {
+        self.0.path().join("backend")
+    }
+}
