@@ -54,6 +54,11 @@ fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) 
     if sources.is_empty() {
         return Ok(Ok(Vec::new()));
     }
-    _ = (line, modules);
-    anyhow::bail!("Fortran cannot be read yet")
+    let options = pcc_frontend_fortran::Options {
+        compiler: Tool::Fc.path()?.display().to_string(),
+        flags: flags::recorded(line, Language::FreeFortran),
+        modules: modules.map(Into::into),
+    };
+    let paths: Vec<_> = sources.iter().map(|source| source.path.clone().into()).collect();
+    Ok(pcc_frontend_fortran::parse(&paths, &options))
 }

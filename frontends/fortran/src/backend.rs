@@ -55,6 +55,7 @@ impl<'a> Backend<'a> {
     pub fn accepts_last(&mut self, folder: &Path) -> bool {
         std::mem::take(&mut self.unseen).into_iter().fold(false, |_, (path, language)| {
             let mut command = self.command();
+            command.args(self.options.modules.iter().map(|earlier| format!("-I{}", earlier.display())));
             command.args(["-fsyntax-only", "-w", "-J"]).arg(folder).args(language).arg(path);
             command.output().is_ok_and(|output| output.status.success())
         })

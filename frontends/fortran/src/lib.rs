@@ -26,6 +26,9 @@ pub struct Options {
     pub compiler: String,
     /// In gfortran's style, one word each.
     pub flags: Vec<String>,
+    /// For separate compilation, the folder that keeps each module's description as `NAME.pcc.mod`. Those
+    /// of earlier runs are looked for there and in the `-I` folders.
+    pub modules: Option<PathBuf>,
 }
 
 /// Reads all the Fortran units of a program, in any order, and returns them in that order.
@@ -59,9 +62,10 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
     if !errors.is_empty() {
         return Err(errors);
     }
-    let order = modules::compile_order(&files.iter().flatten().map(|it| &it.modules).collect::<Vec<_>>())?;
-    let folder = ModuleFolder::new()
-        .map_err(|why| vec![error_in(&paths[0], format!("cannot make a folder for module files: {why}"))])?;
+    let unwritable = |why| vec![error_in(&paths[0], format!("cannot write module files: {why}"))];
+    let folder = ModuleFolder::new(options).map_err(unwritable)?;
+    let uses: Vec<_> = files.iter().flatten().map(|file| &file.modules).collect();
+    let order = modules::compile_order(&uses, &folder)?;
 
     let mut programs = vec![Program::default(); paths.len()];
     let mut called_implicitly = FxHashSet::default();
@@ -75,6 +79,7 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         if !tree.tables.errors.is_empty() && !(is_resolved && backend.accepts_last(&folder.backend())) {
             return Err(sources.errors());
         }
+        modules.provides.iter().try_for_each(|module| folder.keep(module)).map_err(unwritable)?;
         let build = Build {
             line_length: dialect.line_length,
             preprocessed: dialect.preprocessed,

@@ -1,11 +1,12 @@
 //! The modules that each file defines and uses, and the order that they put the files in.
 
+use crate::Options;
 use crate::sources::Sources;
 use itertools::Itertools;
 use pcc_dialects::ir::SourceError;
 use pcc_flang::{INTRINSIC_MODULES, Kind, Node, Tree};
 use rustc_hash::FxHashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// A submodule is named `ancestor@name`, like gfortran's file for it.
@@ -21,7 +22,7 @@ impl Modules {
         let word = |name: Node| String::from_utf8_lossy(name.text()).into_owned();
         let mut modules = Self::default();
         let mut used = Vec::new();
-        for unit in tree.root().child(0).children() {
+        for unit in tree.root().children() {
             let header = || unit.child(0).child(0);
             match unit.kind() {
                 Kind::Module => modules.provides.push(word(header().child(0))),
@@ -53,11 +54,12 @@ fn is_intrinsic(module: &str) -> bool {
 }
 
 /// The files' indices, each after those whose modules it uses.
-pub fn compile_order(files: &[&Modules]) -> Result<Vec<usize>, Vec<SourceError>> {
+pub fn compile_order(files: &[&Modules], folder: &ModuleFolder) -> Result<Vec<usize>, Vec<SourceError>> {
     let providers =
         files.iter().enumerate().flat_map(|(at, file)| file.provides.iter().map(move |it| (&**it, at)));
     let mut sorter = Sorter {
         files,
+        folder,
         providers: providers.collect(),
         states: vec![State::Unseen; files.len()],
         order: Vec::new(),
@@ -76,6 +78,7 @@ enum State {
 
 struct Sorter<'a> {
     files: &'a [&'a Modules],
+    folder: &'a ModuleFolder,
     providers: FxHashMap<&'a str, usize>,
     states: Vec<State>,
     order: Vec<usize>,
@@ -97,7 +100,7 @@ impl Sorter<'_> {
                     fault("is in a file that needs this one compiled first")
                 }
                 Some(&other) => self.visit(other),
-                None if is_intrinsic(module) => {}
+                None if is_intrinsic(module) || self.folder.file(module).exists() => {}
                 None => fault("is in none of the input files: add the file that defines it"),
             }
         }
@@ -106,28 +109,62 @@ impl Sorter<'_> {
     }
 }
 
-/// A temporary home for module files, so that the user's own are never read or replaced.
-pub struct ModuleFolder(tempfile::TempDir);
+/// The ending of module files that outlast a run, which sets them apart from gfortran's.
+const KEPT_ENDING: &str = ".pcc.mod";
+
+/// A temporary home for module files, so that gfortran's are never read or replaced.
+pub struct ModuleFolder {
+    temporary: tempfile::TempDir,
+    lasting: Option<PathBuf>,
+}
 
 impl ModuleFolder {
-    pub fn new() -> io::Result<Self> {
-        let folder = Self(tempfile::tempdir()?);
+    pub fn new(options: &Options) -> io::Result<Self> {
+        let folder = Self { temporary: tempfile::tempdir()?, lasting: options.modules.clone() };
         [folder.own(), folder.intrinsic(), folder.backend()].iter().try_for_each(fs::create_dir)?;
-        INTRINSIC_MODULES
-            .iter()
-            .try_for_each(|(name, bytes)| fs::write(folder.intrinsic().join(name), bytes))?;
+        for (name, bytes) in INTRINSIC_MODULES {
+            fs::write(folder.intrinsic().join(name), bytes)?;
+        }
+        if let Some(lasting) = &folder.lasting {
+            let included = options.flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(Path::new);
+            let searched = [Path::new(".")].into_iter().chain(included).chain([&**lasting]);
+            // The folder that is searched first is copied last.
+            searched.rev().try_for_each(|earlier| folder.take_from(earlier))?;
+        }
         Ok(folder)
     }
 
+    fn take_from(&self, earlier: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(earlier).into_iter().flatten().flatten() {
+            if let Some(module) = entry.file_name().to_string_lossy().strip_suffix(KEPT_ENDING) {
+                fs::copy(entry.path(), self.file(module))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves a module for later runs, if that is asked for. They may be reading the old file meanwhile.
+    pub fn keep(&self, module: &str) -> io::Result<()> {
+        let Some(lasting) = &self.lasting else { return Ok(()) };
+        let draft = tempfile::NamedTempFile::new_in(lasting)?;
+        fs::copy(self.file(module), &draft)?;
+        draft.persist(lasting.join(format!("{module}{KEPT_ENDING}")))?;
+        Ok(())
+    }
+
+    fn file(&self, module: &str) -> PathBuf {
+        self.own().join(format!("{}.mod", module.replace('@', "-")))
+    }
+
     pub fn own(&self) -> PathBuf {
-        self.0.path().join("own")
+        self.temporary.path().join("own")
     }
 
     pub fn intrinsic(&self) -> PathBuf {
-        self.0.path().join("intrinsic")
+        self.temporary.path().join("intrinsic")
     }
 
     pub fn backend(&self) -> PathBuf {
-        self.0.path().join("backend")
+        self.temporary.path().join("backend")
     }
 }

@@ -48,7 +48,7 @@ pub fn unit<'t>(
     };
     lowerer.find_equivalences();
     lowerer.declare_shared_variables();
-    tree.root().child(0).children().for_each(|unit| lowerer.program_unit(unit, None));
+    tree.root().children().for_each(|unit| lowerer.program_unit(unit, None));
     called_implicitly.extend(lowerer.implicitly_called());
     lowerer.program
 }
