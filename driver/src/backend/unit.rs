@@ -47,12 +47,13 @@ impl<'a> Unit<'a> {
             flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
             command.args(runtime.include_flags()).args(generated_code_flags(*language));
         }
+        // The real folders come last, for the modules of objects without IR and headers that are not held.
+        let folder = Path::new(&build.directory);
+        let search = if language.is_fortran() { "-I" } else { "-idirafter" };
+        let real = [folder.join(path).with_file_name(""), folder.to_owned()];
+        flags.extend(real.iter().filter(|it| it.is_dir()).map(|it| format!("{search}{}", it.display())));
         if language.is_fortran() {
             command.arg("-I").arg(modules).arg("-J").arg(modules);
-            // These hold the modules of objects without IR.
-            let folder = Path::new(&build.directory);
-            let beside = [folder.to_owned(), folder.join(path).with_file_name("")];
-            flags.extend(beside.iter().filter(|it| it.is_dir()).map(|it| format!("-I{}", it.display())));
             if build.flags.ends_with(&STRICT.map(String::from)) {
                 flags.extend(scalar_math_flags()?);
             }
