@@ -20,7 +20,8 @@ pub fn scratch_folder() -> Result<PathBuf> {
 
 pub fn remove_scratch() {
     if let Some(Ok(root)) = SCRATCH.get() {
-        _ = fs::remove_dir_all(root);
+        // After an interrupt, other threads and compilers may still be adding files.
+        _ = (0..10).find(|_| fs::remove_dir_all(root).is_ok());
     }
 }
 

@@ -54,11 +54,11 @@ pub fn run(words: &[String]) -> Result<()> {
     let tolerance = options.tolerance.unwrap_or(if is_strict { 0.0 } else { 1e-9 });
 
     let mut job = Job::read(&options.translation, &line)?;
+    let runner = Runner::new(&options.arguments, &options.data, Duration::from_secs(options.timeout.into()))?;
     let serial = backend::build_original(job.module.program(), &job.rest)?;
     job.translate(Emit::Exe)?;
     let parallel = job.build()?;
 
-    let runner = Runner::new(&options.arguments, &options.data, Duration::from_secs(options.timeout.into()))?;
     let expected = runner.run("serial", Command::new(serial))?;
     say(&format!("{:<10} {:7.2} s  exit status {}", "serial", expected.seconds, expected.status))?;
     for (name, mut command) in contenders(&options, parallel)? {
