@@ -161,11 +161,13 @@ private:
   template <typename T> void members(const T &x) {
     using namespace parser;
     if constexpr (startsWithKeyword<T>) {
-      std::apply([this](auto keyword, const auto &...rest) {
-        std::string_view name = T::EnumToString(keyword);
-        open(llvm::StringRef(name));
-        walkAll(rest...);
-      }, x.t);
+      std::apply(
+          [this](auto keyword, const auto &...rest) {
+            std::string_view name = T::EnumToString(keyword);
+            open(llvm::StringRef(name));
+            walkAll(rest...);
+          },
+          x.t);
     } else if constexpr (TupleTrait<T>) {
       walk(x.t);
     } else if constexpr (UnionTrait<T>) {

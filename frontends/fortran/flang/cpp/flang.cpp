@@ -52,8 +52,8 @@ void listFiles(Unit &unit) {
 void takeErrors(Unit &unit, parser::Messages &messages) {
   for (const parser::Message &message : messages.messages())
     if (message.IsFatal())
-      unit.errors.push_back(Object{
-          {"text", utf8(message.ToString())}, {"at", position(unit, message.GetProvenanceRange(unit.cooked))}});
+      unit.errors.push_back(Object{{"text", utf8(message.ToString())},
+                                   {"at", position(unit, message.GetProvenanceRange(unit.cooked))}});
   messages.clear();
 }
 

@@ -81,14 +81,21 @@ public:
         scopes.push_back(describe(*scope.all[scopes.size()]));
     }
     unit.tables.clear();
-    llvm::raw_string_ostream(unit.tables)
-        << Value(Object{{"kinds", std::move(kinds)}, {"symbols", std::move(symbols)},
-                        {"scopes", std::move(scopes)}, {"types", std::move(types)}, {"calls", std::move(calls)},
-                        {"files", Array(unit.files)}, {"errors", Array(unit.errors)}});
+    llvm::raw_string_ostream(unit.tables) << Value(Object{{"kinds", std::move(kinds)},
+                                                          {"symbols", std::move(symbols)},
+                                                          {"scopes", std::move(scopes)},
+                                                          {"types", std::move(types)},
+                                                          {"calls", std::move(calls)},
+                                                          {"files", Array(unit.files)},
+                                                          {"errors", Array(unit.errors)}});
   }
 
 private:
   static Value optional(uint32_t number) { return number == none ? Value(nullptr) : Value(number); }
+
+  static bool isInModuleFile(const semantics::Scope &scope) {
+    return !scope.IsTopLevel() && (scope.IsModuleFile() || isInModuleFile(scope.parent()));
+  }
 
   template <typename Symbols> Array list(const Symbols &all) {
     Array numbers;
@@ -139,8 +146,10 @@ private:
 
   Array attributes(const Symbol &it) {
     Array all;
-    it.attrs().IterateOverMembers([&](semantics::Attr attr) { all.push_back(std::string(EnumToString(attr))); });
-    it.flags().IterateOverMembers([&](Symbol::Flag flag) { all.push_back(std::string(Symbol::EnumToString(flag))); });
+    it.attrs().IterateOverMembers(
+        [&](semantics::Attr attr) { all.push_back(std::string(EnumToString(attr))); });
+    it.flags().IterateOverMembers(
+        [&](Symbol::Flag flag) { all.push_back(std::string(Symbol::EnumToString(flag))); });
     return all;
   }
 
@@ -158,7 +167,7 @@ private:
     out["rank"] = it.Rank();
     out["offset"] = uint64_t(it.offset());
     // The scopes of other files' procedures and modules would bring in all their symbols.
-    if (it.has<DerivedTypeDetails>() || !it.IsFromModFile())
+    if (it.has<DerivedTypeDetails>() || (!isInModuleFile(it.owner()) && !it.test(Symbol::Flag::ModFile)))
       out["scope"] = optional(scope(it.scope()));
     if (const std::string *name = it.GetBindName())
       out["bind_name"] = utf8(*name);
@@ -221,7 +230,8 @@ private:
 
   Unit &unit;
   Numbering<semantics::Scope> scope;
-  std::map<std::tuple<common::TypeCategory, int, std::optional<int64_t>, uint32_t, bool>, uint32_t> typeNumbers;
+  std::map<std::tuple<common::TypeCategory, int, std::optional<int64_t>, uint32_t, bool>, uint32_t>
+      typeNumbers;
   Array types, calls;
 };
 
