@@ -11,7 +11,13 @@ const PROGRAMS: [&str; 4] =
 
 fn read(name: &str) -> Program {
     let path = fixtures("programs/workloads").join(name);
-    let units = vec![pcc_frontend_c::parse(&path, &Default::default()).unwrap()];
+    let units = if name.ends_with(".c") {
+        let options = pcc_frontend_c::Options { compiler: "cc".into(), flags: Vec::new() };
+        vec![pcc_frontend_c::parse(&path, &options).unwrap()]
+    } else {
+        let options = pcc_frontend_fortran::Options { compiler: "gfortran".into(), ..Default::default() };
+        pcc_frontend_fortran::parse(&[path], &options).unwrap()
+    };
     let mut program = ir::link(units).unwrap();
     ir::seal(&mut program);
     program

@@ -18,7 +18,7 @@ fn a_makefile_builds_a_parallel_program() {
     let sandbox = Sandbox::copy_of(&fixtures("project"));
     sandbox.succeeds(&format!("make CC=pcc FC=pcc LDFLAGS='{LINK_FLAGS}'"));
     assert_eq!(sandbox.read("lib/scale.d"), "lib/scale.o: lib/scale.c\n");
-    assert_eq!(sandbox.succeeds("ls modules"), "grid.mod\ngrid.pccmod\n");
+    assert_eq!(sandbox.succeeds("ls modules"), "grid.mod\ngrid.pcc.mod\n");
     assert_eq!(sandbox.succeeds("gfortran src/main.o libgrid.a; ./a.out"), "1001000.0\n");
     assert_parallel(&sandbox, ".");
 }

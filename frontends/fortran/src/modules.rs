@@ -125,12 +125,10 @@ impl ModuleFolder {
         for (name, bytes) in INTRINSIC_MODULES {
             fs::write(folder.intrinsic().join(name), bytes)?;
         }
-        if let Some(lasting) = &folder.lasting {
-            let included = options.flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(Path::new);
-            let searched = [Path::new(".")].into_iter().chain(included).chain([&**lasting]);
-            // The folder that is searched first is copied last.
-            searched.rev().try_for_each(|earlier| folder.take_from(earlier))?;
-        }
+        let included = options.flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(Path::new);
+        let searched = [Path::new(".")].into_iter().chain(included).chain(folder.lasting.as_deref());
+        // The folder that is searched first is copied last.
+        searched.rev().try_for_each(|earlier| folder.take_from(earlier))?;
         Ok(folder)
     }
 
