@@ -1,7 +1,8 @@
 ! The runtime of programs that pcc generates for MPI. pcc_runtime.h documents each call; those that only
 ! Fortran has are documented here.
 !
-! Integers of any kind arrive as class(*). A dummy is a TARGET where the runtime keeps its address, so that
+! Integers of any kind arrive as class(*), or with a descriptor.
+! A dummy is a TARGET where the runtime keeps its address, so that
 ! the compiler expects later calls to change it; a scalar result is not, so that it can stay in a register.
 module pcc_runtime
   use, intrinsic :: iso_c_binding, only: c_char, c_int, c_loc, c_ptr, wide => c_int64_t
@@ -18,7 +19,7 @@ module pcc_runtime
   public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
   public :: pcc_root, pcc_alone, pcc_barrier, pcc_share, pcc_share_seed, pcc_stride, pcc_bytes
 
-  integer, parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
+  integer(c_int), parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
     pcc_or = 6, pcc_eqv = 7, pcc_neqv = 8, pcc_bit_and = 9, pcc_bit_or = 10, pcc_bit_xor = 11, &
     pcc_with = 12, pcc_final = 13, pcc_carry = 14
 
@@ -63,6 +64,28 @@ module pcc_runtime
     integer(wide) function pcc_after() bind(c)
       import
     end function
+    subroutine pcc_prepare(op, var) bind(c, name="pcc_prepare_described")
+      import
+      integer(c_int), value :: op
+      type(*) :: var(..)
+    end subroutine
+    subroutine pcc_put(op, var) bind(c, name="pcc_put_described")
+      import
+      integer(c_int), value :: op
+      type(*), intent(in) :: var(..)
+    end subroutine
+    subroutine pcc_prepare_array(op, var, count) bind(c, name="pcc_prepare_array_described")
+      import
+      integer(c_int), value :: op
+      type(*), target :: var(..)
+      type(*), intent(in) :: count(..)
+    end subroutine
+    subroutine pcc_put_array(op, var, count) bind(c, name="pcc_put_array_described")
+      import
+      integer(c_int), value :: op
+      type(*), target :: var(..)
+      type(*), intent(in) :: count(..)
+    end subroutine
     subroutine pcc_take(var) bind(c, name="pcc_take_described")
       import
       type(*) :: var(..)
@@ -72,6 +95,11 @@ module pcc_runtime
       import
       type(*) :: var(..)
     end subroutine
+    ! The bytes between elements of the whole array var along dimension dim, counted from 1.
+    integer(wide) function pcc_stride(var, dim) bind(c)
+      import
+      type(*), intent(in) :: var(..), dim(..)
+    end function
     ! The bytes in var.
     integer(wide) function pcc_bytes(var) bind(c)
       import
@@ -139,26 +167,6 @@ module pcc_runtime
       integer(wide), value :: bytes, count
       type(pcc_axis), intent(in) :: axes(*)
     end subroutine
-    subroutine prepare(op, var, count) bind(c, name="pcc_prepare_described")
-      import
-      integer(wide), value :: op, count
-      type(*) :: var(..)
-    end subroutine
-    subroutine put(op, var) bind(c, name="pcc_put_described")
-      import
-      integer(wide), value :: op
-      type(*), intent(in) :: var(..)
-    end subroutine
-    subroutine put_array(op, var, count) bind(c, name="pcc_put_array_described")
-      import
-      integer(wide), value :: op, count
-      type(*), target :: var(..)
-    end subroutine
-    integer(wide) function stride_of(var, dim) bind(c, name="pcc_stride_described")
-      import
-      type(*), intent(in) :: var(..)
-      integer(wide), value :: dim
-    end function
     integer(c_int) function mine() bind(c, name="pcc_mine")
       import
     end function
@@ -223,30 +231,6 @@ contains
   subroutine pcc_require(condition)
     logical, intent(in) :: condition
     call require_true(merge(1_c_int, 0_c_int, condition))
-  end subroutine
-
-  subroutine pcc_prepare(op, var)
-    class(*), intent(in) :: op
-    type(*) :: var(..)
-    call prepare(whole(op), var, 1_wide)
-  end subroutine
-
-  subroutine pcc_put(op, var)
-    class(*), intent(in) :: op
-    type(*), intent(in) :: var(..)
-    call put(whole(op), var)
-  end subroutine
-
-  subroutine pcc_prepare_array(op, var, count)
-    class(*), intent(in) :: op, count
-    type(*), target :: var(..)
-    call prepare(whole(op), var, whole(count))
-  end subroutine
-
-  subroutine pcc_put_array(op, var, count)
-    class(*), intent(in) :: op, count
-    type(*), target :: var(..)
-    call put_array(whole(op), var, whole(count))
   end subroutine
 
   logical function pcc_owner(site)
@@ -371,11 +355,4 @@ contains
     call pcc_share(seed)
     call random_seed(put=seed)
   end subroutine
-
-  ! The bytes between elements of the whole array var along dimension dim, counted from 1.
-  integer(wide) function pcc_stride(var, dim)
-    type(*), intent(in) :: var(..)
-    class(*), intent(in) :: dim
-    pcc_stride = stride_of(var, whole(dim))
-  end function
 end module

@@ -1,0 +1,201 @@
+//! From the axes of a section and a block of iterations to lattices.
+
+use super::lattice::{Lattice, Repeat, Run};
+
+/// The iterations `first`, `first + step`, ...
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub first: i64,
+    pub step: i64,
+    pub trips: i64,
+}
+
+impl Block {
+    /// What code outside any loop runs.
+    pub const ONCE: Self = Self { first: 0, step: 1, trips: 1 };
+
+    pub fn between(first: i64, last: i64, step: i64) -> Self {
+        let trips = (i128::from(last) - i128::from(first) + i128::from(step)).checked_div(step.into());
+        Self { first, step, trips: trips.unwrap_or(0).clamp(0, i64::MAX.into()) as i64 }
+    }
+
+    pub fn index(self, trip: i64) -> i64 {
+        self.first.wrapping_add(trip.wrapping_mul(self.step))
+    }
+
+    pub fn last(self) -> i64 {
+        self.index(self.trips - 1)
+    }
+
+    #[must_use]
+    pub fn part(self, from: i64, to: i64) -> Self {
+        Self { first: self.index(from), step: self.step, trips: to - from }
+    }
+
+    pub fn singles(self) -> impl Iterator<Item = Self> {
+        (0..self.trips).map(move |trip| self.part(trip, trip + 1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i64)]
+pub enum AxisKind {
+    Moving,
+    Divided,
+    Wrapped,
+    Follow,
+}
+
+/// The subscripts `a * i + lo ..= b * i + hi`, divided or wrapped `by` a number: `struct pcc_axis` in C.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Axis {
+    pub kind: AxisKind,
+    pub stride: i64,
+    pub a: i64,
+    pub lo: i64,
+    pub b: i64,
+    pub hi: i64,
+    pub by: i64,
+}
+
+/// An inclusive range of subscripts, or of offsets.
+type Span = (i128, i128);
+const EMPTY: Span = (1, 0);
+
+/// Offsets are cut off here: beyond any object, and far from overflow.
+const FAR: i128 = 1 << 50;
+/// A shape that changes with the iteration is listed one iteration at a time up to this many.
+const MOST_LISTED_TRIPS: i64 = 1 << 15;
+
+impl Axis {
+    pub fn moving(stride: i64, a: i64, lo: i64, b: i64, hi: i64) -> Self {
+        Self { kind: AxisKind::Moving, stride, a, lo, b, hi, by: 1 }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.a != 0 || self.b != 0
+    }
+
+    fn edges_at(&self, index: i64) -> Span {
+        let edge = |slope: i64, base: i64| i128::from(slope) * i128::from(index) + i128::from(base);
+        (edge(self.a, self.lo), edge(self.b, self.hi))
+    }
+
+    /// Whether the subscripts of the block's iterations, before division or wrapping, leave no hole.
+    fn is_gapless(&self, block: Block) -> bool {
+        [0, block.trips - 2].into_iter().all(|trip| {
+            let (this, next) = (self.edges_at(block.index(trip)), self.edges_at(block.index(trip + 1)));
+            this.0 <= this.1 && next.0 <= next.1 && next.0 <= this.1 + 1 && this.0 <= next.1 + 1
+        })
+    }
+
+    /// Up to two spans that hold the block's subscripts, and whether wrapping kept them tight.
+    fn spans(&self, block: Block) -> ([Span; 2], bool) {
+        let (first, last) = (self.edges_at(block.first), self.edges_at(block.last()));
+        let (lo, hi) = (first.0.min(last.0), first.1.max(last.1));
+        let by = i128::from(self.by);
+        match self.kind {
+            AxisKind::Divided if by > 0 => ([(lo / by, hi / by), EMPTY], true),
+            _ if first.0 > first.1 && last.0 > last.1 => ([EMPTY; 2], true),
+            AxisKind::Moving | AxisKind::Follow => ([(lo, hi), EMPTY], true),
+            AxisKind::Divided if by < 0 => ([(hi / by, lo / by), EMPTY], true),
+            AxisKind::Wrapped if by > 0 && lo >= 0 => match (lo % by, hi % by) {
+                _ if hi - lo >= by - 1 => ([(0, by - 1), EMPTY], true),
+                (lo, hi) if lo <= hi => ([(lo, hi), EMPTY], true),
+                (lo, hi) => ([(0, hi), (lo, by - 1)], true),
+            },
+            AxisKind::Divided | AxisKind::Wrapped => ([(-by.abs(), by.abs()), EMPTY], false),
+        }
+    }
+
+    /// The offset of the span's first subscript, and its copies. `None` if it is empty.
+    fn repeat(&self, (mut lo, mut hi): Span) -> Option<(i64, Repeat)> {
+        let stride = i128::from(self.stride);
+        if lo.abs().max(hi.abs()).max(1).saturating_mul(stride.abs().max(1)) > FAR {
+            let limit = FAR / stride.abs().max(1);
+            (lo, hi) = (lo.max(-limit), hi.min(limit));
+        }
+        (lo <= hi)
+            .then(|| ((lo * stride) as i64, Repeat { stride: self.stride, count: (hi - lo + 1) as i64 }))
+    }
+}
+
+/// A run that holds the whole section, or `None` if the section is empty. It allocates nothing.
+pub fn hull(element: i64, axes: &[Axis], block: Block) -> Option<Run> {
+    let mut hull = Run { start: 0, end: element };
+    for axis in axes {
+        let ([low, high], _) = axis.spans(block);
+        let (offset, Repeat { stride, count }) =
+            axis.repeat((low.0, if high == EMPTY { low.1 } else { high.1 }))?;
+        hull.start += offset + (count - 1) * stride.min(0);
+        hull.end += offset + (count - 1) * stride.max(0);
+    }
+    (element > 0).then_some(hull)
+}
+
+/// Appends lattices that cover what `block` touches, and returns whether they cover nothing more.
+pub fn cover(element: i64, axes: &[Axis], block: Block, out: &mut Vec<Lattice>) -> bool {
+    if element <= 0 {
+        return true;
+    }
+    let element = Run { start: 0, end: element };
+    let moving = || axes.iter().filter(|axis| axis.moves());
+    if block.trips == 1 || moving().count() <= 1 && moving().all(|axis| axis.is_gapless(block)) {
+        return cover_product(element, axes, block, Vec::new(), out);
+    }
+    if let Some(slide) = slide(axes, block) {
+        return cover_product(element, axes, block.part(0, 1), vec![slide], out);
+    }
+    if block.trips > MOST_LISTED_TRIPS {
+        cover_product(element, axes, block, Vec::new(), out);
+        return false;
+    }
+    block.singles().fold(true, |exact, single| cover_product(element, axes, single, Vec::new(), out) & exact)
+}
+
+/// How the section repeats over the block, if it slides along without changing its shape.
+fn slide(axes: &[Axis], block: Block) -> Option<Repeat> {
+    let mut stride = 0_i64;
+    for axis in axes.iter().filter(|axis| axis.moves()) {
+        let advance = axis.a.checked_mul(block.step)?;
+        let subscripts = match axis.kind {
+            _ if axis.a != axis.b => return None,
+            AxisKind::Moving => advance,
+            AxisKind::Divided if axis.by > 0 && advance % axis.by == 0 => {
+                // Division rounds the other way below zero.
+                let ends = [block.first, block.last()].map(|index| axis.edges_at(index));
+                ends.iter().all(|&(lo, hi)| lo.min(hi) >= 0).then_some(advance / axis.by)?
+            }
+            _ => return None,
+        };
+        stride = stride.checked_add(subscripts.checked_mul(axis.stride)?)?;
+    }
+    (i128::from(stride).abs() * i128::from(block.trips) <= FAR)
+        .then_some(Repeat { stride, count: block.trips })
+}
+
+/// Covers the product of the axes' spans, each taken over the whole block.
+fn cover_product(
+    run: Run,
+    axes: &[Axis],
+    block: Block,
+    mut repeats: Vec<Repeat>,
+    out: &mut Vec<Lattice>,
+) -> bool {
+    let Some((axis, inner)) = axes.split_first() else { return Lattice::cover(run, repeats, out) };
+    let ([low, high], mut exact) = axis.spans(block);
+    for span in [high, low] {
+        let Some((offset, repeat)) = axis.repeat(span) else { continue };
+        let mut repeats = if span == low { std::mem::take(&mut repeats) } else { repeats.clone() };
+        repeats.extend((repeat.count > 1).then_some(repeat));
+        exact &= cover_product(
+            Run { start: run.start + offset, end: run.end + offset },
+            inner,
+            block,
+            repeats,
+            out,
+        );
+    }
+    exact
+}

@@ -1,0 +1,237 @@
+//! The bytes that a block of iterations touches, object by object.
+
+use super::axis::{self, Axis, AxisKind, Block};
+use super::description::{Access, Description, Section, Target};
+use super::digest::{Digest, Map};
+use super::lattice::Lattice;
+use super::objects::{Objects, Place, Slot};
+
+const POINTER: usize = size_of::<usize>();
+
+/// The program's memory, as far as the planner reads it: tables of pointers in known objects.
+pub trait Memory {
+    fn pointer(&self, address: usize) -> usize;
+
+    fn still_holds(&self, address: usize, pointers: &[usize]) -> bool {
+        pointers.iter().enumerate().all(|(at, &pointer)| self.pointer(address + at * POINTER) == pointer)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Touch {
+    pub slot: Slot,
+    /// `None` for what is read through a family.
+    pub group: Option<usize>,
+    pub access: Access,
+    pub lattice: Lattice,
+    /// The lattice covers no more than the section.
+    pub tight: bool,
+}
+
+/// What a whole region touches. It holds as long as the description and the pointer tables are the same.
+pub struct Survey {
+    pub touches: Vec<Touch>,
+    /// The objects touched, in order of first appearance, which is the same on all ranks.
+    pub slots: Vec<Slot>,
+    /// For each group, whether the ranks might disagree on its objects. Such a group has no touches.
+    pub unsettled: Vec<bool>,
+    pub writes_unknown_storage: bool,
+    /// The description's digest, extended by where the tables lead.
+    pub digest: Digest,
+    /// The pointers that were loaded, by the address of each stretch of them.
+    tables: Vec<(usize, Vec<usize>)>,
+    epoch: u64,
+}
+
+impl Survey {
+    pub fn new(
+        description: &Description,
+        digest: Digest,
+        objects: &mut Objects,
+        memory: &dyn Memory,
+    ) -> Self {
+        let mut tracer = Tracer::new(description, objects, memory);
+        description.sections.iter().for_each(|section| tracer.trace(section, description.iterations));
+        let Tracer { mut touches, unsettled, mut writes_unknown_storage, mut loads, .. } = tracer;
+
+        touches.retain(|touch| touch.group.is_none_or(|group| !unsettled[group]));
+        let writes_unsettled =
+            |section: &Section| section.access != Access::Reads && unsettled[section.group];
+        writes_unknown_storage |= description.sections.iter().any(writes_unsettled);
+        let mut seen = Map::default();
+        let slots: Vec<_> =
+            touches.iter().map(|touch| touch.slot).filter(|&s| seen.insert(s, ()).is_none()).collect();
+
+        let mut digest = digest;
+        for load in &loads {
+            objects.mark_followed(load.table);
+            digest.add(-1);
+            if let Target::Known(place, before) = load.target {
+                for Place { slot, offset } in [place].into_iter().chain(before) {
+                    objects.mark_followed(slot);
+                    digest = digest.with([slot as i64, offset, objects[slot].size]);
+                }
+            }
+        }
+        digest = digest.with(unsettled.iter().map(|&unsettled| unsettled.into()));
+
+        loads.sort_unstable_by_key(|load| load.address);
+        loads.dedup_by_key(|load| load.address);
+        let stretches = loads.chunk_by(|a, b| a.address + POINTER == b.address);
+        let tables =
+            stretches.map(|loads| (loads[0].address, loads.iter().map(|l| l.pointer).collect())).collect();
+        Self { touches, slots, unsettled, writes_unknown_storage, digest, tables, epoch: objects.epoch() }
+    }
+
+    pub fn is_current(&self, objects: &Objects, memory: &dyn Memory) -> bool {
+        // An unknown row may have become known without any sign in the table.
+        self.tables.is_empty()
+            || self.epoch == objects.epoch()
+                && !self.unsettled.contains(&true)
+                && self.tables.iter().all(|(address, pointers)| memory.still_holds(*address, pointers))
+    }
+
+    pub fn bytes(&self) -> usize {
+        2 * (size_of::<Self>() + size_of_val(&*self.touches))
+    }
+
+    /// What a part of the region's iterations touches.
+    pub fn part(
+        &self,
+        description: &Description,
+        block: Block,
+        objects: &Objects,
+        memory: &dyn Memory,
+    ) -> Vec<Touch> {
+        let mut tracer = Tracer::new(description, objects, memory);
+        let shared = |section: &&Section| !self.unsettled[section.group] && section.access != Access::Leaves;
+        description.sections.iter().filter(shared).for_each(|section| tracer.trace(section, block));
+        tracer.touches
+    }
+}
+
+/// One pointer, loaded from a table.
+struct Load {
+    table: Slot,
+    address: usize,
+    pointer: usize,
+    target: Target,
+}
+
+struct Tracer<'a> {
+    description: &'a Description,
+    objects: &'a Objects,
+    memory: &'a dyn Memory,
+    touches: Vec<Touch>,
+    unsettled: Vec<bool>,
+    writes_unknown_storage: bool,
+    loads: Vec<Load>,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(description: &'a Description, objects: &'a Objects, memory: &'a dyn Memory) -> Self {
+        let unsettled = vec![false; description.groups.len()];
+        let (touches, loads) = (Vec::new(), Vec::new());
+        Self { description, objects, memory, touches, unsettled, writes_unknown_storage: false, loads }
+    }
+
+    fn trace(&mut self, section: &Section, block: Block) {
+        let target = self.description.groups[section.group].target;
+        match (section.element, target) {
+            (Some(element), _) => {
+                self.descend(section, element, target, self.description.axes(section), block, true)
+            }
+            (None, Target::Null) => {}
+            (None, Target::Unknown) => self.meet_unknown(section, false),
+            (None, Target::Known(place, before)) => {
+                for Place { slot, .. } in [place].into_iter().chain(before) {
+                    self.touch(section, slot, self.objects[slot].whole().into(), false);
+                }
+            }
+        }
+    }
+
+    /// Applies `axes` to `target`, through as many tables as they follow.
+    fn descend(
+        &mut self,
+        section: &Section,
+        element: i64,
+        target: Target,
+        axes: &[Axis],
+        block: Block,
+        tight: bool,
+    ) {
+        let (head, rows) = match axes.iter().position(|axis| axis.kind == AxisKind::Follow) {
+            Some(follow) => (&axes[..follow], Some(&axes[follow + 1..])),
+            None => (axes, None),
+        };
+        if matches!(target, Target::Null) {
+            return;
+        }
+        if block.trips > 1
+            && head.iter().any(Axis::moves)
+            && rows.is_some_and(|rows| rows.iter().any(Axis::moves))
+        {
+            return block
+                .singles()
+                .for_each(|single| self.descend(section, element, target, axes, single, tight));
+        }
+        let mut lattices = Vec::new();
+        let tight =
+            axis::cover(if rows.is_some() { POINTER as i64 } else { element }, head, block, &mut lattices)
+                && tight;
+        if lattices.is_empty() {
+            return;
+        }
+        let Target::Known(place, before) = target else { return self.meet_unknown(section, rows.is_some()) };
+        let mut lands = false;
+        for Place { slot, offset } in [place].into_iter().chain(before) {
+            for lattice in lattices.iter().map(|lattice| lattice.shifted(offset)) {
+                let hull = lattice.hull();
+                if hull.end <= 0 || hull.start >= self.objects[slot].size {
+                    continue;
+                }
+                lands = true;
+                match rows {
+                    None => self.touch(section, slot, lattice, tight),
+                    Some(rows) => {
+                        for row in self.load(section, slot, &lattice) {
+                            self.descend(section, element, row, rows, block, tight);
+                        }
+                    }
+                }
+            }
+        }
+        // A stray pointer falls into some other object on one rank and into none on the next.
+        self.unsettled[section.group] |= !lands && self.description.groups[section.group].may_stray;
+    }
+
+    fn load(&mut self, section: &Section, table: Slot, entries: &Lattice) -> Vec<Target> {
+        let object = &self.objects[table];
+        let may_stray = self.description.groups[section.group].may_stray;
+        let offsets = entries
+            .runs(object.whole())
+            .flat_map(|run| (run.start..=run.end - POINTER as i64).step_by(POINTER));
+        let load = |offset| {
+            let address = object.start + offset as usize;
+            let pointer = self.memory.pointer(address);
+            let target = Target::of(pointer, may_stray, self.objects);
+            self.loads.push(Load { table, address, pointer, target });
+            target
+        };
+        offsets.map(load).collect()
+    }
+
+    fn meet_unknown(&mut self, section: &Section, is_table: bool) {
+        let group = &self.description.groups[section.group];
+        let is_row = matches!(group.target, Target::Known(..));
+        self.unsettled[section.group] |= is_table || is_row || group.may_stray;
+        self.writes_unknown_storage |= section.access != Access::Reads;
+    }
+
+    fn touch(&mut self, section: &Section, slot: Slot, lattice: Lattice, tight: bool) {
+        let access =
+            if section.access == Access::Overwrites && !tight { Access::Writes } else { section.access };
+        self.touches.push(Touch { slot, group: Some(section.group), access, lattice, tight });
+    }
+}

@@ -1,0 +1,242 @@
+//! Decides who runs what and which bytes travel. It is pure: no MPI, no clocks, no unsafe code.
+//!
+//! Every rank has its own planner, feeds it the same descriptions, and so comes to the same decisions and the
+//! same directories without a word to the others. A region goes through these steps:
+//!
+//! 1. The program fills a [`Description`].
+//! 2. `footprint` surveys the bytes that it touches.
+//! 3. `choice` picks a split of a `template`, or none, by the costs in `work`.
+//! 4. `overlap` checks the split, and `draft` turns it into a [`Plan`].
+//!
+//! Surveys are cached by description, and plans by survey, choice and the states of the directories.
+
+mod axis;
+mod cache;
+mod choice;
+mod description;
+mod digest;
+mod directory;
+mod draft;
+mod footprint;
+mod lattice;
+mod objects;
+mod overlap;
+mod plan;
+mod ranks;
+mod template;
+mod work;
+
+pub use axis::{Axis, AxisKind, Block};
+pub use description::{Access, Description};
+pub use digest::{Digest, Map};
+pub use footprint::Memory;
+pub use objects::{HEAP_PADDING, Objects};
+pub use plan::{Message, Piece, Plan, Traffic, binomial_tree};
+pub use ranks::Rank;
+pub use work::Work;
+
+use cache::Cache;
+use choice::{Choice, Chooser};
+use draft::Region;
+use footprint::Survey;
+use objects::Slot;
+use ranks::Ranks;
+use std::rc::Rc;
+use template::Cells;
+use work::Cost;
+
+/// The bytes in one generation of each cache.
+const SURVEY_BUDGET: usize = 2 << 20;
+const PLAN_BUDGET: usize = 16 << 20;
+
+/// With fewer trips than this, even work that grows with the index stays small.
+const LEAST_TRIANGLE: i64 = 128;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Team {
+    pub rank: Rank,
+    pub ranks: usize,
+    /// Whether plans list what this rank ceases to hold.
+    pub checking: bool,
+}
+
+/// Who runs a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    /// The ranks share the loop at this site, if that is legal and pays.
+    Loop {
+        site: usize,
+    },
+    Owner,
+    Everyone,
+    /// Rank 0 reads, and nobody writes.
+    Root,
+}
+
+pub struct Planner {
+    team: Team,
+    pub objects: Objects,
+    pub description: Description,
+    chooser: Chooser,
+    /// The history of the loop that was planned last.
+    last_loop: Option<usize>,
+    surveys: Cache<Survey>,
+    plans: Cache<Option<Rc<Plan>>>,
+}
+
+impl Planner {
+    pub fn new(team: Team) -> Self {
+        Self {
+            team,
+            objects: Objects::default(),
+            description: Description::default(),
+            chooser: Chooser::default(),
+            last_loop: None,
+            surveys: Cache::new(SURVEY_BUDGET),
+            plans: Cache::new(PLAN_BUDGET),
+        }
+    }
+
+    /// Starts the description of a loop. False if it will run replicated whatever it touches.
+    pub fn begin_loop(&mut self, site: usize, iterations: Block, work: Work) -> bool {
+        self.description.restart(iterations, work);
+        // The work may yet turn out to grow from next to nothing, as in a triangle.
+        let may_grow = matches!(work, Work::Linear { .. }) && iterations.trips >= LEAST_TRIANGLE;
+        iterations.trips > 0
+            && (self.objects.any_distributed()
+                || may_grow
+                || !self.chooser.declines(site, &self.description, self.team.ranks))
+    }
+
+    /// Starts the description of other code. False if every rank holds everything.
+    pub fn begin_code(&mut self) -> bool {
+        self.description.restart(Block::ONCE, Work::Unknown);
+        self.objects.any_distributed()
+    }
+
+    /// Plans the described region and brings the directories to their state after it.
+    /// `None` means that every rank runs all of it and nothing moves.
+    pub fn plan(&mut self, runner: Runner, memory: &dyn Memory) -> Option<Rc<Plan>> {
+        self.last_loop = None;
+        self.objects.file_heap_blocks();
+        self.description.resolve(&self.objects);
+        let enough =
+            |holders: &Ranks| *holders == Ranks::All || runner == Runner::Root && holders.contains(0);
+        if self.description.is_plainly_held(&self.objects, enough) {
+            let Runner::Loop { site } = runner else { return None };
+            if self.chooser.declines(site, &self.description, self.team.ranks) {
+                return None;
+            }
+        }
+        let plan = self.find_plan(runner, memory);
+        for (slot, directory) in &plan.directories {
+            self.objects.set_directory(*slot, directory.clone());
+        }
+        let gathered: i64 = plan.gathered.iter().map(|&(_, bytes)| bytes).sum();
+        for &(writer, bytes) in &plan.gathered {
+            self.chooser.histories[writer].charge(plan.moving * Cost::from(bytes) / Cost::from(gathered));
+        }
+        Some(plan)
+    }
+
+    /// Notes that the loop planned last has results, whose cost then counts against dividing it.
+    pub fn note_results(&mut self) {
+        if let Some(history) = self.last_loop {
+            self.chooser.histories[history].has_results = true;
+        }
+    }
+
+    fn find_plan(&mut self, runner: Runner, memory: &dyn Memory) -> Rc<Plan> {
+        let (survey, is_repeated) = self.survey(memory);
+        let through_families = self.read_through_families(&survey);
+        let Self { team, description, objects, plans, chooser, .. } = self;
+        let region = Region {
+            team: *team,
+            description,
+            survey: &survey,
+            through_families: &through_families,
+            objects,
+            memory,
+        };
+
+        let mut key = survey.digest.with([description.in_order.into(), description.refuted.into()]);
+        key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
+        key = key.with(
+            through_families.iter().flat_map(|&slot| [slot as i64, objects[slot].size, objects[slot].state]),
+        );
+        let mut cached = |key: Digest, make: &dyn Fn() -> Option<Plan>| {
+            if let Some(plan) = plans.get(key) {
+                return (*plan).clone();
+            }
+            let plan = make().map(Rc::new);
+            // Bounds that change with every call would only push out the plans that recur.
+            if is_repeated {
+                plans.insert(
+                    key,
+                    Rc::new(plan.clone()),
+                    plan.as_deref().map_or(size_of::<Plan>(), Plan::bytes),
+                );
+            }
+            plan
+        };
+
+        let Runner::Loop { site } = runner else {
+            let on_root = runner == Runner::Root;
+            let plan = match runner {
+                Runner::Owner => cached(key.with([-2]), &|| Some(region.on_owner())),
+                _ => cached(key.with([on_root.into()]), &|| Some(region.replicated(on_root))),
+            };
+            return plan.expect("only a division can be illegal");
+        };
+        let history = chooser.history(site, description);
+        self.last_loop = Some(history);
+        let cells = Cells::of(description);
+        let work = match description.work {
+            Work::Unknown => [-1; 2],
+            Work::Linear { first, last } => [first, last],
+        };
+        let mut plan = |choice: &Choice| match choice {
+            None => cached(key.with([0]), &|| Some(region.replicated(false))),
+            Some(split) => {
+                let key = key.with([-1, history as i64, split.digest, cells.offset]).with(work);
+                cached(key, &|| region.divided(&split.blocks(cells), Some(history)))
+            }
+        };
+        chooser.choose(history, description, team.ranks, &mut plan)
+    }
+
+    /// The survey of the description, and whether that description has been seen before.
+    fn survey(&mut self, memory: &dyn Memory) -> (Rc<Survey>, bool) {
+        let key = self.description.digest(&self.objects);
+        let known = self.surveys.get(key);
+        let is_repeated = known.is_some();
+        let survey = known.filter(|survey| survey.is_current(&self.objects, memory)).unwrap_or_else(|| {
+            let survey = Rc::new(Survey::new(&self.description, key, &mut self.objects, memory));
+            self.surveys.insert(key, survey.clone(), survey.bytes());
+            survey
+        });
+        (survey, is_repeated)
+    }
+
+    /// The objects of the families that the region may read anywhere: those that were written under such a
+    /// family, and those that the region itself writes under one.
+    fn read_through_families(&self, survey: &Survey) -> Vec<Slot> {
+        let Description { groups, families, refuted, .. } = &self.description;
+        if *refuted {
+            return self.objects.distributed().collect();
+        }
+        let unsettled = groups.iter().zip(&survey.unsettled).filter(|(_, unsettled)| **unsettled);
+        let families: Vec<_> =
+            unsettled.map(|(group, _)| group.family).chain(families.iter().copied()).collect();
+        if families.is_empty() {
+            return Vec::new();
+        }
+        let was_written =
+            |&slot: &Slot| families.iter().any(|&family| self.objects[slot].directory.has_family(family));
+        let is_written = survey.touches.iter().filter(|touch| {
+            matches!(touch.access, Access::Writes | Access::Overwrites)
+                && touch.group.is_some_and(|group| families.contains(&groups[group].family))
+        });
+        self.objects.distributed().filter(was_written).chain(is_written.map(|touch| touch.slot)).collect()
+    }
+}

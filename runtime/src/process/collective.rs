@@ -1,0 +1,56 @@
+//! Operations in which all ranks take part. They are made of plain messages, because a rank cannot walk
+//! away from one of MPI's own collectives when another rank has exited.
+
+use super::Runtime;
+use super::network::{Channel, Network};
+use crate::planner::binomial_tree;
+
+impl Network {
+    /// Copies rank 0's `data` to all.
+    pub fn broadcast(&mut self, data: &mut [u8]) {
+        let (parent, children) = binomial_tree(self.rank, self.ranks);
+        if let Some(parent) = parent {
+            unsafe { self.receive(Channel::Data, parent, data) };
+            self.complete();
+        }
+        children.for_each(|child| unsafe { self.send(Channel::Data, child, data) });
+        self.complete();
+    }
+
+    /// Fills `all` with every rank's `mine`, in rank order, in log2(ranks) rounds.
+    pub fn gather_all(&mut self, channel: Channel, mine: &[u8], all: &mut Vec<u8>) {
+        let (rank, ranks, length) = (self.rank, self.ranks, mine.len());
+        all.resize(ranks * length, 0);
+        all[..length].copy_from_slice(mine);
+        let mut have = 1;
+        while have < ranks {
+            let bytes = have.min(ranks - have) * length;
+            let (held, missing) = all.split_at_mut(have * length);
+            unsafe {
+                self.receive(channel, (rank + have) % ranks, &mut missing[..bytes]);
+                self.send(channel, (rank + ranks - have) % ranks, &held[..bytes]);
+            }
+            self.complete();
+            have *= 2;
+        }
+        all.rotate_right(rank * length);
+    }
+}
+
+impl Runtime {
+    /// Starts a step in which some rank will wait for another.
+    pub(super) fn begin_talking(&mut self) {
+        self.network.begin_step();
+        self.sites.compare(&mut self.network);
+    }
+
+    pub(super) fn broadcast(&mut self, data: &mut [u8]) {
+        self.begin_talking();
+        self.network.broadcast(data);
+    }
+
+    pub(super) fn barrier(&mut self) {
+        self.begin_talking();
+        self.network.gather_all(Channel::Data, &[0], &mut Vec::new());
+    }
+}

@@ -1,0 +1,66 @@
+//! The running process: the entry points of the interface, the intercepted C library, and MPI.
+//!
+//! A [`Runtime`] exists only while there are several ranks. Whoever uses it takes it out of its cell, so that
+//! anything the runtime itself calls finds none and goes straight to the C library.
+#![allow(unsafe_code)]
+
+mod api;
+mod collective;
+mod exchange;
+mod fortran;
+mod heap;
+mod libc;
+mod lifecycle;
+mod network;
+mod number;
+mod region;
+mod results;
+mod sites;
+mod streams;
+mod system;
+
+use crate::planner::{Plan, Planner, Runner};
+use std::cell::Cell;
+use std::rc::Rc;
+
+struct Runtime {
+    planner: Planner,
+    network: network::Network,
+    buffers: exchange::Buffers,
+    results: results::Results,
+    sites: sites::Sites,
+    /// Who runs the region that is being described.
+    runner: Runner,
+    /// The plan of the divided region that is running.
+    divided: Option<Rc<Plan>>,
+}
+
+thread_local! {
+    static RUNTIME: Cell<Option<&'static mut Runtime>> = const { Cell::new(None) };
+    /// Inside a region, where the ranks may take different paths and so must not talk.
+    static ALONE: Cell<bool> = const { Cell::new(false) };
+    static IS_ROOT: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Runs `action` if there are several ranks. The program's `errno` survives it.
+#[inline]
+fn with_runtime<R>(action: impl FnOnce(&mut Runtime) -> R) -> Option<R> {
+    let runtime = RUNTIME.take()?;
+    let errno = libc::errno();
+    let result = action(runtime);
+    libc::set_errno(errno);
+    RUNTIME.set(Some(runtime));
+    Some(result)
+}
+
+/// Runs `action` if there are several ranks and all are at this point of the program.
+#[inline]
+fn together<R>(action: impl FnOnce(&mut Runtime) -> R) -> Option<R> {
+    if ALONE.get() { None } else { with_runtime(action) }
+}
+
+/// # Safety
+/// `length` bytes at `start` must be the caller's to change. `start` may be null if there are none.
+unsafe fn bytes_at<'a, T>(start: *mut T, length: usize) -> &'a mut [u8] {
+    if length == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(start.cast(), length) } }
+}

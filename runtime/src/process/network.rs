@@ -1,0 +1,248 @@
+//! Messages between ranks, and the farewells that let a job end from any point without a hang.
+//!
+//! Every communication belongs to a numbered *step*, the same on all ranks. A rank that exits says which
+//! step it completed last. Whoever then waits in a later step knows that it waits in vain, and leaves too.
+
+use super::libc::{self, c_int};
+use super::lifecycle;
+use crate::planner::Rank;
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+type Request = u64;
+
+unsafe extern "C" {
+    fn pcc_mpi_send(data: *const u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
+    fn pcc_mpi_receive(data: *mut u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
+    fn pcc_mpi_test(request: Request) -> c_int;
+    pub fn pcc_mpi_finish();
+}
+
+/// Messages on one channel between two ranks arrive in the order in which they were sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Channel {
+    Data,
+    /// The sender never waits, so that it can run ahead of the receiver.
+    Pipeline,
+    /// The same, for scalars, which are received after the arrays but sent before them.
+    Carry,
+    Check,
+    Farewell,
+    Release,
+}
+
+/// MPI libraries deliver a message of this size without any further help from the sender.
+const EAGER: usize = 4000;
+/// A pipeline cuts messages up to this size into eager ones.
+const LONGEST_CUT: usize = 256 << 10;
+const LONGEST_MESSAGE: usize = 1 << 30;
+/// How far a sender may run ahead.
+const MOST_BUFFERED_BYTES: usize = 32 << 20;
+const MOST_BUFFERED_MESSAGES: usize = 1024;
+/// Polls before a waiting rank offers its core to others.
+const PATIENT_POLLS: u32 = 200;
+/// How long a failing job waits for ranks that are still computing.
+const GRACE: Duration = Duration::from_secs(3);
+
+impl Channel {
+    fn runs_ahead(self) -> bool {
+        matches!(self, Self::Pipeline | Self::Carry)
+    }
+
+    fn part_length(self, length: usize) -> usize {
+        if self.runs_ahead() && length <= LONGEST_CUT { EAGER } else { LONGEST_MESSAGE }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Farewell {
+    rank: Rank,
+    status: i64,
+    completed: u64,
+}
+
+pub struct Network {
+    pub rank: Rank,
+    pub ranks: usize,
+    step: u64,
+    /// Requests on the caller's memory, which `complete` waits for.
+    open: Vec<Request>,
+    /// Sends from copies, which complete at leisure.
+    buffered: VecDeque<(Request, Vec<u8>)>,
+    buffered_bytes: usize,
+    /// Rank 0 hears from all others, and they from rank 0.
+    inbox: Box<Farewell>,
+    listening: Option<Request>,
+    unheard: usize,
+    /// The farewell with the lowest step so far.
+    earliest: Option<Farewell>,
+}
+
+impl Network {
+    pub fn new(rank: Rank, ranks: usize) -> Self {
+        let mut network = Self {
+            rank,
+            ranks,
+            step: 0,
+            open: Vec::new(),
+            buffered: VecDeque::new(),
+            buffered_bytes: 0,
+            inbox: Box::default(),
+            listening: None,
+            unheard: if rank == 0 { ranks - 1 } else { 1 },
+            earliest: None,
+        };
+        network.listen();
+        network
+    }
+
+    pub fn begin_step(&mut self) {
+        self.step += 1;
+    }
+
+    /// # Safety
+    /// `data` must stay as it is until `complete` returns.
+    pub unsafe fn send(&mut self, channel: Channel, peer: Rank, data: &[u8]) {
+        let send = |part: &[u8]| unsafe {
+            pcc_mpi_send(part.as_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
+        };
+        for part in data.chunks(channel.part_length(data.len())) {
+            if part.len() <= EAGER || channel.runs_ahead() {
+                self.make_room();
+                let copy = part.to_vec();
+                self.buffered_bytes += copy.len();
+                self.buffered.push_back((send(&copy), copy));
+            } else {
+                self.open.push(send(part));
+            }
+        }
+    }
+
+    /// # Safety
+    /// `data` must not be used or freed until `complete` returns.
+    pub unsafe fn receive(&mut self, channel: Channel, peer: Rank, data: &mut [u8]) {
+        for part in data.chunks_mut(channel.part_length(data.len())) {
+            self.open.push(unsafe {
+                pcc_mpi_receive(part.as_mut_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
+            });
+        }
+    }
+
+    pub fn complete(&mut self) {
+        while let Some(request) = self.open.pop() {
+            self.wait_until(|_| is_done(request));
+        }
+    }
+
+    fn make_room(&mut self) {
+        self.wait_until(|network| {
+            network.free_sent_copies();
+            network.buffered.len() < MOST_BUFFERED_MESSAGES && network.buffered_bytes < MOST_BUFFERED_BYTES
+        });
+    }
+
+    fn free_sent_copies(&mut self) {
+        while let Some((_, copy)) = self.buffered.pop_front_if(|(request, _)| is_done(*request)) {
+            self.buffered_bytes -= copy.len();
+        }
+    }
+
+    fn wait_until(&mut self, mut is_over: impl FnMut(&mut Self) -> bool) {
+        let mut polls = 0;
+        while !is_over(self) {
+            polls = PATIENT_POLLS.min(polls + 1);
+            if polls < PATIENT_POLLS {
+                continue;
+            }
+            self.hear();
+            if let Some(gone) = self.earliest.filter(|gone| gone.completed < self.step) {
+                let status = if self.rank == 0 { report(gone) } else { 0 };
+                self.leave(status, true);
+                libc::exit(status);
+            }
+            libc::sched_yield();
+        }
+    }
+
+    fn listen(&mut self) {
+        let (inbox, size) = ((&raw mut *self.inbox).cast(), size_of::<Farewell>() as c_int);
+        self.listening = (self.unheard > 0)
+            .then(|| unsafe { pcc_mpi_receive(inbox, size, -1, Channel::Farewell as c_int) });
+    }
+
+    fn hear(&mut self) {
+        while self.listening.is_some_and(is_done) {
+            self.earliest =
+                self.earliest.into_iter().chain([*self.inbox]).min_by_key(|farewell| farewell.completed);
+            self.unheard -= 1;
+            self.listen();
+        }
+    }
+
+    /// Takes this rank out of the job. Only rank 0 returns, with the status for the job.
+    /// `midway` says that others may still wait for this rank in the current step.
+    pub fn leave(&mut self, mut status: c_int, midway: bool) -> c_int {
+        let completed = self.step - u64::from(midway);
+        let farewell = Farewell { rank: self.rank, status: status.into(), completed };
+        let peers = if self.rank == 0 { 1..self.ranks } else { 0..1 };
+        let tell = |channel: Channel| -> Vec<Request> {
+            let (data, size) = ((&raw const farewell).cast(), size_of::<Farewell>() as c_int);
+            peers
+                .clone()
+                .map(|peer| unsafe { pcc_mpi_send(data, size, peer as c_int, channel as c_int) })
+                .collect()
+        };
+        let deadline = (self.rank == 0 && status != 0).then(|| Instant::now() + GRACE);
+        if !self.linger(tell(Channel::Farewell), deadline) {
+            // The launcher ends the others when it sees this rank fail.
+            return status;
+        }
+        // Nobody finalizes while another rank may still need it to move a buffered message along.
+        if self.rank == 0 {
+            self.linger(tell(Channel::Release), None);
+        } else {
+            let (inbox, size) = ((&raw mut *self.inbox).cast(), size_of::<Farewell>() as c_int);
+            self.linger(vec![unsafe { pcc_mpi_receive(inbox, size, 0, Channel::Release as c_int) }], None);
+        }
+        unsafe { pcc_mpi_finish() };
+        if self.rank != 0 {
+            lifecycle::vanish();
+        }
+        if let Some(gone) =
+            self.earliest.filter(|gone| status == 0 && gone.status != 0 && gone.completed < completed)
+        {
+            status = report(gone);
+        }
+        status
+    }
+
+    /// Waits for these requests and for all farewells. False if the deadline came first.
+    fn linger(&mut self, mut requests: Vec<Request>, deadline: Option<Instant>) -> bool {
+        loop {
+            requests.retain(|&request| !is_done(request));
+            self.free_sent_copies();
+            self.hear();
+            if requests.is_empty() && self.unheard == 0 {
+                return true;
+            }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return false;
+            }
+            libc::sched_yield();
+        }
+    }
+}
+
+fn is_done(request: Request) -> bool {
+    unsafe { pcc_mpi_test(request) != 0 }
+}
+
+/// Says that a rank left by itself, and gives the status for the job.
+fn report(gone: Farewell) -> c_int {
+    lifecycle::say(format_args!(
+        "pcc: rank {} exited with status {} before the others",
+        gone.rank, gone.status
+    ));
+    if gone.status == 0 { lifecycle::FAULT } else { gone.status as c_int }
+}

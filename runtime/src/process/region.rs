@@ -1,0 +1,135 @@
+//! The life of a region: described, planned, run, ended.
+
+use super::network::Channel;
+use super::{ALONE, Runtime, bytes_at, together, with_runtime};
+use crate::planner::{Block, Memory};
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+
+/// Read as a real this is a NaN, and as an integer -1.
+const POISON: u8 = 0xff;
+
+/// A region between its start and `pcc_end`.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub first: i64,
+    pub last: i64,
+    pub step: i64,
+    /// The index after the whole loop.
+    after: i64,
+    pub is_mine: bool,
+}
+
+impl Frame {
+    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true };
+
+    pub fn of_loop(iterations: Block, last: i64) -> Self {
+        Self {
+            first: iterations.first,
+            last,
+            step: iterations.step,
+            after: iterations.index(iterations.trips),
+            is_mine: true,
+        }
+    }
+
+    fn narrow(&mut self, block: Option<Block>) {
+        self.is_mine = block.is_some();
+        let empty = if self.step > 0 { (1, 0) } else { (0, 1) };
+        (self.first, self.last) = block.map_or(empty, |block| (block.first, block.last()));
+    }
+}
+
+struct Nest {
+    frames: Vec<Frame>,
+    /// `Frame::after` of the region that ended last.
+    after: i64,
+}
+
+thread_local! {
+    // Never dropped: the program's exit handlers run after those of thread-local storage, and may have loops.
+    static NEST: ManuallyDrop<RefCell<Nest>> = const { ManuallyDrop::new(RefCell::new(Nest { frames: Vec::new(), after: 0 })) };
+}
+
+fn with_nest<R>(action: impl FnOnce(&mut Nest) -> R) -> R {
+    NEST.with(|nest| action(&mut nest.borrow_mut()))
+}
+
+/// Opens a region. Unless `describe` starts a description, the rank is alone at once.
+pub fn begin(frame: Frame, describe: impl FnOnce(&mut Runtime) -> bool) -> bool {
+    with_nest(|nest| nest.frames.push(frame));
+    let is_described = together(describe) == Some(true);
+    ALONE.set(!is_described);
+    is_described
+}
+
+pub fn divide() {
+    with_runtime(|runtime| {
+        runtime.carry_out_description();
+        if let Some(plan) = &runtime.divided {
+            with_nest(|nest| nest.frames[0].narrow(plan.block));
+        }
+    });
+    ALONE.set(true);
+}
+
+pub fn end() {
+    if is_outermost() {
+        with_runtime(Runtime::end_divided);
+        ALONE.set(false);
+    }
+    with_nest(|nest| nest.after = nest.frames.pop().map_or(0, |frame| frame.after));
+}
+
+pub fn innermost() -> Frame {
+    with_nest(|nest| nest.frames.last().copied().unwrap_or(Frame::CODE))
+}
+
+pub fn after() -> i64 {
+    with_nest(|nest| nest.after)
+}
+
+/// Whether the innermost region is the one that can be divided.
+pub fn is_outermost() -> bool {
+    with_nest(|nest| nest.frames.len() == 1)
+}
+
+/// The planner loads only from inside objects that are alive.
+struct ProgramMemory;
+
+impl Memory for ProgramMemory {
+    fn pointer(&self, address: usize) -> usize {
+        unsafe { (address as *const usize).read_unaligned() }
+    }
+}
+
+impl Runtime {
+    /// Plans the described region, and moves what it needs.
+    pub(super) fn carry_out_description(&mut self) {
+        let Some(plan) = self.planner.plan(self.runner, &ProgramMemory) else { return };
+        self.sites.count(plan.is_divided(), plan.traffic);
+        if plan.traffic.messages == 0 {
+            self.network.begin_step();
+        } else {
+            self.begin_talking();
+            let runs_ahead = plan.is_divided() && self.planner.description.in_order;
+            self.exchange(
+                if runs_ahead { Channel::Pipeline } else { Channel::Data },
+                &plan.sends,
+                &plan.receives,
+            );
+            self.exchange(Channel::Data, &plan.relays, &[]);
+        }
+        self.divided = plan.is_divided().then_some(plan);
+    }
+
+    fn end_divided(&mut self) {
+        let Some(plan) = self.divided.take() else { return };
+        self.exchange(Channel::Pipeline, &plan.handovers, &[]);
+        for (slot, run) in &plan.lost {
+            let start = self.planner.objects[*slot].start + run.start as usize;
+            unsafe { bytes_at(start as *mut u8, run.bytes() as usize) }.fill(POISON);
+        }
+        self.combine_results(&plan.order);
+    }
+}

@@ -1,0 +1,182 @@
+//! Reductions and last values. Every rank folds the blocks' values in iteration order, so all get the same bits.
+
+use super::network::{Channel, Network};
+use super::number::{Op, Type};
+use super::{Runtime, bytes_at, region, with_runtime};
+use crate::planner::{Plan, Rank, Traffic};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// From this size on, each rank folds only a slice of an array.
+const LONG_ARRAY: usize = 8 << 10;
+
+/// `count` values in the program's memory.
+#[derive(Clone, Copy)]
+pub struct Values {
+    pub op: Op,
+    pub element: Type,
+    pub start: *mut u8,
+    pub count: i64,
+}
+
+impl Values {
+    /// The interface makes the program vouch for these bytes, an array's until `pcc_end`.
+    fn bytes<'a>(self) -> &'a mut [u8] {
+        unsafe { bytes_at(self.start, self.element.size * self.count.max(0) as usize) }
+    }
+}
+
+struct Entry {
+    values: Values,
+    is_array: bool,
+    /// Its place in `Results::mine`.
+    range: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Results {
+    entries: Vec<Entry>,
+    long_arrays: Vec<Values>,
+    /// This rank's values; after the loop, the combined ones.
+    mine: Vec<u8>,
+    all: Vec<u8>,
+    untaken: VecDeque<Range<usize>>,
+}
+
+/// Runs `action` if the innermost region is divided, with this rank's position among the blocks.
+fn in_divided_region(action: impl FnOnce(&mut Network, &mut Results, &Plan, Option<usize>)) {
+    with_runtime(|Runtime { network, results, divided, .. }| {
+        if let Some(plan) = divided.as_deref().filter(|_| region::is_outermost()) {
+            let position = plan.order.iter().position(|&rank| rank == network.rank);
+            action(network, results, plan, position);
+        }
+    });
+}
+
+pub fn prepare(values: Values) {
+    in_divided_region(|network, _, plan, position| {
+        let Some(previous) = position.and_then(|position| position.checked_sub(1)) else { return };
+        values.element.reset(values.op, values.bytes());
+        if values.op == Op::Carry {
+            unsafe { network.receive(Channel::Carry, plan.order[previous], values.bytes()) };
+            network.complete();
+        }
+    });
+}
+
+pub fn put(values: Values, is_array: bool) {
+    in_divided_region(|network, results, plan, position| {
+        let bytes = values.bytes();
+        if let Some(&next) = position.and_then(|at| plan.order.get(at + 1)).filter(|_| values.op == Op::Carry)
+        {
+            unsafe { network.send(Channel::Carry, next, bytes) };
+        }
+        if is_array && bytes.len() >= LONG_ARRAY && values.op != Op::With {
+            return results.long_arrays.push(values);
+        }
+        let start = results.entries.last().map_or(0, |entry| entry.range.end);
+        results.mine.truncate(start);
+        results.mine.extend_from_slice(bytes);
+        results.entries.push(Entry { values, is_array, range: start..results.mine.len() });
+    });
+}
+
+/// After a region that was not divided there is nothing to take, and `value` is right as it is.
+pub fn take(value: *mut u8) {
+    with_runtime(|Runtime { results, .. }| {
+        if let Some(range) = results.untaken.pop_front() {
+            unsafe { bytes_at(value, range.len()) }.copy_from_slice(&results.mine[range]);
+        }
+    });
+}
+
+impl Runtime {
+    /// `order` has the ranks that ran blocks, in iteration order.
+    pub(super) fn combine_results(&mut self, order: &[Rank]) {
+        if self.results.entries.is_empty() && self.results.long_arrays.is_empty() {
+            return;
+        }
+        self.planner.note_results();
+        self.begin_talking();
+        let Self { network, results, sites, .. } = self;
+        let (ranks, others) = (network.ranks as i64, network.ranks as i64 - 1);
+        if !results.entries.is_empty() {
+            network.gather_all(Channel::Data, &results.mine, &mut results.all);
+            results.fold_entries(order);
+            let rounds = i64::from(network.ranks.next_power_of_two().ilog2());
+            sites.count(
+                false,
+                Traffic { messages: ranks * rounds, bytes: ranks * others * results.mine.len() as i64 },
+            );
+        }
+        for array in results.long_arrays.drain(..) {
+            fold_in_slices(network, array, order, &mut results.all);
+            let copies = order.len() as i64 + ranks;
+            sites.count(
+                false,
+                Traffic {
+                    messages: copies * others,
+                    bytes: copies * others * array.bytes().len() as i64 / ranks,
+                },
+            );
+        }
+    }
+}
+
+impl Results {
+    fn fold_entries(&mut self, order: &[Rank]) {
+        let length = self.mine.len();
+        let of_rank = |rank: Rank| &self.all[rank * length..][..length];
+        self.mine.copy_from_slice(of_rank(order[0]));
+        for later in order[1..].iter().map(|&rank| of_rank(rank)) {
+            let mut wins = false;
+            for Entry { values: Values { op, element, .. }, range, .. } in &self.entries {
+                if *op != Op::With || wins {
+                    let changed = element.fold(*op, &mut self.mine[range.clone()], &later[range.clone()]);
+                    wins = if matches!(op, Op::Min | Op::Max) { changed } else { wins };
+                }
+            }
+        }
+        for Entry { values, is_array, range } in self.entries.drain(..) {
+            if is_array {
+                values.bytes().copy_from_slice(&self.mine[range]);
+            } else {
+                self.untaken.push_back(range);
+            }
+        }
+    }
+}
+
+/// Each rank collects one slice from all blocks, folds it, and gives the outcome to all.
+fn fold_in_slices(network: &mut Network, array: Values, order: &[Rank], collected: &mut Vec<u8>) {
+    let (me, ranks) = (network.rank, network.ranks);
+    let edge = |rank: Rank| array.count as usize * rank / ranks * array.element.size;
+    let slice = |rank: Rank| &mut array.bytes()[edge(rank)..edge(rank + 1)];
+    let others = || (1..ranks).map(|distance| (me + distance) % ranks);
+    let length = slice(me).len();
+
+    collected.resize(order.len() * length, 0);
+    for (&rank, copy) in order.iter().zip(collected.chunks_mut(length.max(1))) {
+        if rank == me {
+            copy.copy_from_slice(slice(me))
+        } else {
+            unsafe { network.receive(Channel::Data, rank, copy) }
+        }
+    }
+    if order.contains(&me) {
+        others().for_each(|rank| unsafe { network.send(Channel::Data, rank, slice(rank)) });
+    }
+    network.complete();
+
+    slice(me).copy_from_slice(&collected[..length]);
+    for later in collected[length..].chunks(length.max(1)) {
+        array.element.fold(array.op, slice(me), later);
+    }
+    for rank in others() {
+        unsafe {
+            network.receive(Channel::Data, rank, slice(rank));
+            network.send(Channel::Data, rank, slice(me));
+        }
+    }
+    network.complete();
+}
