@@ -154,8 +154,8 @@ impl<'a, 'e> Splicer<'a, 'e> {
         let stmts = || block.stmts.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Label(_)));
         let own = stmts().filter_map(|stmt| self.placed(stmt, frame));
         let mut origins = own.chain(stmts().filter_map(|stmt| self.first_placed(stmt, frame)));
-        let written =
-            (frame.parent != Parent::New).then(|| origins.find_map(|origin| self.written_indent(origin)));
+        let is_in_place = frame.parent != Parent::New && block.span.is_some();
+        let written = is_in_place.then(|| origins.find_map(|origin| self.written_indent(origin)));
         written.flatten().map_or(frame.indent, |indent| indent + self.editor.shift)
     }
 

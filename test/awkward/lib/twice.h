@@ -1,0 +1,7 @@
+#pragma once
+#include "unit.h"
+
+static int twice(int x)
+{
+    return 2 * UNIT * x;
+}
