@@ -4,6 +4,7 @@
 // RUN: pcc --target=serial --emit=mlir -O2 -DSIZE=7 %t/macros.c | FileCheck %s --check-prefix=MACROS
 // RUN: pcc --target=serial --print=ir %t/old.c -o %t/old && %t/old | FileCheck %s --check-prefix=OLD
 // RUN: pcc --target=serial --emit=mlir %t/nested.c | FileCheck %s --check-prefix=NESTED
+// RUN: pcc --target=serial --emit=source --print=ir %t/builtin.c | FileCheck %s --check-prefix=BUILTIN
 
 //--- macros.c
 // MACROS:      loop.var @optimized {{.*}}initial
@@ -22,3 +23,9 @@ later() { return 1; }
 //--- nested.c
 // NESTED: loop.opaque "a file with an extension that only the back-end compiler reads" {{.*}} calls
 int main(void) { int inner(void) { return 0; } return inner(); }
+
+//--- builtin.c
+// BUILTIN: return printf(format, __builtin_va_arg_pack());
+int printf(const char *, ...);
+static inline __attribute__((always_inline)) int say(const char *format, ...) { return printf(format, __builtin_va_arg_pack()); }
+int main(void) {}

@@ -30,8 +30,8 @@ const GCC_BUILTINS: [&str; 7] = [
     "-D_Float32x=double",
     "-D_Float64x=long double",
     if cfg!(target_arch = "x86_64") { "-D_Float128=__float128" } else { "-D_Float128=long double" },
-    "-D__builtin_va_arg_pack()=0",
-    "-D__builtin_va_arg_pack_len()=0",
+    "-D__builtin_va_arg_pack=__stand_in_for_va_arg_pack",
+    "-D__builtin_va_arg_pack_len=__stand_in_for_va_arg_pack_len",
 ];
 
 /// Keeps calls such as `isalpha` and `memcpy` as calls, which glibc would turn into its own internals.

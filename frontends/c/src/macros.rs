@@ -6,8 +6,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::HashMap;
 
-/// The starts of names that clang's own headers expand to, and that no other compiler knows.
-const CLANG_ONLY: [&str; 3] = ["__tg_", "__c11_", "__builtin_ia32_"];
+/// The starts of names that the back end does not know: clang's own, and stand-ins for builtins of gcc.
+const CLANG_ONLY: [&str; 4] = ["__stand_in_", "__tg_", "__c11_", "__builtin_ia32_"];
 
 pub struct Macros<'u> {
     /// Every definition that a name has anywhere in the unit.
