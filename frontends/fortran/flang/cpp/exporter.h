@@ -29,7 +29,8 @@ constexpr bool isLeaf =
 
 template <typename T>
 constexpr bool onlyChooses = UnionTrait<T> && !isLeaf<T> && !parser::HasTypedExpr<T>::value &&
-                             !isOneOf<T, parser::Designator, parser::IoUnit, parser::Format>;
+                             !isOneOf<T, parser::Designator, parser::InquireStmt, parser::IoUnit,
+                                      parser::Format, parser::TypeParamValue>;
 
 // Classes whose first member is an enumerator, which becomes a node of its own name.
 template <typename T>

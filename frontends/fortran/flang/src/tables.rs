@@ -141,6 +141,8 @@ pub enum Attribute {
     Parameter,
     #[serde(rename = "POINTER")]
     Pointer,
+    #[serde(rename = "RECURSIVE")]
+    Recursive,
     #[serde(rename = "VALUE")]
     Value,
     #[serde(rename = "VOLATILE", alias = "ASYNCHRONOUS")]

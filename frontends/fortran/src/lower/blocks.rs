@@ -1,6 +1,6 @@
 //! Sequences of statements, with their labels, and the text that each stands for.
 
-use super::stmts::description;
+use super::opaque::description;
 use super::syntax::statements;
 use super::*;
 use std::ops::Range;

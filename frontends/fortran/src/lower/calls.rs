@@ -132,6 +132,7 @@ impl<'t> Lowerer<'t> {
             return self.intrinsic_call(intrinsic, call, whole, ty);
         }
         let callee = match self.named_variable(designator) {
+            Some(var) if self.program[var].ty != Type::Procedure => return None,
             Some(var) => Callee::Indirect(Place::var(&self.program[var]).load()),
             None => Callee::Direct(self.proc_id(id), word(designator)),
         };

@@ -65,7 +65,7 @@ pub fn operation(op: BinaryOp, left: Expr, right: Expr, element: Type) -> Expr {
 impl<'t> Lowerer<'t> {
     pub(super) fn expr(&mut self, node: Node<'t>) -> Expr {
         self.modelled_expr(node).unwrap_or_else(|| {
-            let opaque = self.opaque("an unusual expression", node);
+            let opaque = self.opaque(node);
             Expr::new(ExprKind::Opaque(opaque.into()), self.type_of(node))
         })
     }

@@ -112,6 +112,9 @@ impl<'t> Lowerer<'t> {
             Some(IntrinsicClass::ElementalFunction) => Nature::Elemental,
             Some(IntrinsicClass::InquiryFunction) => Nature::Inquiry,
             Some(IntrinsicClass::TransformationalFunction) => Nature::Transformational,
+            Some(IntrinsicClass::Other) if matches!(name, "null" | "c_loc" | "c_funloc") => {
+                Nature::Transformational
+            }
             Some(IntrinsicClass::Other) => Nature::Impure,
             None if symbol.bind_name.is_some() || !self.is_in_intrinsic_module(symbol) => return None,
             None if symbol.result.is_none() => Nature::Impure,

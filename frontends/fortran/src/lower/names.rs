@@ -9,10 +9,13 @@ impl Lowerer<'_> {
     /// The dotted names of the program units around a scope, its own included. Constructs add nothing.
     pub(super) fn scope_path(&self, id: ScopeId) -> String {
         let scope = &self.tree[id];
-        let own = scope.symbol.map(|symbol| self.tree[symbol].name.to_ascii_lowercase());
+        let own = scope
+            .symbol
+            .map(|symbol| self.tree[symbol].name.to_ascii_lowercase())
+            .filter(|it| !it.is_empty());
         let own = match scope.kind {
             ScopeKind::MainProgram => own.or(Some("main".into())),
-            ScopeKind::BlockData => Some(own.filter(|name| !name.is_empty()).unwrap_or("block.data".into())),
+            ScopeKind::BlockData => own.or(Some("block.data".into())),
             ScopeKind::Module | ScopeKind::Subprogram => own,
             _ => None,
         };

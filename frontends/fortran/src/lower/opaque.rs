@@ -4,10 +4,24 @@ use super::syntax::whole_statements;
 use super::*;
 use itertools::Itertools;
 
+const DYNAMIC_CALL: &str = "a call that is resolved at run time";
+
+/// What the report calls a statement or construct that is not modelled.
+pub fn description(kind: Kind) -> &'static str {
+    match kind {
+        Kind::AssignStmt | Kind::AssignedGotoStmt => "an assigned GO TO",
+        Kind::PauseStmt => "PAUSE",
+        Kind::PointerAssignmentStmt => "a pointer assignment with new bounds",
+        Kind::CallStmt | Kind::AssignmentStmt => DYNAMIC_CALL,
+        Kind::DoConstruct => "a DO CONCURRENT with variables of its own",
+        _ => "an unusual statement",
+    }
+}
+
 impl<'t> Lowerer<'t> {
     /// An expression, which writes what it names only if it calls something or takes an address.
-    pub(super) fn opaque(&mut self, what: &str, node: Node<'t>) -> Opaque {
-        let mut opaque = self.opaque_that_writes(what, node);
+    pub(super) fn opaque(&mut self, node: Node<'t>) -> Opaque {
+        let mut opaque = self.opaque_that_writes("an unusual expression", node);
         let takes_address = |node: Node| {
             node.kind() == Kind::PercentLoc
                 || self
@@ -15,7 +29,11 @@ impl<'t> Lowerer<'t> {
                     .and_then(|(id, _)| self.intrinsic(id))
                     .is_some_and(|it| it.takes_address())
         };
-        if opaque.calls.is_empty() && !opaque.calls_indirectly && !node.descendants().any(takes_address) {
+        if opaque.calls_indirectly {
+            opaque.what = DYNAMIC_CALL.into();
+        } else if node.descendants().any(takes_address) {
+            opaque.what = "an address that is taken".into();
+        } else if opaque.calls.is_empty() {
             opaque.reads.append(&mut opaque.writes);
         }
         opaque

@@ -91,7 +91,7 @@ impl<'t> Lowerer<'t> {
         let (imports_at, declarations_at) = self.places_for_declarations(parts, whole.start);
         Some(Proc {
             id,
-            name: symbol.map_or("main".into(), |symbol| symbol.name.to_ascii_lowercase()).as_str().into(),
+            name: self.scope_path(scope).rsplit('.').next().unwrap_or_default().into(),
             language: self.dialect.language,
             flags: ProcFlags { main, frozen, elemental: is(Attribute::Elemental), ..ProcFlags::default() },
             host: host.map(|host| host.id),

@@ -14,17 +14,6 @@ fn optional_name(holder: Node) -> Option<Name> {
     holder.child(0).present().map(word)
 }
 
-/// What the report calls a statement or construct that is not modelled.
-pub fn description(kind: Kind) -> &'static str {
-    match kind {
-        Kind::AssignStmt | Kind::AssignedGotoStmt => "an assigned GO TO",
-        Kind::PauseStmt => "PAUSE",
-        Kind::PointerAssignmentStmt => "a pointer assignment with new bounds",
-        Kind::CallStmt | Kind::AssignmentStmt => "a call that is resolved at run time",
-        _ => "an unusual statement",
-    }
-}
-
 impl<'t> Lowerer<'t> {
     /// A `Statement` node.
     pub(super) fn statement(&mut self, statement: Node<'t>) -> Option<StmtKind> {

@@ -75,6 +75,7 @@ pub fn jump_targets(node: Node) -> impl Iterator<Item = i64> {
                 Some(node)
             }
             ComputedGotoStmt => Some(node.child(0)),
+            AssignedGotoStmt => Some(node.child(1)),
             _ => None,
         };
         holder.into_iter().flat_map(Node::children)

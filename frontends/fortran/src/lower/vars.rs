@@ -119,8 +119,10 @@ impl<'t> Lowerer<'t> {
         let (symbol, scope) = (&self.tree[id], &self.tree[self.tree[id].owner]);
         let is_saved_by_flag = || {
             let has_fixed_size = symbol.shape.iter().all(|it| it.colon || it.lower.and(it.upper).is_some());
-            let is_result = scope.symbol.is_some_and(|owner| self.tree[owner].result == Some(id));
-            self.dialect.saves_locals && has_fixed_size && !is_result && !symbol.is(Attribute::Dummy)
+            let owner = scope.symbol.map(|owner| &self.tree[owner]);
+            let is_exempt =
+                owner.is_some_and(|owner| owner.result == Some(id) || owner.is(Attribute::Recursive));
+            self.dialect.saves_locals && has_fixed_size && !is_exempt && !symbol.is(Attribute::Dummy)
         };
         match scope.kind {
             ScopeKind::Module | ScopeKind::MainProgram | ScopeKind::BlockData => true,
