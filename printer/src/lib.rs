@@ -5,7 +5,8 @@
 //!
 //! - `text` knows lines, comments and columns, and edits one file from start to end.
 //! - `splice` walks the statements of a procedure, and `keep` says which of them keep their text.
-//! - `c` and `fortran` spell one statement each as a list of pieces (`syntax`), with names from `names`.
+//! - `c` and `fortran` spell one statement each as a list of pieces (`syntax`), with names from `names`
+//!   that avoid the program's `vocabulary`.
 //! - `unit` joins procedures and edited headers (`includes`) into the file that is compiled.
 
 /// Joins pieces of text, each anything that has bytes.
@@ -25,6 +26,7 @@ mod splice;
 mod syntax;
 mod text;
 mod unit;
+mod vocabulary;
 
 use pcc_dialects::ir::{FileId, Program, SourceError};
 

@@ -1,7 +1,8 @@
 //! The names that printed code uses, and the fresh ones that it needs declared.
 
 use crate::syntax::Spelling;
-use crate::text::{Source, outside_literals, words};
+use crate::text::{outside_literals, words};
+use crate::vocabulary::Vocabulary;
 use bstr::ByteSlice;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
@@ -9,61 +10,6 @@ use std::cell::RefCell;
 
 /// The prefix of every name in the runtime's header and module.
 const RUNTIME_PREFIX: &str = "pcc_";
-
-/// Keywords and intrinsics that a pass might choose for a variable, and that printed code may need.
-const RESERVED: [&str; 16] = [
-    "case", "default", "do", "else", "for", "if", "int", "lbound", "long", "max", "min", "mod", "present",
-    "real", "size", "ubound",
-];
-
-/// The words of a whole program, in lower case. A name in any Fortran module may be seen in any unit.
-#[derive(Default)]
-pub struct Vocabulary {
-    all: FxHashSet<Vec<u8>>,
-    /// The words that may name something of the user's, and so hide the Fortran intrinsic of that name.
-    defined: FxHashSet<Vec<u8>>,
-}
-
-impl Vocabulary {
-    pub fn new<'a>(program: &Program, sources: impl Iterator<Item = &'a Source<'a>>) -> Self {
-        let mut vocabulary = Self::default();
-        for source in sources {
-            vocabulary.read(source);
-        }
-        // Arrays and functions are always followed by a bracket, and fixed form allows blanks in a name.
-        let vars =
-            program.vars.values().filter(|var| !var.flags.generated).map(|var| (var.name, var.location));
-        for (name, location) in vars.chain(program.procs.values().map(|proc| (proc.name, proc.location))) {
-            let word = name.as_bytes().to_ascii_lowercase();
-            if program.files.get(&location.file).is_none_or(|file| file.language.is_fortran()) {
-                vocabulary.defined.insert(word.clone());
-            }
-            vocabulary.all.insert(word);
-        }
-        vocabulary
-    }
-
-    fn read(&mut self, source: &Source) {
-        let flags = source.build.flags.iter().filter_map(|flag| flag.strip_prefix("-D"));
-        self.all
-            .extend(flags.flat_map(|flag| words(flag.as_bytes())).map(|(_, word)| word.to_ascii_lowercase()));
-        let code = source.mask.to_ascii_lowercase();
-        for (at, word) in words(&code) {
-            if !self.all.contains(word) {
-                self.all.insert(word.to_vec());
-            }
-            let (before, after) = (code[..at].trim_ascii_end(), code[at + word.len()..].trim_ascii_start());
-            let is_call_or_member = after.starts_with(b"(") || before.ends_with(b"%");
-            if source.language().is_fortran() && !is_call_or_member && !self.defined.contains(word) {
-                self.defined.insert(word.to_vec());
-            }
-        }
-    }
-
-    pub fn has(&self, word: &str) -> bool {
-        self.all.contains(word.to_ascii_lowercase().as_bytes())
-    }
-}
 
 /// What a procedure must declare or import for the code that was printed in it, each with its name there.
 #[derive(Default)]
@@ -149,7 +95,7 @@ impl<'a> Names<'a> {
 
     /// A name that certainly means this Fortran intrinsic here.
     pub fn intrinsic(&self, name: &str) -> Name {
-        if !self.vocabulary.defined.contains(name.as_bytes()) {
+        if !self.vocabulary.may_hide(name, self.program, self.proc) {
             return name.into();
         }
         let needs = &mut *self.needs.borrow_mut();
@@ -181,8 +127,7 @@ fn fresh(wanted: &str, vocabulary: &Vocabulary, taken: &mut FxHashSet<Name>) -> 
     // Counting on from the names that are taken finds a free one at once, however many want the same.
     let numbered = (taken.len().max(1)..).map(|number| format!("{wanted}_{number}"));
     let simple = [wanted.to_owned()].into_iter().chain((1..10).map(|number| format!("{wanted}_{number}")));
-    let mut candidates =
-        simple.chain(numbered).filter(|name| !vocabulary.has(name) && !RESERVED.contains(&&**name));
+    let mut candidates = simple.chain(numbered).filter(|name| !vocabulary.has(name));
     let name = candidates.find(|name| taken.insert(name.to_ascii_lowercase().as_str().into()));
     name.expect("there is no end to the numbers").as_str().into()
 }

@@ -144,10 +144,12 @@ impl<'a, 'e> Splicer<'a, 'e> {
         self.placed(stmt, frame).or_else(nested)
     }
 
-    /// The column that a statement was written in, if it starts a line.
+    /// The column that a statement was written in, if it starts a line and no label pushed it aside.
     fn written_indent(&self, origin: Origin) -> Option<usize> {
         let start = origin.span.start as usize;
-        self.source.starts_line(start).then(|| self.source.line_indent(start))
+        let first = self.source.mask[self.source.line(start).start..start].trim_ascii_start().first();
+        (self.source.starts_line(start) && (self.source.is_fixed() || first.is_none()))
+            .then(|| self.source.line_indent(start))
     }
 
     fn indent_of_block(&self, block: &Block, frame: Frame) -> usize {

@@ -2,9 +2,10 @@
 
 use crate::check::error_at;
 use crate::includes::{self, close_over_includers, pragma_once};
-use crate::names::{Names, Vocabulary};
+use crate::names::Names;
 use crate::splice::Splicer;
 use crate::text::{Editor, Source};
+use crate::vocabulary::Vocabulary;
 use crate::{Options, fortran};
 use itertools::Itertools;
 use pcc_dialects::ir::*;

@@ -69,9 +69,7 @@ impl<'a> Editor<'a> {
     pub fn copy_to(&mut self, end: usize) {
         if end > self.cursor() && !self.state.in_step {
             self.end_line();
-            if end > self.cursor() {
-                self.resume();
-            }
+            self.resume(end);
         }
         if end > self.cursor() {
             self.output.write(&self.source.bytes()[self.cursor()..end], self.shift);
@@ -177,20 +175,22 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Prepares to copy from the cursor onto a new line.
-    fn resume(&mut self) {
+    /// Prepares to copy from the cursor onto a new line, if anything but separators comes before `end`.
+    fn resume(&mut self, end: usize) {
         let (source, cursor) = (self.source, self.cursor());
-        self.state.in_step = true;
-        if source.line(cursor).start == cursor {
-            return self.output.mark(source.line_number(cursor));
-        }
+        let is_within_line = source.line(cursor).start < cursor;
         let (text, separators): (&[u8], &[u8]) = match source.language() {
+            _ if !is_within_line => (source.bytes(), b""),
             Language::C => (source.bytes(), b" \t"),
             _ => (&source.mask, b" \t\r\n;&"),
         };
         let code = cursor + text[cursor..].iter().take_while(|byte| separators.contains(byte)).count();
         self.state.cursor = code;
-        self.output.mark(source.line_number(code));
-        self.output.write(&self.output.blanks(source.column_for_rest_of_line(code, self.indent)), 0);
+        if code < end {
+            self.state.in_step = true;
+            self.output.mark(source.line_number(code));
+            let column = if is_within_line { source.column_for_rest_of_line(code, self.indent) } else { 0 };
+            self.output.write(&self.output.blanks(column), 0);
+        }
     }
 }
