@@ -10,20 +10,21 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let runtime = Path::new("../runtime");
-    let object = PathBuf::from(env::var("OUT_DIR")?).join("pcc_runtime.o");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed=../runtime/src");
     println!("cargo::rerun-if-changed=../runtime/include");
 
+    // The object takes in the standard library only if the archive is asked for too.
     let status = Command::new(env::var("RUSTC")?)
-        .args(["--edition=2024", "--crate-name=pcc_runtime", "--crate-type=staticlib", "--emit=obj"])
+        .args(["--edition=2024", "--crate-name=pcc_runtime", "--crate-type=staticlib", "--emit=obj,link"])
         .args(["-O", "-Cpanic=abort", "-Clto", "-Ccodegen-units=1", "--cap-lints=allow"])
-        .args(["--target", &env::var("TARGET")?, "-o"])
-        .args([&object, &runtime.join("src/lib.rs")])
+        .args(["--target", &env::var("TARGET")?, "--out-dir"])
+        .args([&out, &runtime.join("src/lib.rs")])
         .status()?;
     assert!(status.success(), "the runtime does not compile");
 
     let mut hasher = DefaultHasher::new();
-    fs::read(&object)?.hash(&mut hasher);
+    fs::read(out.join("pcc_runtime.o"))?.hash(&mut hasher);
     println!("cargo::rustc-env=PCC_RUNTIME_HASH={:016x}", hasher.finish());
     Ok(())
 }
