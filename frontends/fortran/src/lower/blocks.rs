@@ -95,7 +95,14 @@ impl<'t> Lowerer<'t> {
             StmtKind::Opaque(self.opaque_that_writes(what, node))
         });
         self.location = outer;
-        Stmt { kind, location, origin: Some(self.span(range).into()) }
+        let mut span = self.span(range);
+        // A statement that starts on a continuation line owns the break after its label.
+        let label =
+            statements(node).next().map(|first| self.split_label(first).0).filter(|it| !it.is_empty());
+        if let Some(label) = label.filter(|label| self.sources.location(label.start).line != location.line) {
+            span.start = span.start.min(self.span(label).end);
+        }
+        Stmt { kind, location, origin: Some(span.into()) }
     }
 
     /// The block between two statements of a construct.

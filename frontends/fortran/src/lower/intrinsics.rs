@@ -13,11 +13,13 @@ const GNU_IMPURE: &str = "abort access alarm backtrace chdir chmod ctime dtime e
     idate ierrno irand isatty itime kill link lstat ltime malloc mclock mclock8 perror ran rand rename secnds \
     second signal sleep srand stat symlnk system time time8 ttynam umask unlink";
 
-/// GNU's elemental functions that Flang may lack.
-const GNU_ELEMENTAL: &str = "algama and besj0 besj1 besjn besy0 besy1 besyn ccotan cdabs cdcos cdexp cdlog cdsin \
-    cdsqrt complex cotan cotand dacosh dasinh datanh dbesj0 dbesj1 dbesjn dbesy0 dbesy1 dbesyn dcotan derf derfc \
-    dgamma dlgama iargc imag imagpart int2 int8 isnan lgamma lnblnk long lshift or realpart rshift short xor zabs \
-    zcos zexp zlog zsin zsqrt";
+/// GNU's elemental functions whose result is a real of the last argument's kind. Flang lacks them.
+const GNU_REAL: &str = "algama besj0 besj1 besjn besy0 besy1 besyn cotan cotand dacosd dacosh dasind dasinh \
+    datan2d datand datanh dbesj0 dbesj1 dbesjn dbesy0 dbesy1 dbesyn dcosd dcotan dcotand dgamma dlgama dsind \
+    dtand imagpart lgamma realpart";
+
+/// GNU's other elemental functions that Flang lacks.
+const GNU_ELEMENTAL: &str = "ccotan complex iargc long short zcos zcotan zexp zlog zsin zsqrt";
 
 /// Flang's intrinsics that are ordinary external procedures to gfortran.
 const FLANG_ONLY: &str = "dnum dsecnds f_c_string inum izext jnum jzext knum putenv qext qfloat qreal reduce rnum \
@@ -107,7 +109,7 @@ impl<'t> Lowerer<'t> {
         let may_be_gnu = is_undeclared || symbol.is(Attribute::Intrinsic);
         let nature = match symbol.intrinsic {
             _ if may_be_gnu && listed(GNU_IMPURE, name) => Nature::Impure,
-            _ if may_be_gnu && listed(GNU_ELEMENTAL, name) => Nature::Elemental,
+            _ if may_be_gnu && (listed(GNU_REAL, name) || listed(GNU_ELEMENTAL, name)) => Nature::Elemental,
             Some(_) if listed(FLANG_ONLY, name) => return None,
             Some(IntrinsicClass::ElementalFunction) => Nature::Elemental,
             Some(IntrinsicClass::InquiryFunction) => Nature::Inquiry,
@@ -148,7 +150,8 @@ impl<'t> Lowerer<'t> {
             return Some(constant);
         }
         let args = self.intrinsic_arguments(Intrinsic { nature, ..intrinsic }, &actuals, whole);
-        let ty = self.gnu_result_type(intrinsic.name).unwrap_or(ty);
+        let ty =
+            if ty == Type::Void { ty } else { self.gnu_result_type(intrinsic.name, &args).unwrap_or(ty) };
         if nature == Nature::Impure {
             let callee = Callee::Direct(intrinsic_id(intrinsic.name), name);
             return Some(Expr::new(ExprKind::Call(Call { callee, args }.into()), ty));
@@ -207,14 +210,24 @@ impl<'t> Lowerer<'t> {
     }
 
     /// The result of a GNU function that Flang would type by its first letter, or not at all.
-    fn gnu_result_type(&self, name: &str) -> Option<Type> {
-        let integer = self.dialect.integer_kind;
-        Some(match name {
-            "iargc" | "ierrno" | "lnblnk" => Type::Int { bytes: integer, signed: true },
+    fn gnu_result_type(&self, name: &str, args: &[Arg]) -> Option<Type> {
+        let types = || args.iter().map(|arg| type_of_operand(&arg.value));
+        let kind = || match types().next_back()?.element() {
+            &Type::Real { bytes } | &Type::Complex { bytes } => Some(bytes),
+            _ => None,
+        };
+        let element = match name {
+            "iargc" | "ierrno" => Type::I32,
             "time8" | "mclock8" => Type::I64,
-            "isatty" => Type::Logical { bytes: integer },
+            "isatty" => Type::Logical { bytes: self.dialect.integer_kind },
+            "ctime" | "fdate" | "ttynam" => Type::Character { bytes: None },
+            "ccotan" | "complex" | "zcos" | "zcotan" | "zexp" | "zlog" | "zsin" | "zsqrt" => {
+                Type::Complex { bytes: kind()? }
+            }
+            _ if listed(GNU_REAL, name) => Type::Real { bytes: kind()? },
             _ => return None,
-        })
+        };
+        Some(elemental(element, types()))
     }
 
     fn as_operator(&self, name: &str, args: &[Arg], ty: &Type) -> Option<Expr> {

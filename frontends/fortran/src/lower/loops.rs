@@ -26,7 +26,6 @@ impl<'t> Lowerer<'t> {
         let index = self.named_variable(name)?;
         let ty = self.program[index].ty.clone();
         let step = step.present().map_or(Expr::new(ExprKind::Int(1), Type::I32), |step| self.expr(step));
-        // The limits are printed as they stand, and the DO converts them again.
         ty.is_arithmetic()
             .then(|| (index, [self.expr(first), self.expr(last), step].map(|it| converted(it, &ty))))
     }
@@ -111,15 +110,14 @@ impl<'t> Lowerer<'t> {
         Some((controls, mask.present().map(|mask| self.expr(mask))))
     }
 
-    /// A nest of loops, with the first index innermost because it usually runs along memory.
+    /// The nest of loops that gfortran runs, with the first index innermost.
     fn do_concurrent(&mut self, node: Node<'t>, control: Node<'t>) -> Option<StmtKind> {
         let has_private_copies =
             control.descendants().any(|it| matches!(it.kind(), Kind::Local | Kind::LocalInit));
         if has_private_copies || self.declares_with_index(node, control) {
             return None;
         }
-        let (mut controls, mask) = self.concurrent_header(control.child(0))?;
-        let mut stmts = self.evaluate_once(node, &mut controls);
+        let (controls, mask) = self.concurrent_header(control.child(0))?;
         let mut body = self.loop_body(node);
         if let Some(condition) = mask {
             body = Block::of(vec![self.made(StmtKind::If {
@@ -132,28 +130,7 @@ impl<'t> Lowerer<'t> {
         for control in controls {
             body = Block::of(vec![self.made(counted(control, body, name.take()))]);
         }
-        stmts.append(&mut body.stmts);
-        Some(if stmts.len() == 1 { stmts.remove(0).kind } else { StmtKind::Group(Block::of(stmts)) })
-    }
-
-    /// Copies the limits of inner loops that the body may change, since all are evaluated before it runs.
-    fn evaluate_once(&mut self, node: Node<'t>, controls: &mut [Control]) -> Vec<Stmt> {
-        let assigned =
-            node.all(Kind::Variable).chain(node.all(Kind::CallStmt)).flat_map(|it| match it.kind() {
-                Kind::Variable => it.all(Kind::Name).take(1),
-                _ => it.all(Kind::Name).take(usize::MAX),
-            });
-        let assigned: FxHashSet<_> = assigned.filter_map(|name| self.named_variable(name)).collect();
-        let inner = controls.split_last_mut().map(|(_, inner)| inner).unwrap_or_default();
-        let mut copies = Vec::new();
-        for limit in inner.iter_mut().flat_map(|(_, range)| range) {
-            if reads_any(limit, &assigned) {
-                let target = self.generated_variable("limit", limit.ty.clone());
-                let value = std::mem::replace(limit, target.clone().load());
-                copies.push(self.made(StmtKind::Assign(Assign { target, op: None, value })));
-            }
-        }
-        copies
+        body.stmts.pop().map(|outermost| outermost.kind)
     }
 
     /// Whether an index appears in the opening text of a scope, which would not follow it to a new name.
@@ -179,19 +156,4 @@ impl<'t> Lowerer<'t> {
         let (indices, mask) = self.concurrent_header(header.child(0).child(1))?;
         Some(StmtKind::Forall(Forall { indices, mask, body: self.block(header, body, end) }.into()))
     }
-}
-
-/// Whether an expression reads the value of one of these variables, or might through a call.
-fn reads_any(expr: &Expr, vars: &FxHashSet<VarId>) -> bool {
-    use pcc_dialects::ir::Node as Part;
-    fn reads(part: Part, vars: &FxHashSet<VarId>) -> bool {
-        let mut found = match part {
-            Part::Expr(Expr { kind: ExprKind::Inquiry(..), .. }) => return false,
-            Part::Expr(expr) => matches!(expr.kind, ExprKind::Call(_) | ExprKind::Opaque(_)),
-            Part::Place(place) => place.as_var().is_some_and(|var| vars.contains(&var)),
-        };
-        part.parts(&mut |inner| found = found || reads(inner, vars));
-        found
-    }
-    reads(Part::Expr(expr), vars)
 }

@@ -13,7 +13,6 @@ struct Parts<'t> {
     execution: Node<'t>,
     /// The CONTAINS or END statement.
     closing: Node<'t>,
-    end: Node<'t>,
 }
 
 impl<'t> Lowerer<'t> {
@@ -48,15 +47,21 @@ impl<'t> Lowerer<'t> {
                 .map(|(id, _)| id);
         }
         let name = node.child(0).child(0).children().find(|member| member.kind() == Kind::Name)?;
-        let (_, named) = self.resolve(name)?;
+        let (id, named) = self.resolve(name)?;
         // In a function's own header, its name may stand for the result.
-        if named.class == Class::Subprogram { named.scope } else { Some(named.owner) }
+        if named.class != Class::Subprogram {
+            return Some(named.owner);
+        }
+        // The procedures of a submodule count as part of its parent's module file, and are not given their scopes.
+        named.scope.or_else(|| {
+            self.tree.scopes().find(|(_, scope)| scope.symbol == Some(id)).map(|(scope, _)| scope)
+        })
     }
 
     fn procedure(&mut self, node: Node<'t>, host: Option<&Proc>) -> Option<Proc> {
         let [header, specification, execution, contained, end] = node.members();
         let closing = contained.present().map_or(end, |part| part.child(0));
-        let parts = Parts { header: header.present(), specification, execution, closing, end };
+        let parts = Parts { header: header.present(), specification, execution, closing };
         let (scope, whole) = (self.scope_of(node)?, self.range(node)?);
         let (id, symbol) = (self.procedure_of(scope)?, self.tree[scope].symbol.map(|id| &self.tree[id]));
         let location = self.sources.location(whole.start);
@@ -159,20 +164,7 @@ impl<'t> Lowerer<'t> {
         span.start = own().map(|it| it.start).fold(span.start.min(span.end), u32::min);
         let mut body = Block { span: Some(span), ..Block::of(stmts) };
         self.prepend_specification_effects(parts.specification, &mut body);
-        self.return_for_jumps_to_end(parts, &mut body);
         (body, shares_text)
-    }
-
-    /// A jump to an END that comes after CONTAINS leads out of the body's text, and so acts as a RETURN.
-    fn return_for_jumps_to_end(&self, parts: Parts, body: &mut Block) {
-        if parts.closing.child(0).kind() == Kind::ContainsStmt && self.label_of(parts.end).is_some() {
-            let end = StmtKind::Jump(Jump::Goto(label(parts.end)));
-            body.walk_mut(&mut |stmt| {
-                if stmt.kind == end {
-                    stmt.kind = StmtKind::Return(None);
-                }
-            });
-        }
     }
 
     /// Starts a block with a statement, of no text, that evaluates the lengths of its strings and those bounds
