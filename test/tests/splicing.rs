@@ -102,9 +102,9 @@ fn holds(stmt: &Stmt, test: fn(&StmtKind) -> bool) -> bool {
 fn is_movable(stmt: &Stmt) -> bool {
     let declares =
         |kind: &StmtKind| matches!(kind, StmtKind::Declare(_) | StmtKind::Inert(_) | StmtKind::Opaque(_));
-    !declares(&stmt.kind)
-        && !(matches!(stmt.kind, StmtKind::Group(_)) && holds(stmt, declares))
-        && !holds(stmt, |kind| matches!(kind, StmtKind::Label(_) | StmtKind::Entry(_)))
+    let is_group = matches!(stmt.kind, StmtKind::Group(_));
+    let is_declaration = if is_group { holds(stmt, declares) } else { declares(&stmt.kind) };
+    !is_declaration && !holds(stmt, |kind| matches!(kind, StmtKind::Label(_) | StmtKind::Entry(_)))
 }
 
 /// Whether a statement can be written twice: it defines no name, and has no static variable.
