@@ -42,7 +42,12 @@ fn factorisation(criterion: &mut Criterion) {
             for k in 0..1000 {
                 let columns = range(8, k, 1000);
                 let (pivot, updated) = ([range(8008, k, k), columns], [along(8008, 0, 0), columns]);
-                bench.run_loop(1, Block::between(k + 1, 1000, 1), WORK, &[(A, Reads, &pivot), (A, Writes, &updated)]);
+                bench.run_loop(
+                    1,
+                    Block::between(k + 1, 1000, 1),
+                    WORK,
+                    &[(A, Reads, &pivot), (A, Writes, &updated)],
+                );
             }
         })
     });

@@ -33,6 +33,20 @@ uint64_t pcc_mpi_receive(void *data, int bytes, int peer, int tag)
     return posted.bits;
 }
 
+/* The size, sender and tag of a message that has arrived and that no receive expects; else -1. */
+int pcc_mpi_probe(int *peer, int *tag)
+{
+    MPI_Status status;
+    int found, bytes;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
+    if (!found)
+        return -1;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    *peer = status.MPI_SOURCE;
+    *tag = status.MPI_TAG;
+    return bytes;
+}
+
 /* Once this has returned true, the request is gone. */
 int pcc_mpi_test(uint64_t bits)
 {

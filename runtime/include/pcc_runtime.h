@@ -149,14 +149,14 @@ void pcc_reads_object(void);
 /* May write anywhere in that object. For in-order loops and owner code. */
 void pcc_writes_object(void);
 
-/* Elements of `bytes` bytes, selected by 0 to 15 axes, outermost first. */
-#define pcc_reads(bytes, axes...) PCC_SECTION(0, bytes, axes)
+/* A section is (bytes, axis...): elements of that size, selected by 0 to 15 axes, outermost first. */
+#define pcc_reads(section...) PCC_SECTION(0, section, pcc_follow())
 /* May write: the rank needs the section, then owns it. */
-#define pcc_writes(bytes, axes...) PCC_SECTION(1, bytes, axes)
+#define pcc_writes(section...) PCC_SECTION(1, section, pcc_follow())
 /* Must write: the rank only owns it. */
-#define pcc_overwrites(bytes, axes...) PCC_SECTION(2, bytes, axes)
+#define pcc_overwrites(section...) PCC_SECTION(2, section, pcc_follow())
 /* Private scratch: the rank of the last iteration owns it, and overlap is no obstacle. */
-#define pcc_leaves(bytes, axes...) PCC_SECTION(3, bytes, axes)
+#define pcc_leaves(section...) PCC_SECTION(3, section, pcc_follow())
 
 /* Axes, for iteration i. Strides are in bytes and may be zero or negative; lo > hi is empty. */
 
@@ -178,7 +178,7 @@ void pcc_writes_object(void);
 /* ---- The outside world ----------------------------------------------------------------------------------
  * The C library's input, files, clocks and environment are intercepted at link time (wrapped.txt). */
 
-/* True on rank 0. The others may skip stdio output and fflush; any other intercepted call that rank 0 alone
+/* True on rank 0. The others may skip stdio output and its fflush; any intercepted call that only rank 0
  * makes must stand between pcc_alone and pcc_end. */
 int pcc_root(void);
 /* Makes the rank alone until pcc_end. */
@@ -207,11 +207,11 @@ void pcc_take_value(void *);
 #define PCC_PASTE(a, b) a##b
 #define PCC_JOIN(a, b) PCC_PASTE(a, b)
 
-/* The first entry only keeps the array from being empty. */
+/* The last axis is not counted. It only keeps the list from being empty. */
 #define PCC_SECTION(access, bytes, axes...)                                                                   \
     __extension__({                                                                                           \
-        const struct pcc_axis pcc_axes[] = {pcc_follow(), axes};                                              \
-        pcc_add_section(access, bytes, pcc_axes + 1, sizeof pcc_axes / sizeof *pcc_axes - 1);                 \
+        const struct pcc_axis pcc_axes[] = {axes};                                                            \
+        pcc_add_section(access, bytes, pcc_axes, sizeof pcc_axes / sizeof *pcc_axes - 1);                     \
     })
 
 #define PCC_UPDATE(var, call) __extension__({ __typeof__(var) pcc_copy = (var); call; (void)((var) = pcc_copy); })

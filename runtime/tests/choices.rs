@@ -31,7 +31,10 @@ fn the_interior_of_a_plane_travels_as_one_run() {
     let planes = |lo, hi| [along(80_000, lo, hi), range(800, 1, 98), range(8, 1, 98)];
     bench.run_loop(1, Block::between(1, 10, 1), Work::Unknown, &[(A, Overwrites, &planes(0, 0))]);
     let plan = bench.run_loop(2, Block::between(1, 10, 1), Work::Unknown, &[(A, Reads, &planes(-1, 1))]);
-    assert_eq!(plan.sends[0].pieces.iter().map(|piece| (piece.length, piece.count)).collect::<Vec<_>>(), [(78_384, 1)]);
+    assert_eq!(
+        plan.sends[0].pieces.iter().map(|piece| (piece.length, piece.count)).collect::<Vec<_>>(),
+        [(78_384, 1)]
+    );
 }
 
 #[test]
@@ -75,7 +78,12 @@ fn a_loop_whose_output_is_always_gathered_stops_being_divided() {
     let divided_calls = |operations| {
         let mut bench = Bench::new(0, 2);
         let round = |_: &i32| {
-            let plan = bench.run_loop(1, Block::between(0, 999, 1), even(operations), &[(A, Overwrites, &rows(0, 0))]);
+            let plan = bench.run_loop(
+                1,
+                Block::between(0, 999, 1),
+                even(operations),
+                &[(A, Overwrites, &rows(0, 0))],
+            );
             bench.run_code(Runner::Everyone, &[(A, Reads, &[range(8, 0, 999_999)])]);
             plan.is_divided()
         };
@@ -89,8 +97,13 @@ fn a_loop_whose_output_is_always_gathered_stops_being_divided() {
 fn exact_runs_decide_whether_writes_overlap() {
     let mut bench = Bench::new(0, 3);
     let all = Block::between(0, 99, 1);
-    let (row, column) = ([along(800, 0, 0), Axis::moving(8, 1, 0, 0, 99)], [Axis::moving(800, 1, 0, 0, 99), along(8, 0, 0)]);
-    assert!(bench.run_loop(1, all, Work::Unknown, &[(A, Overwrites, &row), (A, Overwrites, &column)]).is_divided());
+    let (row, column) =
+        ([along(800, 0, 0), Axis::moving(8, 1, 0, 0, 99)], [Axis::moving(800, 1, 0, 0, 99), along(8, 0, 0)]);
+    assert!(
+        bench
+            .run_loop(1, all, Work::Unknown, &[(A, Overwrites, &row), (A, Overwrites, &column)])
+            .is_divided()
+    );
     assert!(!bench.run_loop(2, all, Work::Unknown, &[(A, Writes, &[along(8, 0, 1)])]).is_divided());
     let shifted = [(B, Overwrites, &[along(8, 0, 0)][..]), (B + 8, Reads, &[along(8, 0, 0)])];
     assert!(!bench.run_loop(3, all, Work::Unknown, &shifted).is_divided());

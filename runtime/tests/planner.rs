@@ -45,7 +45,8 @@ struct Region {
 
 fn random_axis(random: &mut Rng) -> Axis {
     let (lo, a) = (random.i64(-1..3), [0, 0, 1, 1, 1, -1, 2][random.usize(..7)]);
-    let kind = [AxisKind::Divided, AxisKind::Wrapped].get(random.usize(..10)).copied().unwrap_or(AxisKind::Moving);
+    let kind =
+        [AxisKind::Divided, AxisKind::Wrapped].get(random.usize(..10)).copied().unwrap_or(AxisKind::Moving);
     let b = if random.u8(..8) == 0 { 1 - a } else { a };
     let stride = [0, 4, 4, 8, -8, 12, 100, 100, 104][random.usize(..9)];
     let width = if a == 0 { random.i64(-1..6) } else { random.i64(0..5) / 3 };
@@ -55,13 +56,15 @@ fn random_axis(random: &mut Rng) -> Axis {
 fn random_region(random: &mut Rng, site: usize) -> Region {
     let runner = [Runner::Owner, Runner::Everyone, Runner::Root].get(random.usize(..10)).copied();
     let step = [1, 1, 1, 2, -1, -3][random.usize(..6)];
-    let iterations = Block { first: if step > 0 { random.i64(0..3) } else { 11 }, step, trips: random.i64(1..12) };
+    let iterations =
+        Block { first: if step > 0 { random.i64(0..3) } else { 11 }, step, trips: random.i64(1..12) };
     let mut groups = Vec::new();
     for _ in 0..random.usize(1..4) {
         let object = random.usize(..=TABLE);
         let section = |_| {
             let accesses = [Access::Reads, Access::Reads, Access::Writes, Access::Overwrites];
-            let access = if runner == Some(Runner::Root) { Access::Reads } else { accesses[random.usize(..4)] };
+            let access =
+                if runner == Some(Runner::Root) { Access::Reads } else { accesses[random.usize(..4)] };
             let mut axes: Vec<_> = (0..random.usize(1..4)).map(|_| random_axis(random)).collect();
             if object == TABLE {
                 axes[0].stride = 8;
@@ -75,7 +78,11 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
     Region {
         runner: runner.unwrap_or(Runner::Loop { site }),
         iterations: if runner.is_some() { Block::ONCE } else { iterations },
-        work: if random.bool() { Work::Unknown } else { Work::Linear { first: random.i64(..).abs() % 9000, last: 9000 } },
+        work: if random.bool() {
+            Work::Unknown
+        } else {
+            Work::Linear { first: random.i64(..).abs() % 9000, last: 9000 }
+        },
         template: (random.i64(0..2), random.i64(-1..2)),
         in_order: runner.is_none() && random.u8(..4) == 0,
         groups,
@@ -124,7 +131,13 @@ impl Job {
         };
         let serial = vec![vec![0; SIZE as usize]; TABLE];
         let rows = (0..ROWS as usize).map(|row| (row != 6).then_some(row % TABLE)).collect();
-        Self { planners: (0..ranks).map(planner).collect(), rows, copies: vec![serial.clone(); ranks], serial, writes: 0 }
+        Self {
+            planners: (0..ranks).map(planner).collect(),
+            rows,
+            copies: vec![serial.clone(); ranks],
+            serial,
+            writes: 0,
+        }
     }
 
     /// The bytes that iteration `i` touches, straight from the definition of the axes.
@@ -137,14 +150,20 @@ impl Job {
                 AxisKind::Divided => (lo / axis.by..=hi / axis.by).collect(),
                 AxisKind::Wrapped => (lo..=hi).map(|subscript| subscript % axis.by).collect(),
                 AxisKind::Follow => {
-                    let row = |&(_, offset): &(usize, i64)| *self.rows.get(usize::try_from(offset).ok()? / 8)?;
+                    let row =
+                        |&(_, offset): &(usize, i64)| *self.rows.get(usize::try_from(offset).ok()? / 8)?;
                     places = places.iter().filter_map(row).map(|row| (row, 0)).collect();
                     continue;
                 }
             };
-            places = places.iter().flat_map(|&(o, at)| subscripts.iter().map(move |s| (o, at + s * axis.stride))).collect();
+            places = places
+                .iter()
+                .flat_map(|&(o, at)| subscripts.iter().map(move |s| (o, at + s * axis.stride)))
+                .collect();
         }
-        let bytes = places.into_iter().flat_map(|(object, at)| (at..at + section.element).map(move |at| (object, at)));
+        let bytes = places
+            .into_iter()
+            .flat_map(|(object, at)| (at..at + section.element).map(move |at| (object, at)));
         bytes.filter(|(_, at)| (0..SIZE).contains(at)).map(|(object, at)| (object, at as usize)).collect()
     }
 
@@ -152,7 +171,8 @@ impl Job {
         let mut touched = Vec::new();
         for (number, group) in region.groups.iter().enumerate() {
             for section in group.sections.iter().filter(|section| wanted(section.access)) {
-                let bytes = block.singles().flat_map(|single| self.bytes(group.object, section, single.first));
+                let bytes =
+                    block.singles().flat_map(|single| self.bytes(group.object, section, single.first));
                 touched.extend(bytes.map(|byte| (number, byte)));
             }
         }
@@ -181,7 +201,8 @@ impl Job {
 
     fn listed(&self, rank: Rank, message: &Message) -> Vec<Byte> {
         let runs = message.pieces.iter().flat_map(|piece| piece.starts().map(move |start| (piece, start)));
-        let bytes = runs.flat_map(|(piece, start)| (start..start + piece.length).map(|at| (piece.slot, at as usize)));
+        let bytes =
+            runs.flat_map(|(piece, start)| (start..start + piece.length).map(|at| (piece.slot, at as usize)));
         bytes.map(|(slot, at)| (self.object(rank, slot), at)).collect()
     }
 
@@ -189,7 +210,8 @@ impl Job {
     fn deliver(&mut self, plans: &[Rc<Plan>], from: Rank, messages: &[Message]) -> i64 {
         let mut delivered = 0;
         for message in messages {
-            let expected = plans[message.peer].receives.iter().find(|expected| expected.peer == from).unwrap();
+            let expected =
+                plans[message.peer].receives.iter().find(|expected| expected.peer == from).unwrap();
             let bytes = self.listed(from, message);
             assert_eq!(bytes, self.listed(message.peer, expected));
             for &(object, at) in &bytes {
@@ -230,7 +252,11 @@ impl Job {
         for &(rank, block) in blocks {
             for (group, byte) in self.touched(region, block, |access| access == Access::Reads) {
                 if let Some((_, groups)) = writers.get(&byte).filter(|(writer, _)| *writer != rank) {
-                    assert!(groups.iter().all(|&writing| writing == group && region.groups[group].object != TABLE));
+                    assert!(
+                        groups
+                            .iter()
+                            .all(|&writing| writing == group && region.groups[group].object != TABLE)
+                    );
                 }
             }
         }
@@ -241,10 +267,12 @@ impl Job {
         let everyone = 0..self.planners.len();
         let plans: Vec<_> = everyone.clone().map(|rank| self.plan(rank, region)).collect();
         assert!(plans.iter().all(|plan| plan.order == plans[0].order && plan.traffic == plans[0].traffic));
-        let mut delivered: i64 = everyone.clone().map(|rank| self.deliver(&plans, rank, &plans[rank].sends)).sum();
+        let mut delivered: i64 =
+            everyone.clone().map(|rank| self.deliver(&plans, rank, &plans[rank].sends)).sum();
         let mut relays: Vec<_> = everyone.clone().filter(|&rank| !plans[rank].relays.is_empty()).collect();
         relays.sort_by_key(|&rank| !plans[rank].receives.is_empty());
-        delivered += relays.into_iter().map(|rank| self.deliver(&plans, rank, &plans[rank].relays)).sum::<i64>();
+        delivered +=
+            relays.into_iter().map(|rank| self.deliver(&plans, rank, &plans[rank].relays)).sum::<i64>();
 
         let blocks: Vec<_> = plans[0].order.iter().map(|&rank| (rank, plans[rank].block.unwrap())).collect();
         if blocks.is_empty() {
@@ -291,8 +319,14 @@ fn every_rank_reads_what_the_serial_program_would() {
             }
         }
         let everything = Section { access: Access::Reads, element: SIZE, axes: Vec::new() };
-        let groups = (0..TABLE).map(|object| Group { object, exact: false, sections: vec![everything.clone()] });
-        let last = Region { runner: Runner::Everyone, iterations: Block::ONCE, in_order: false, ..regions[0].clone() };
+        let groups =
+            (0..TABLE).map(|object| Group { object, exact: false, sections: vec![everything.clone()] });
+        let last = Region {
+            runner: Runner::Everyone,
+            iterations: Block::ONCE,
+            in_order: false,
+            ..regions[0].clone()
+        };
         job.run(&Region { groups: groups.collect(), ..last });
         assert!(job.planners.iter().all(|planner| !planner.objects.any_distributed()));
     }

@@ -63,6 +63,7 @@ pub struct Section {
 pub struct Description {
     pub iterations: Block,
     pub work: Work,
+    pub(super) is_even: bool,
     /// The template, and the cell of iteration 0.
     pub template: Option<(i64, i64)>,
     pub in_order: bool,
@@ -80,6 +81,7 @@ impl Default for Description {
         Self {
             iterations: Block::ONCE,
             work: Work::Unknown,
+            is_even: true,
             template: None,
             in_order: false,
             refuted: false,
@@ -93,12 +95,18 @@ impl Default for Description {
 
 impl Description {
     pub fn restart(&mut self, iterations: Block, work: Work) {
-        (self.iterations, self.work) = (iterations, work);
+        (self.iterations, self.work, self.is_even) = (iterations, work, true);
         (self.template, self.in_order, self.refuted) = (None, false, false);
         self.families.clear();
         self.groups.clear();
         self.sections.clear();
         self.axes.clear();
+    }
+
+    pub fn set_last_work(&mut self, operations: i64) {
+        if let Work::Linear { last, .. } = &mut self.work {
+            (*last, self.is_even) = (operations.max(0), false);
+        }
     }
 
     pub fn add_group(&mut self, address: usize, family: i64, may_stray: bool) {

@@ -3,6 +3,7 @@
 use super::digest::Digest;
 use super::lattice::{Lattice, Run};
 use super::ranks::Ranks;
+use std::cell::Cell;
 use std::rc::Rc;
 
 /// From `start` to the next edge, these ranks hold the bytes. Before the first edge, all do.
@@ -31,6 +32,8 @@ pub struct Directory {
     families: Vec<i64>,
     /// The history of the loop that wrote it last, which pays when replicated code gathers it.
     pub writer: Option<usize>,
+    /// What `locate` found last. Walks go in address order, so the next answer is usually near.
+    finger: Cell<(usize, usize)>,
 }
 
 impl Directory {
@@ -67,8 +70,11 @@ impl Directory {
 
     /// The chunk where an edge at `offset` belongs, and how many of its edges are at or before it.
     fn locate(&self, offset: i64) -> (usize, usize) {
-        let chunk = self.chunks.partition_point(|chunk| chunk[0].start <= offset).saturating_sub(1);
-        (chunk, self.chunks.get(chunk).map_or(0, |edges| edges.partition_point(|edge| edge.start <= offset)))
+        let (chunk, before) = self.finger.get();
+        let chunk = count_near(&self.chunks, chunk + 1, |chunk| chunk[0].start <= offset).saturating_sub(1);
+        let edges = self.chunks.get(chunk).map_or(&[][..], |edges| edges);
+        self.finger.set((chunk, count_near(edges, before, |edge| edge.start <= offset)));
+        self.finger.get()
     }
 
     /// The holders of the byte at `offset`, and the offset at which they change.
@@ -154,6 +160,21 @@ impl Directory {
             self.chunks.insert(chunk + 1, Rc::new(upper));
         }
     }
+}
+
+/// `partition_point`, after a few steps from `guess`.
+fn count_near<T>(items: &[T], guess: usize, is_before: impl Fn(&T) -> bool) -> usize {
+    let mut count = guess.min(items.len());
+    for _ in 0..4 {
+        if items.get(count).is_some_and(&is_before) {
+            count += 1;
+        } else if items[..count].last().is_some_and(|item| !is_before(item)) {
+            count -= 1;
+        } else {
+            return count;
+        }
+    }
+    items.partition_point(is_before)
 }
 
 #[cfg(test)]

@@ -49,9 +49,6 @@ use work::Cost;
 const SURVEY_BUDGET: usize = 2 << 20;
 const PLAN_BUDGET: usize = 16 << 20;
 
-/// With fewer trips than this, even work that grows with the index stays small.
-const LEAST_TRIANGLE: i64 = 128;
-
 #[derive(Clone, Copy, Debug)]
 pub struct Team {
     pub rank: Rank,
@@ -78,6 +75,8 @@ pub struct Planner {
     pub objects: Objects,
     pub description: Description,
     chooser: Chooser,
+    /// For each site, whether its loop is known to have the same work in every iteration.
+    is_even: Vec<bool>,
     /// The history of the loop that was planned last.
     last_loop: Option<usize>,
     surveys: Cache<Survey>,
@@ -91,6 +90,7 @@ impl Planner {
             objects: Objects::default(),
             description: Description::default(),
             chooser: Chooser::default(),
+            is_even: Vec::new(),
             last_loop: None,
             surveys: Cache::new(SURVEY_BUDGET),
             plans: Cache::new(PLAN_BUDGET),
@@ -100,8 +100,8 @@ impl Planner {
     /// Starts the description of a loop. False if it will run replicated whatever it touches.
     pub fn begin_loop(&mut self, site: usize, iterations: Block, work: Work) -> bool {
         self.description.restart(iterations, work);
-        // The work may yet turn out to grow from next to nothing, as in a triangle.
-        let may_grow = matches!(work, Work::Linear { .. }) && iterations.trips >= LEAST_TRIANGLE;
+        // The rest of the description may say that the work grows from next to nothing, as in a triangle.
+        let may_grow = self.is_even.get(site) != Some(&true);
         iterations.trips > 0
             && (self.objects.any_distributed()
                 || may_grow
@@ -118,6 +118,10 @@ impl Planner {
     /// `None` means that every rank runs all of it and nothing moves.
     pub fn plan(&mut self, runner: Runner, memory: &dyn Memory) -> Option<Rc<Plan>> {
         self.last_loop = None;
+        if let Runner::Loop { site } = runner {
+            self.is_even.resize(self.is_even.len().max(site + 1), false);
+            self.is_even[site] = self.description.is_even;
+        }
         self.objects.file_heap_blocks();
         self.description.resolve(&self.objects);
         let enough =

@@ -126,11 +126,7 @@ export! {
         describe(|region| region.template = Some((template, offset)));
     }
     fn pcc_last_work(work: i64) {
-        describe(|region| {
-            if let Work::Linear { last, .. } = &mut region.work {
-                *last = work.max(0);
-            }
-        });
+        describe(|region| region.set_last_work(work));
     }
     fn pcc_in_order() {
         describe(|region| region.in_order = true);

@@ -30,11 +30,19 @@ unsafe extern "C" {
     safe fn __errno_location() -> *mut c_int;
     pub safe fn sched_yield() -> c_int;
     pub safe fn getpagesize() -> c_int;
+
+    // Programs often use the usual names of these for variables of their own.
+    #[link_name = "gsignal"]
     pub safe fn raise(signal: c_int) -> c_int;
+    #[link_name = "__sysv_signal"]
+    pub fn signal(signal: c_int, handler: Option<extern "C" fn(c_int)>) -> usize;
+    pub fn __read(descriptor: c_int, data: *mut c_void, size: usize) -> isize;
+    pub fn __write(descriptor: c_int, data: *const c_void, size: usize) -> isize;
+    pub fn __lseek(descriptor: c_int, offset: i64, from: c_int) -> i64;
+
     pub safe fn exit(status: c_int) -> !;
     pub fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
     pub fn dup2(from: c_int, to: c_int) -> c_int;
-    pub fn signal(signal: c_int, handler: Option<extern "C" fn(c_int)>) -> usize;
     pub fn sigaction(signal: c_int, new: *const c_void, old: *mut c_void) -> c_int;
     pub fn initstate(seed: c_uint, state: *mut c_char, size: usize) -> *mut c_char;
     pub fn setstate(state: *mut c_char) -> *mut c_char;

@@ -106,8 +106,8 @@ fn join() -> Option<(Rank, usize)> {
 fn start_mpi() -> (Rank, usize) {
     let on_one_host = env::var_os("OMPI_COMM_WORLD_LOCAL_SIZE")
         .is_some_and(|here| Some(here) == env::var_os(SIZE_VARIABLES[0]));
-    let settings = SINGLE_HOST_SETTINGS.iter().filter(|(name, _)| on_one_host && env::var_os(name).is_none());
-    let settings: Vec<_> = settings.collect();
+    let is_wanted = |(name, _): &&(&str, &str)| on_one_host && env::var_os(name).is_none();
+    let settings: Vec<_> = SINGLE_HOST_SETTINGS.iter().filter(is_wanted).collect();
     let (mut rank, mut ranks) = (0, 0);
     // Each of these is larger than the C structure that it holds.
     let (mut random, mut floating_point, mut handlers) = ([0_u64; 16], [0_u64; 16], [[0_u64; 32]; 32]);

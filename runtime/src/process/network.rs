@@ -14,6 +14,7 @@ type Request = u64;
 unsafe extern "C" {
     fn pcc_mpi_send(data: *const u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
     fn pcc_mpi_receive(data: *mut u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
+    safe fn pcc_mpi_probe(peer: &mut c_int, tag: &mut c_int) -> c_int;
     fn pcc_mpi_test(request: Request) -> c_int;
     pub fn pcc_mpi_finish();
 }
@@ -200,6 +201,7 @@ impl Network {
         }
         // Nobody finalizes while another rank may still need it to move a buffered message along.
         if self.rank == 0 {
+            self.discard_unread();
             self.linger(tell(Channel::Release), None);
         } else {
             let (inbox, size) = ((&raw mut *self.inbox).cast(), size_of::<Farewell>() as c_int);
@@ -215,6 +217,15 @@ impl Network {
             status = report(gone);
         }
         status
+    }
+
+    /// Some MPI libraries complain of unread messages on standard output.
+    fn discard_unread(&mut self) {
+        let (mut peer, mut tag) = (0, 0);
+        while let bytes @ 0.. = pcc_mpi_probe(&mut peer, &mut tag) {
+            let mut unread = vec![0; bytes as usize];
+            self.linger(vec![unsafe { pcc_mpi_receive(unread.as_mut_ptr(), bytes, peer, tag) }], None);
+        }
     }
 
     /// Waits for these requests and for all farewells. False if the deadline came first.

@@ -25,6 +25,8 @@ pub struct Sites {
     current: usize,
     /// The sites passed so far and their traffic. `None` unless checking.
     path: Option<Digest>,
+    /// The last site up to which the ranks are known to agree.
+    agreed: Option<usize>,
     wants_report: bool,
 }
 
@@ -55,9 +57,9 @@ impl Sites {
     }
 
     /// In checking mode, ends the job unless all ranks have come the same way.
-    pub fn compare(&self, network: &mut Network) {
+    pub fn compare(&mut self, network: &mut Network) {
         let Some(path) = self.path else { return };
-        let name = self.list.get(self.current).map_or(&b"the start"[..], |site| site.name);
+        let name = self.name(Some(self.current));
         let mut card = path.word().to_ne_bytes().to_vec();
         card.extend(&name[name.len().saturating_sub(CARD - PATH)..]);
         card.resize(CARD, b' ');
@@ -65,16 +67,21 @@ impl Sites {
         network.gather_all(Channel::Check, &card, &mut cards);
         let Some((rank, other)) = cards.chunks(CARD).enumerate().find(|(_, card)| *card != &cards[..CARD])
         else {
+            self.agreed = (!self.list.is_empty()).then_some(self.current);
             return;
         };
         if network.rank == 0 {
-            let [here, there] =
-                [&card[..], other].map(|card| String::from_utf8_lossy(card[PATH..].trim_ascii_end()));
+            let [agreed, here, there] =
+                [self.name(self.agreed), name, other[PATH..].trim_ascii_end()].map(String::from_utf8_lossy);
             say(format_args!(
-                "pcc: the ranks have diverged: rank 0 last passed {here}, and rank {rank} {there}"
+                "pcc: the ranks diverged after {agreed}: rank 0 has reached {here}, and rank {rank} {there}"
             ));
         }
         super::libc::exit(network.leave(lifecycle::FAULT, false));
+    }
+
+    fn name(&self, site: Option<usize>) -> &[u8] {
+        site.and_then(|site| self.list.get(site)).map_or(b"the start", |site| site.name)
     }
 
     pub fn report(&self) {

@@ -25,9 +25,6 @@ unsafe extern "C" {
     fn fopencookie(cookie: *mut c_void, mode: Text, functions: CookieFunctions<Stream>) -> *mut File;
     fn __real_fileno(file: *mut File) -> c_int;
     fn __real_fclose(file: *mut File) -> c_int;
-    fn __real_read(descriptor: c_int, data: *mut c_void, size: usize) -> isize;
-    fn __real_write(descriptor: c_int, data: *const c_void, size: usize) -> isize;
-    fn __real_lseek(descriptor: c_int, offset: i64, from: c_int) -> i64;
 }
 
 /// What all ranks know of rank 0's file.
@@ -43,7 +40,7 @@ impl Opened {
     unsafe fn of(file: *mut File) -> Option<Self> {
         let descriptor = (!file.is_null()).then(|| unsafe { __real_fileno(file) })?;
         let errno = libc::errno();
-        let is_seekable = unsafe { __real_lseek(descriptor, 0, libc::SEEK_CUR) } >= 0;
+        let is_seekable = unsafe { libc::__lseek(descriptor, 0, libc::SEEK_CUR) } >= 0;
         libc::set_errno(errno);
         Some(Self { descriptor, is_seekable })
     }
@@ -80,14 +77,17 @@ unsafe extern "C" fn read(stream: &Stream, data: *mut c_char, size: usize) -> is
         if descriptor == 0 && libc::__flbf(libc::stdout) != 0 {
             libc::fflush(libc::stdout);
         }
-        read_into(data, || if stream.real.is_null() { 0 } else { __real_read(descriptor, data.cast(), size) })
+        read_into(
+            data,
+            || if stream.real.is_null() { 0 } else { libc::__read(descriptor, data.cast(), size) },
+        )
     }
 }
 
 unsafe extern "C" fn write(stream: &Stream, data: *const c_char, size: usize) -> isize {
     let mut done = if stream.real.is_null() { size } else { 0 };
     while done < size {
-        match unsafe { __real_write(stream.opened.get().descriptor, data.add(done).cast(), size - done) } {
+        match unsafe { libc::__write(stream.opened.get().descriptor, data.add(done).cast(), size - done) } {
             written @ 1.. => done += written as usize,
             _ if libc::errno() == libc::EINTR => {}
             _ => break,
@@ -101,7 +101,7 @@ unsafe extern "C" fn seek(stream: &Stream, offset: &mut i64, from: c_int) -> c_i
     *offset = if stream.real.is_null() {
         i64::from(is_seekable) - 1
     } else {
-        unsafe { __real_lseek(descriptor, *offset, from) }
+        unsafe { libc::__lseek(descriptor, *offset, from) }
     };
     if *offset < 0 { -1 } else { 0 }
 }

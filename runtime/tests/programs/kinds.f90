@@ -34,8 +34,8 @@ program kinds
   end do
   call pcc_end()
   call reduce(a(:, n:1:-2))
-  print *, total, counts, odd, turn, last_word, pcc_after()
-  print *, tiny_steps - 1, tinier_steps - 1
+  print *, total, counts, odd, int(real(turn)), int(aimag(turn)), last_word, pcc_after()
+  print *, int(scale(tiny_steps - 1, 60)), int(scale(tinier_steps - 1, 100))
 
   if (pcc_root()) then
     word = "hello"
