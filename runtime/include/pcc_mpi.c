@@ -47,6 +47,13 @@ int pcc_mpi_probe(int *peer, int *tag)
     return bytes;
 }
 
+/* Asks that a receive end without its message. It must still be tested. */
+void pcc_mpi_cancel(uint64_t bits)
+{
+    handle posted = {.bits = bits};
+    MPI_Cancel(&posted.request);
+}
+
 /* Once this has returned true, the request is gone. */
 int pcc_mpi_test(uint64_t bits)
 {

@@ -15,6 +15,7 @@ unsafe extern "C" {
     fn pcc_mpi_send(data: *const u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
     fn pcc_mpi_receive(data: *mut u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
     safe fn pcc_mpi_probe(peer: &mut c_int, tag: &mut c_int) -> c_int;
+    fn pcc_mpi_cancel(request: Request);
     fn pcc_mpi_test(request: Request) -> c_int;
     pub fn pcc_mpi_finish();
 }
@@ -68,7 +69,8 @@ pub struct Network {
     pub ranks: usize,
     step: u64,
     /// Requests on the caller's memory, which `complete` waits for.
-    open: Vec<Request>,
+    sending: Vec<Request>,
+    receiving: Vec<Request>,
     /// Sends from copies, which complete at leisure.
     buffered: VecDeque<(Request, Vec<u8>)>,
     buffered_bytes: usize,
@@ -86,7 +88,8 @@ impl Network {
             rank,
             ranks,
             step: 0,
-            open: Vec::new(),
+            sending: Vec::new(),
+            receiving: Vec::new(),
             buffered: VecDeque::new(),
             buffered_bytes: 0,
             inbox: Box::default(),
@@ -115,7 +118,7 @@ impl Network {
                 self.buffered_bytes += copy.len();
                 self.buffered.push_back((send(&copy), copy));
             } else {
-                self.open.push(send(part));
+                self.sending.push(send(part));
             }
         }
     }
@@ -124,16 +127,19 @@ impl Network {
     /// `data` must not be used or freed until `complete` returns.
     pub unsafe fn receive(&mut self, channel: Channel, peer: Rank, data: &mut [u8]) {
         for part in data.chunks_mut(channel.part_length(data.len())) {
-            self.open.push(unsafe {
+            self.receiving.push(unsafe {
                 pcc_mpi_receive(part.as_mut_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
             });
         }
     }
 
     pub fn complete(&mut self) {
-        while let Some(request) = self.open.pop() {
-            self.wait_until(|_| is_done(request));
-        }
+        self.wait_until(|Self { sending, receiving, .. }| {
+            [receiving, sending].into_iter().all(|requests| {
+                while requests.pop_if(|request| is_done(*request)).is_some() {}
+                requests.is_empty()
+            })
+        });
     }
 
     fn make_room(&mut self) {
@@ -219,8 +225,11 @@ impl Network {
         status
     }
 
-    /// Some MPI libraries complain of unread messages on standard output.
+    /// Some MPI libraries complain on standard output of open receives and of unread messages.
     fn discard_unread(&mut self) {
+        let abandoned = std::mem::take(&mut self.receiving);
+        abandoned.iter().for_each(|&request| unsafe { pcc_mpi_cancel(request) });
+        self.linger(abandoned, None);
         let (mut peer, mut tag) = (0, 0);
         while let bytes @ 0.. = pcc_mpi_probe(&mut peer, &mut tag) {
             let mut unread = vec![0; bytes as usize];
