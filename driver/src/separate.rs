@@ -99,6 +99,7 @@ fn compile_serially(
             }
         }
     }
+    command.args(flags::naming_language(&input.path));
     let finished = tool::run(command.args(["-c", &input.path, "-o"]).arg(&object))?;
     Ok((object, finished))
 }

@@ -104,6 +104,13 @@ fn strict_standards_do_not_reject_generated_code() {
 }
 
 #[test]
+fn unusual_endings_name_their_languages() {
+    let sandbox = Sandbox::with(&[("A.C", "int class;\n"), ("b.f77", "      PRINT '(I0)', 7\n      END\n")]);
+    let script = "pcc --target=serial A.C b.f77; ./a.out; pcc -c A.C b.f77; gfortran A.o b.o; ./a.out";
+    assert_eq!(sandbox.succeeds(script), "7\n7\n");
+}
+
+#[test]
 fn openmp_code_does_not_come_alive() {
     let sandbox = Sandbox::with(&[("a.f90", "i = 1\n!$ i = 2\nprint '(i0)', i\nend\n")]);
     assert_eq!(sandbox.succeeds("pcc -fopenmp --target=serial a.f90; ./a.out"), "1\n");

@@ -72,6 +72,9 @@ fn prepare_common() -> Result<PathBuf> {
     let key = (env!("PCC_RUNTIME_HASH"), HEADER, SHIM, START_ALONE, identity(Tool::MpiCc)?);
     cached(key, |folder| {
         files::write_scratch(&folder.join("pcc_core.o"), CORE)?;
+        // The debug information of Rust's library would be most of every executable.
+        tool::run(Tool::Objcopy.command()?.current_dir(folder).args(["--strip-debug", "pcc_core.o"]))?
+            .show()?;
         files::write_scratch(&folder.join("include/pcc_runtime.h"), HEADER.as_bytes())?;
         for (name, text) in [("pcc_mpi.c", SHIM), ("start_alone.c", START_ALONE)] {
             compile(Tool::MpiCc.command()?.arg("-Iinclude"), folder, name, text)?;

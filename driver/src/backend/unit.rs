@@ -53,27 +53,17 @@ impl<'a> Unit<'a> {
         let real = [folder.join(path).with_file_name(""), folder.to_owned()];
         flags.extend(real.iter().filter(|it| it.is_dir()).map(|it| format!("{search}{}", it.display())));
         if language.is_fortran() {
-            command.arg("-I").arg(modules).arg("-J").arg(modules);
+            // Recording the switches would put a temporary path into the debug information.
+            command.arg("-I").arg(modules).arg("-J").arg(modules).arg("-gno-record-gcc-switches");
             if build.flags.ends_with(&STRICT.map(String::from)) {
                 flags.extend(scalar_math_flags()?);
             }
         }
-        command.args(flags).args(language_flags(self.file));
+        command.args(flags).args(flags::naming_language(path));
         command.arg("-c").arg(mirror.name_of(path)).arg("-o").arg(&object);
         let mut finished = tool::run(&mut command)?;
         finished.messages = mirror.restore_paths(&finished.messages);
         Ok((object, finished))
-    }
-}
-
-/// Names the language where gcc would not know it by the file's ending, or would take `.C` for C++.
-fn language_flags(file: &SourceFile) -> &'static [&'static str] {
-    let ending = Path::new(&file.path).extension().unwrap_or_default();
-    match file.language {
-        Language::C if ending == "C" => &["-xc"],
-        Language::FixedFortran if ending == "f77" => &["-xf77"],
-        Language::FixedFortran if ending == "F77" => &["-xf77-cpp-input"],
-        _ => &[],
     }
 }
 

@@ -35,14 +35,14 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Link, "-nostdlib -nostartfiles -nodefaultlibs -T* -u* -z*"),
 ];
 
-const FORTRAN_ONLY: &str = "-std=f* -std=legacy -std=gnu -J* -cpp -nocpp -fdefault-* -freal-* -finteger-* \
+const FORTRAN_ONLY: &str = "-std=f* -std=legacy -std=gnu -xf* -J* -cpp -nocpp -fdefault-* -freal-* -finteger-* \
     -ffixed-form -ffixed-line-* -ffree-* -fd-lines-* -fbackslash -fdec* -fno-automatic -fno-underscoring \
     -fsecond-underscore -fno-second-underscore -ff2c -fallow-argument-mismatch -fallow-invalid-boz -fcheck=* \
     -fimplicit-none -finit-* -fmax-stack-var-size=* -frecursive -fstack-arrays -fconvert=* -ffpe-* -fbacktrace \
     -fno-backtrace -fno-range-check -fcray-pointer -fdollar-ok -fintrinsic-modules-path=* -fpreprocessed";
 
 const C_ONLY: &str =
-    "-std=* -ansi -include* -imacros* -trigraphs -fsigned-char -funsigned-char -fgnu89-inline";
+    "-std=* -xc -ansi -include* -imacros* -trigraphs -fsigned-char -funsigned-char -fgnu89-inline";
 
 /// Whether the flag matches one of the patterns, which blanks separate.
 pub fn matches(flag: &str, patterns: &str) -> bool {
@@ -81,6 +81,16 @@ pub fn joined_spelling(flag: &str) -> Option<&str> {
         "--sysroot" => Some("--sysroot="),
         "-fintrinsic-modules-path" => Some("-fintrinsic-modules-path="),
         _ => matches(flag, JOINABLE).then_some(flag),
+    }
+}
+
+/// Names a source's language where gcc would not know its ending, or would take `.C` for C++.
+pub fn naming_language(path: &str) -> Option<&'static str> {
+    match path.rsplit_once('.')?.1 {
+        "C" => Some("-xc"),
+        "f77" => Some("-xf77"),
+        "F77" => Some("-xf77-cpp-input"),
+        _ => None,
     }
 }
 
