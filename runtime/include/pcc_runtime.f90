@@ -9,7 +9,7 @@ module pcc_runtime
   implicit none
   private
 
-  public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave
+  public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave, pcc_cleared
   public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
@@ -123,6 +123,11 @@ module pcc_runtime
       import
       type(c_ptr), value :: address
     end subroutine
+    integer(c_int) function clear_pages(address, bytes) bind(c, name="pcc_clear_pages")
+      import
+      type(c_ptr), value :: address
+      integer(wide), value :: bytes
+    end function
     integer(c_int) function begin_loop(site, length, first, last, step, work) bind(c, name="pcc_begin_loop")
       import
       character(kind=c_char), intent(in) :: site(*)
@@ -211,6 +216,12 @@ contains
     class(*), target :: address(..)
     call remove_automatic(start_of(address))
   end subroutine
+
+  logical function pcc_cleared(address, bytes)
+    class(*), target :: address(..)
+    class(*), intent(in) :: bytes
+    pcc_cleared = clear_pages(start_of(address), whole(bytes)) /= 0
+  end function
 
   logical function pcc_loop(site, first, last, step, work)
     character(*), intent(in) :: site

@@ -37,6 +37,10 @@ void pcc_start_alone(void);
     __extension__ void *PCC_JOIN(pcc_scope_, __COUNTER__)                                                     \
         __attribute__((__cleanup__(pcc_leave_scope), __unused__)) = pcc_enter(address, offset, bytes)
 
+/* Offers to do the work of a loop that only sets these contiguous bytes to zero; if true, skip the loop. It
+ * accepts the first clearing of a large heap block, which then stays valid everywhere with no page touched. */
+#define pcc_cleared(address, bytes) pcc_clear_pages((void *)(address), bytes)
+
 /* ---- A partitioned loop ---------------------------------------------------------------------------------
  *
  *     if (pcc_loop("heat.c:42", 1, n - 2, 1, 6)) {
@@ -193,6 +197,7 @@ void pcc_add_static(void *, pcc_int, pcc_int);
 void *pcc_add_automatic(void *, pcc_int, pcc_int);
 void pcc_remove_automatic(void *);
 void pcc_leave_scope(void **);
+int pcc_clear_pages(void *, pcc_int);
 int pcc_begin_loop(const char *, pcc_int, pcc_int, pcc_int, pcc_int, pcc_int);
 int pcc_begin_owner(const char *, pcc_int);
 int pcc_begin_need(const char *, pcc_int, int);
@@ -214,7 +219,8 @@ void pcc_take_value(void *);
         pcc_add_section(access, bytes, pcc_axes, sizeof pcc_axes / sizeof *pcc_axes - 1);                     \
     })
 
-#define PCC_UPDATE(var, call) __extension__({ __typeof__(var) pcc_copy = (var); call; (void)((var) = pcc_copy); })
+#define PCC_UPDATE(var, call)                                                                                 \
+    __extension__({ __typeof__(var) pcc_copy = (var); call; (void)((var) = pcc_copy); })
 
 /* 256 * class + size. Classes: 1 signed, 2 unsigned, 3 logical, 4 real, 5 complex, 6 and 7 their long double
  * forms. The compiler classifies a real as 8 and a complex as 9. */

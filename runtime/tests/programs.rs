@@ -107,7 +107,8 @@ fn check_all_jobs(name: &str, flags: &[&str], status: i32, expected: &str) {
 #[test]
 fn loops_give_the_serial_results() {
     let expected = "index 1200 after -1 flipped 294686 element 687 grown row 898739 rows 3876 104672
-        195 0x8.0000000000000ap-3 -1024 5 90 6 0 7 wide 427637 running 298 prefix 110782";
+        195 0x8.0000000000000ap-3 -1024 5 90 6 0 7 wide 427637 running 298 prefix 110782
+        cleared 2 0 0 99998 again 0";
     check_all_jobs("loops.c", &[], 0, expected);
 }
 

@@ -35,6 +35,7 @@ pub struct Object {
     turn: u64,
     /// Whether a cached survey reached it through a table of pointers, or it is such a table.
     followed: bool,
+    was_cleared: bool,
 }
 
 /// A byte of an object.
@@ -159,6 +160,18 @@ impl Objects {
         self.overlapping(object.start - 1, 1).map(|slot| Place { slot, offset: self[slot].size })
     }
 
+    /// Whether every rank should zero these bytes by giving their pages back. That pays when it initialises
+    /// a heap block; a block that is cleared again and again would have to fault its pages in each time.
+    pub fn claim_for_clearing(&mut self, address: usize, bytes: i64) -> bool {
+        self.file_heap_blocks();
+        let Some(Place { slot, offset }) = self.find(address) else { return false };
+        let object = &mut self.slots[slot];
+        object.lifetime == Lifetime::Heap
+            && (0..=object.size - bytes).contains(&offset)
+            && !object.directory.is_distributed()
+            && !std::mem::replace(&mut object.was_cleared, true)
+    }
+
     pub fn any_distributed(&self) -> bool {
         !self.distributed.is_empty()
     }
@@ -200,8 +213,16 @@ impl Objects {
             self.remove(stale);
         }
         let directory = self.replicated.clone();
-        let object =
-            Object { start, size: size as i64, lifetime, directory, state: 0, turn: 0, followed: false };
+        let object = Object {
+            start,
+            size: size as i64,
+            lifetime,
+            directory,
+            state: 0,
+            turn: 0,
+            followed: false,
+            was_cleared: false,
+        };
         let slot = self.vacant.pop().unwrap_or(self.slots.len());
         match self.slots.get_mut(slot) {
             Some(vacant) => *vacant = object,

@@ -1,8 +1,9 @@
 //! The program's heap. With several ranks, blocks start as zeros, so that the ranks cannot diverge on
 //! uninitialised data, and become objects unless the rank is alone.
 
+use super::api::export;
 use super::libc::{self, File, c_int, intercept};
-use super::{bytes_at, together, with_runtime};
+use super::{Runtime, bytes_at, has_company, together, with_runtime};
 use crate::planner::HEAP_PADDING;
 use std::alloc::{GlobalAlloc, Layout};
 
@@ -40,10 +41,6 @@ unsafe extern "C" {
     fn __real_calloc(count: usize, size: usize) -> *mut u8;
     fn __real_realloc(block: *mut u8, size: usize) -> *mut u8;
     fn __real_malloc(size: usize) -> *mut u8;
-}
-
-fn has_company() -> bool {
-    with_runtime(|_| ()).is_some()
 }
 
 fn padded(size: usize) -> usize {
@@ -126,6 +123,17 @@ fn read_line(
         forget(old_line);
     }
     length
+}
+
+export! {
+    fn pcc_clear_pages(start: *mut u8, bytes: i64) -> c_int {
+        let claim = |runtime: &mut Runtime| runtime.planner.objects.claim_for_clearing(start as usize, bytes);
+        let clears = bytes >= LARGE as i64 && together(claim) == Some(true);
+        if clears {
+            zero(unsafe { bytes_at(start, bytes as usize) });
+        }
+        clears.into()
+    }
 }
 
 intercept! {

@@ -42,6 +42,10 @@ thread_local! {
     static IS_ROOT: Cell<bool> = const { Cell::new(true) };
 }
 
+fn has_company() -> bool {
+    RUNTIME.take().map(|runtime| RUNTIME.set(Some(runtime))).is_some()
+}
+
 /// Runs `action` if there are several ranks. The program's `errno` survives it.
 #[inline]
 fn with_runtime<R>(action: impl FnOnce(&mut Runtime) -> R) -> Option<R> {

@@ -48,7 +48,8 @@ struct Nest {
 
 thread_local! {
     // Never dropped: the program's exit handlers run after those of thread-local storage, and may have loops.
-    static NEST: ManuallyDrop<RefCell<Nest>> = const { ManuallyDrop::new(RefCell::new(Nest { frames: Vec::new(), after: 0 })) };
+    static NEST: ManuallyDrop<RefCell<Nest>> =
+        const { ManuallyDrop::new(RefCell::new(Nest { frames: Vec::new(), after: 0 })) };
 }
 
 fn with_nest<R>(action: impl FnOnce(&mut Nest) -> R) -> R {

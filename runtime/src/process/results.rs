@@ -1,4 +1,4 @@
-//! Reductions and last values. Every rank folds the blocks' values in iteration order, so all get the same bits.
+//! Reductions and last values. Every rank folds the blocks' values in iteration order, to the same bits.
 
 use super::network::{Channel, Network};
 use super::number::{Op, Type};

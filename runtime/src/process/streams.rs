@@ -56,7 +56,8 @@ struct Stream {
 
 thread_local! {
     /// The open streams, by what the program knows them as. It outlives the program's exit handlers.
-    static STREAMS: ManuallyDrop<RefCell<Vec<(*mut File, *const Stream)>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    static STREAMS: ManuallyDrop<RefCell<Vec<(*mut File, *const Stream)>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
 fn find<'a>(file: *mut File) -> Option<&'a Stream> {
@@ -205,8 +206,12 @@ fn ask<R: Copy + Default>(file: *mut File, call: impl FnOnce() -> R) -> R {
 }
 
 intercept! {
-    [fopen fopen64 popen](name: Text, mode: Text) -> *mut File = |real| open_shared(mode, || real(name, mode));
-    [fdopen](descriptor: c_int, mode: Text) -> *mut File = |real| open_shared(mode, || real(descriptor, mode));
+    [fopen fopen64 popen](name: Text, mode: Text) -> *mut File = |real| {
+        open_shared(mode, || real(name, mode))
+    };
+    [fdopen](descriptor: c_int, mode: Text) -> *mut File = |real| {
+        open_shared(mode, || real(descriptor, mode))
+    };
     [tmpfile tmpfile64]() -> *mut File = |real| open_shared(c"w+".as_ptr(), || real());
     [freopen freopen64](path: Text, mode: Text, file: *mut File) -> *mut File = |real| {
         reopen_shared(file, mode, |file| real(path, mode, file))
@@ -221,7 +226,9 @@ intercept! {
     [fseek fseeko fseeko64](file: *mut File, offset: i64, from: c_int) -> c_int = |real| {
         reposition(file, || real(file, offset, from))
     };
-    [fsetpos fsetpos64](file: *mut File, position: *const c_void) -> c_int = |real| reposition(file, || real(file, position));
+    [fsetpos fsetpos64](file: *mut File, position: *const c_void) -> c_int = |real| {
+        reposition(file, || real(file, position))
+    };
     [rewind](file: *mut File) -> () = |real| {
         reposition(file, || {
             real(file);
@@ -236,5 +243,7 @@ intercept! {
     [ferror](file: *mut File) -> c_int = |real| {
         if (*file).flags & NO_WRITES == 0 { ask(file, || real(file)) } else { real(file) }
     };
-    [fileno](file: *mut File) -> c_int = |real| find(file).map_or_else(|| real(file), |stream| stream.opened.get().descriptor);
+    [fileno](file: *mut File) -> c_int = |real| {
+        find(file).map_or_else(|| real(file), |stream| stream.opened.get().descriptor)
+    };
 }

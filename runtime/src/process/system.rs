@@ -126,18 +126,26 @@ intercept! {
     [__read_chk pread pread64](descriptor: c_int, data: *mut c_void, size: usize, more: i64) -> isize = |real| {
         read_into(data, || real(descriptor, data, size, more))
     };
-    [write](descriptor: c_int, data: *const c_void, size: usize) -> isize = |real| once(|| real(descriptor, data, size));
+    [write](descriptor: c_int, data: *const c_void, size: usize) -> isize = |real| {
+        once(|| real(descriptor, data, size))
+    };
     [pwrite pwrite64](descriptor: c_int, data: *const c_void, size: usize, offset: i64) -> isize = |real| {
         once(|| real(descriptor, data, size, offset))
     };
-    [lseek lseek64](descriptor: c_int, offset: i64, from: c_int) -> i64 = |real| once(|| real(descriptor, offset, from));
+    [lseek lseek64](descriptor: c_int, offset: i64, from: c_int) -> i64 = |real| {
+        once(|| real(descriptor, offset, from))
+    };
     [ftruncate ftruncate64](descriptor: c_int, size: i64) -> c_int = |real| once(|| real(descriptor, size));
-    [fstat fstat64](descriptor: c_int, status: *mut c_void) -> c_int = |real| fill(status, STAT, || real(descriptor, status));
+    [fstat fstat64](descriptor: c_int, status: *mut c_void) -> c_int = |real| {
+        fill(status, STAT, || real(descriptor, status))
+    };
 }
 
 // Paths
 intercept! {
-    [stat stat64 lstat lstat64](path: Path, status: *mut c_void) -> c_int = |real| fill(status, STAT, || real(path, status));
+    [stat stat64 lstat lstat64](path: Path, status: *mut c_void) -> c_int = |real| {
+        fill(status, STAT, || real(path, status))
+    };
     [truncate truncate64](path: Path, size: i64) -> c_int = |real| once(|| real(path, size));
     [rmdir unlink remove chdir system](path: Path) -> c_int = |real| once(|| real(path));
     [rename](from: Path, to: Path) -> c_int = |real| once(|| real(from, to));
@@ -194,6 +202,10 @@ intercept! {
     [getpid getppid]() -> c_int = |real| once(|| real());
     [sysconf](name: c_int) -> c_long = |real| once(|| real(name));
     [uname](names: *mut c_void) -> c_int = |real| fill(names, UTSNAME, || real(names));
-    [gethostname getentropy](data: *mut c_void, size: usize) -> c_int = |real| fill(data, size, || real(data, size));
-    [getrandom](data: *mut c_void, size: usize, flags: c_uint) -> isize = |real| read_into(data, || real(data, size, flags));
+    [gethostname getentropy](data: *mut c_void, size: usize) -> c_int = |real| {
+        fill(data, size, || real(data, size))
+    };
+    [getrandom](data: *mut c_void, size: usize, flags: c_uint) -> isize = |real| {
+        read_into(data, || real(data, size, flags))
+    };
 }

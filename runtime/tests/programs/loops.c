@@ -136,11 +136,23 @@ static void results(void)
     print_object("prefix", prefix, N);
 }
 
+static void clearing(void)
+{
+    enum { COUNT = 100000 };
+    long *pool = malloc(COUNT * sizeof *pool);
+    for (i = 0; i < COUNT; i++) pool[i] = i;
+    if (!pcc_cleared(pool + 3, 8 * (COUNT - 5)))
+        for (i = 3; i < COUNT - 2; i++) pool[i] = 0;
+    printf("cleared %ld %ld %ld %ld", pool[2], pool[3], pool[COUNT / 2], pool[COUNT - 2]);
+    printf(" again %d\n", pcc_cleared(pool, 8 * COUNT));
+}
+
 int main(void)
 {
     pcc_start();
     transpose_and_sweep();
     row_tables();
     results();
+    clearing();
     return 0;
 }
