@@ -22,8 +22,8 @@ subroutine s(a, x, i)
   i = max0(i, n, size(a, dim=2))
 
 ! A statement function is printed by name, and analysed as its expression.
-! CHECK: loop.named "half(i)"
 ! CHECK: loop.binary mul
+! CHECK: loop.named "half(i)"
   x = half(i)
 
 ! CHECK: loop.deref

@@ -21,7 +21,7 @@ end
 ! CHECK-DAG: loop.var @s.d {{.*}} block = "pool_", offset = 8}
 ! CHECK-DAG: loop.var @s.tail {{.*}} block = "pool_", offset = 16}
 ! CHECK-DAG: loop.var @s.blank {{.*}} block = "__BLNK__", offset = 0}
-! CHECK-DAG: loop.var @s.y {{.*}}automatic = true, block = "s.x.equivalence", offset = 8}
+! CHECK-DAG: loop.var @s.y {{.*}}automatic, block = "s.x.equivalence", offset = 8}
 
 ! FLAGS-DAG: loop.var @s.m : i64 in @s {{.*}} block = "pool", offset = 0}
 ! FLAGS-DAG: loop.var @s.work : !loop.array<f32[? from 1]> in @s bounds

@@ -76,19 +76,24 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         let sources = Sources::read(&tree, &dialect)?;
         backend.follow(&paths[index], &dialect);
         let is_resolved = tree.scopes().next().is_some();
-        if !tree.tables.errors.is_empty() && !(is_resolved && backend.accepts_last(&folder.backend())) {
+        let is_faulted = !tree.tables.errors.is_empty();
+        if is_faulted && !(is_resolved && backend.accepts_last(&folder.backend())) {
             return Err(sources.errors());
         }
-        modules.provides.iter().try_for_each(|module| folder.keep(module)).map_err(unwritable)?;
+
         let build = Build {
             line_length: dialect.line_length,
             preprocessed: dialect.preprocessed,
             requires: modules.required_from_others(),
-            provides: modules.provides,
+            provides: modules.provides.clone(),
             ..Build::default()
         };
         programs[index] = lower::unit(&tree, &dialect, &sources, &mut called_implicitly);
         programs[index].files = sources.into_files(build);
+        if is_faulted && !modules.provides.is_empty() {
+            unit.write_modules();
+        }
+        modules.provides.iter().try_for_each(|module| folder.keep(module)).map_err(unwritable)?;
     }
     for proc in programs.iter_mut().flat_map(|program| program.procs.values_mut()) {
         proc.flags.called_implicitly = called_implicitly.contains(&proc.id);

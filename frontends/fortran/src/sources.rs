@@ -179,10 +179,6 @@ impl<'t> Sources<'t> {
         std::iter::successors(Some(at), |at| self.tree.tables.files[at.file as usize].included_at)
     }
 
-    pub fn inclusion(&self, offset: u32) -> Inclusion {
-        self.position(offset).file
-    }
-
     /// The innermost inclusion that holds both characters.
     pub fn frame(&self, first: u32, last: u32) -> Inclusion {
         let last = self.position(last);

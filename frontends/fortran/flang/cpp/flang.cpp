@@ -115,11 +115,14 @@ void pcc_flang_analyze(Unit *unit, const char *modules, const char *intrinsicMod
   for (auto category : {common::TypeCategory::Real, common::TypeCategory::Complex})
     for (int kind : {2, 3})
       context.targetCharacteristics().DisableType(category, kind);
-  if (semantics::Semantics{context, *unit->parsing.parseTree()}.Perform())
-    return;
+  semantics::Semantics{context, *unit->parsing.parseTree()}.Perform();
   takeErrors(*unit, context.messages());
-  // Module files are written only by a run without errors: one on an empty program writes those of this one.
-  semantics::Semantics{context, unit->nothing}.Perform();
+}
+
+// Module files are written only by a run without errors: one on an empty program writes those of the last.
+void pcc_flang_write_modules(Unit *unit) {
+  if (unit->context)
+    semantics::Semantics{*unit->context, unit->nothing}.Perform();
 }
 
 Export pcc_flang_export(Unit *unit) {

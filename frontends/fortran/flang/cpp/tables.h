@@ -28,6 +28,17 @@ template <typename T> struct Numbering {
   }
 };
 
+// A JSON array that is kept as text, because each of LLVM's JSON objects takes kilobytes.
+struct Rows {
+  std::string text;
+  uint32_t count = 0;
+
+  uint32_t add(llvm::json::Value row) {
+    llvm::raw_string_ostream(text) << (count ? "," : "") << row;
+    return count++;
+  }
+};
+
 class Tables {
   using Array = llvm::json::Array;
   using Object = llvm::json::Object;
@@ -47,13 +58,13 @@ public:
     uint32_t derived = symbol(isNamed ? &type->GetDerivedTypeSpec().typeSymbol() : nullptr);
     int kind = isDerived ? 0 : type->kind();
     auto key = std::tuple(type->category(), kind, type->knownLength(), derived, type->IsPolymorphic());
-    auto [entry, isNew] = typeNumbers.try_emplace(key, types.size());
+    auto [entry, isNew] = typeNumbers.try_emplace(key, types.count);
     if (isNew)
-      types.push_back(Object{{"category", std::string(common::EnumToString(type->category()))},
-                             {"kind", kind},
-                             {"length", type->knownLength()},
-                             {"derived", optional(derived)},
-                             {"polymorphic", type->IsPolymorphic()}});
+      types.add(Object{{"category", std::string(common::EnumToString(type->category()))},
+                       {"kind", kind},
+                       {"length", type->knownLength()},
+                       {"derived", optional(derived)},
+                       {"polymorphic", type->IsPolymorphic()}});
     return entry->second;
   }
 
@@ -64,37 +75,48 @@ public:
     if (const auto *intrinsic = call->proc().GetSpecificIntrinsic())
       for (const auto &dummy : intrinsic->characteristics.value().dummyArguments)
         keywords.push_back(dummy.name);
-    calls.push_back(
+    return calls.add(
         Object{{"procedure", optional(symbol(call->proc().GetSymbol()))}, {"keywords", std::move(keywords)}});
-    return calls.size() - 1;
   }
 
   // Writes the unit's own scopes, and all that they and the parse tree mention.
   void finish(Array kinds) {
     if (unit.context)
       mentionScopes(unit.context->globalScope());
-    Array symbols, scopes;
-    while (symbols.size() < symbol.all.size() || scopes.size() < scope.all.size()) {
-      while (symbols.size() < symbol.all.size())
-        symbols.push_back(describe(*symbol.all[symbols.size()]));
-      while (scopes.size() < scope.all.size())
-        scopes.push_back(describe(*scope.all[scopes.size()]));
+    Rows symbols, scopes;
+    while (symbols.count < symbol.all.size() || scopes.count < scope.all.size()) {
+      while (symbols.count < symbol.all.size())
+        symbols.add(describe(*symbol.all[symbols.count]));
+      while (scopes.count < scope.all.size())
+        scopes.add(describe(*scope.all[scopes.count]));
     }
     unit.tables.clear();
-    llvm::raw_string_ostream(unit.tables) << Value(Object{{"kinds", std::move(kinds)},
-                                                          {"symbols", std::move(symbols)},
-                                                          {"scopes", std::move(scopes)},
-                                                          {"types", std::move(types)},
-                                                          {"calls", std::move(calls)},
-                                                          {"files", Array(unit.files)},
-                                                          {"errors", Array(unit.errors)}});
+    llvm::raw_string_ostream stream(unit.tables);
+    llvm::json::OStream out(stream);
+    auto write = [&](const char *name, const Rows &rows) {
+      out.attributeBegin(name);
+      out.rawValue("[" + rows.text + "]");
+      out.attributeEnd();
+    };
+    out.object([&] {
+      out.attribute("kinds", std::move(kinds));
+      out.attribute("files", Array(unit.files));
+      out.attribute("errors", Array(unit.errors));
+      write("symbols", symbols);
+      write("scopes", scopes);
+      write("types", types);
+      write("calls", calls);
+    });
   }
 
 private:
   static Value optional(uint32_t number) { return number == none ? Value(nullptr) : Value(number); }
 
+  // A submodule's scope lies in its parent's, which may come from a module file though it does not.
   static bool isInModuleFile(const semantics::Scope &scope) {
-    return !scope.IsTopLevel() && (scope.IsModuleFile() || isInModuleFile(scope.parent()));
+    if (scope.IsTopLevel() || scope.kind() == semantics::Scope::Kind::Module)
+      return scope.IsModuleFile();
+    return isInModuleFile(scope.parent());
   }
 
   template <typename Symbols> Array list(const Symbols &all) {
@@ -105,11 +127,11 @@ private:
   }
 
   void mentionScopes(const semantics::Scope &parent) {
-    for (const semantics::Scope &child : parent.children())
-      if (!child.IsModuleFile() && !child.IsIntrinsicModules()) {
+    for (const semantics::Scope &child : parent.children()) {
+      if (!isInModuleFile(child) && !child.IsIntrinsicModules())
         scope(&child);
-        mentionScopes(child);
-      }
+      mentionScopes(child);
+    }
   }
 
   Value describe(const semantics::Scope &it) {
@@ -232,7 +254,7 @@ private:
   Numbering<semantics::Scope> scope;
   std::map<std::tuple<common::TypeCategory, int, std::optional<int64_t>, uint32_t, bool>, uint32_t>
       typeNumbers;
-  Array types, calls;
+  Rows types, calls;
 };
 
 } // namespace pcc

@@ -37,6 +37,7 @@ struct Export {
 unsafe extern "C" {
     fn pcc_flang_parse(settings: *const c_char) -> *mut c_void;
     fn pcc_flang_analyze(unit: *mut c_void, modules: *const c_char, intrinsic_modules: *const c_char);
+    fn pcc_flang_write_modules(unit: *mut c_void);
     fn pcc_flang_export(unit: *mut c_void) -> Export;
     fn pcc_flang_locate(unit: *const c_void, offset: u32) -> Position;
     fn pcc_flang_free(unit: *mut c_void);
@@ -76,6 +77,13 @@ impl Unit {
             .map(|path| CString::new(path.as_os_str().as_bytes()).expect("a folder's path has no NUL"));
         // SAFETY: the unit is live, and the strings outlive the call.
         exclusively(|| unsafe { pcc_flang_analyze(self.0, own.as_ptr(), intrinsic.as_ptr()) })
+    }
+
+    /// Writes the module files that errors kept [`analyze`](Self::analyze) from writing. Flang aborts on
+    /// modules that are truly invalid, so this is only for those that another compiler has accepted.
+    pub fn write_modules(&mut self) {
+        // SAFETY: the unit is live.
+        exclusively(|| unsafe { pcc_flang_write_modules(self.0) })
     }
 
     /// The tree as it stands: it has symbols and types only after [`analyze`](Self::analyze).

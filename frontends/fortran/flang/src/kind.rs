@@ -5,7 +5,6 @@
 pub enum Kind {
     // Made by the exporter.
     Absent,
-    List,
     Number,
     Statement,
     LoopBounds,
@@ -18,12 +17,9 @@ pub enum Kind {
     Module,
     Submodule,
     BlockData,
-    ContainsStmt,
     UseStmt,
     ImportStmt,
     ImplicitStmt,
-    InterfaceBlock,
-    DerivedTypeDef,
     TypeDeclarationStmt,
     EntityDecl,
     ObjectDecl,
@@ -34,7 +30,7 @@ pub enum Kind {
     AssumedImpliedSpec,
     TypeParamValue,
     SpecificationExpr,
-    BlockSpecificationPart,
+
     ExternalStmt,
     External,
     StmtFunctionStmt,
@@ -42,13 +38,11 @@ pub enum Kind {
     DataStmt,
     FormatStmt,
     NamelistStmt,
-    CompilerDirective,
 
     // Constructs.
     AssociateConstruct,
     BlockConstruct,
     CaseConstruct,
-    CriticalConstruct,
     DoConstruct,
     ForallConstruct,
     IfConstruct,
@@ -98,8 +92,6 @@ pub enum Kind {
     RewindStmt,
     WaitStmt,
     WriteStmt,
-    InputImpliedDo,
-    OutputImpliedDo,
     Iolength,
     IoUnit,
     Format,

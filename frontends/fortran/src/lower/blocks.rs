@@ -14,34 +14,34 @@ fn forget_text(block: &mut Block) {
     });
 }
 
-/// Adds a statement. Statements that share their text, an INCLUDE line or a macro call, become one group.
-pub fn append(stmts: &mut Vec<Stmt>, stmt: Stmt) {
-    let shared =
-        stmts.last().and_then(Stmt::span).zip(stmt.span()).filter(|(last, next)| next.start < last.end);
-    let Some((last, next)) = shared else { return stmts.push(stmt) };
-    let mut addition = Block::of(vec![stmt]);
-    forget_text(&mut addition);
-    let mut group = grouped(stmts.pop().expect("it has a span"));
-    group.origin = Some(Span { end: last.end.max(next.end), ..last }.into());
-    group.blocks_mut()[0].stmts.append(&mut addition.stmts);
-    stmts.push(group);
-}
-
-/// A statement as a group whose text stands for all of it.
-fn grouped(stmt: Stmt) -> Stmt {
-    if matches!(&stmt.kind, StmtKind::Group(body) if body.stmts.iter().all(|it| it.blocks().iter().all(|it| it.span.is_none())))
-    {
-        return stmt;
+/// Makes one group of the statements that one INCLUDE line or one macro call stands for.
+pub fn group_shared_text(stmts: Vec<Stmt>) -> Vec<Stmt> {
+    let mut runs: Vec<(Option<Span>, Vec<Stmt>)> = Vec::new();
+    for stmt in stmts {
+        match (runs.last_mut(), stmt.span()) {
+            (Some((Some(shared), run)), Some(own)) if own.start < shared.end => {
+                shared.end = shared.end.max(own.end);
+                run.push(stmt);
+            }
+            (_, own) => runs.push((own, vec![stmt])),
+        }
     }
-    let (location, origin) = (stmt.location, stmt.origin);
-    let mut body = Block::of(vec![stmt]);
-    forget_text(&mut body);
-    Stmt { kind: StmtKind::Group(body), location, origin }
+    let group = |(span, mut run): (Option<Span>, Vec<Stmt>)| {
+        let location = run[0].location;
+        let is_included = span.is_some_and(|span| span.file != location.file);
+        if run.len() == 1 && (!is_included || matches!(run[0].kind, StmtKind::Group(_))) {
+            return run.remove(0);
+        }
+        let mut body = Block::of(run);
+        forget_text(&mut body);
+        Stmt { kind: StmtKind::Group(body), location, origin: span.map(Into::into) }
+    };
+    runs.into_iter().map(group).collect()
 }
 
 /// A block with this text, if its statements lie in it. Otherwise its parent's text stands for it.
 pub fn spanning(stmts: Vec<Stmt>, span: Span) -> Block {
-    let mut block = Block { span: Some(span), ..Block::of(stmts) };
+    let mut block = Block { span: Some(span), ..Block::of(group_shared_text(stmts)) };
     if !span.holds_in_order(block.stmts.iter().map(Stmt::span)) {
         forget_text(&mut block);
     }
@@ -75,10 +75,8 @@ impl<'t> Lowerer<'t> {
         for node in nodes {
             // A compiler directive is a comment.
             let Some(first) = statements(node).next() else { continue };
-            self.label_of(first).into_iter().for_each(|label| append(&mut stmts, label));
-            let stmt = self.executable(node);
-            let is_included = self.sources.inclusion(self.labelled_range(first).start) != self.current.frame;
-            append(&mut stmts, if is_included { grouped(stmt) } else { stmt });
+            stmts.extend(self.label_of(first));
+            stmts.push(self.executable(node));
         }
         stmts
     }
@@ -116,7 +114,7 @@ impl<'t> Lowerer<'t> {
         let mut span = self.gap(after..self.labelled_range(closing).start);
         if let Some(label) = self.label_of(closing) {
             span.end = label.span().map_or(span.end, |label| label.end);
-            append(&mut stmts, label);
+            stmts.push(label);
         }
         (stmts, span)
     }

@@ -175,7 +175,7 @@ impl<'t> Lowerer<'t> {
         let opening = [header].into_iter().chain(whole_statements(specification)).collect_vec();
         let open = bstr::join("\n", opening.iter().map(|&it| self.statement_text(it))).into();
         let mut body = self.block(opening[opening.len() - 1], body, end);
-        self.prepend_specification_effects(specification, &mut body);
+        self.prepend_specification_effects(specification.child(0), &mut body);
         StmtKind::Scope(Scope {
             open,
             close: self.statement_text(end),

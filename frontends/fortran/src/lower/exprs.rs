@@ -81,8 +81,8 @@ impl<'t> Lowerer<'t> {
             Kind::RealLiteralConstant
             | Kind::ComplexLiteralConstant
             | Kind::CharLiteralConstant
-            | Kind::HollerithLiteralConstant
             | Kind::BOZLiteralConstant => Some(self.literal(node)),
+            Kind::HollerithLiteralConstant => self.hollerith(node),
             Kind::Designator => self.designator(node),
             Kind::FunctionReference => self.function_reference(node),
             Kind::Parentheses => Some(parenthesized(self.expr(inner.child(0)))),
@@ -98,6 +98,15 @@ impl<'t> Lowerer<'t> {
 
     fn literal(&mut self, node: Node) -> Expr {
         Expr::new(ExprKind::Literal(self.text(node)), self.type_of(node))
+    }
+
+    /// A Hollerith constant, with the last blanks that Flang leaves out of its text.
+    fn hollerith(&mut self, node: Node) -> Option<Expr> {
+        let mut text = self.text(node);
+        let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let length: usize = str::from_utf8(&text[..digits]).ok()?.parse().ok()?;
+        text.resize(digits + 1 + length, b' ');
+        Some(Expr::new(ExprKind::Literal(text), self.type_of(node)))
     }
 
     /// The value of a constant integer expression, if its kind is one that the IR's constants hold.

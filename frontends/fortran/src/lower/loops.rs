@@ -1,6 +1,6 @@
 //! DO in all its forms, and FORALL.
 
-use super::blocks::{append, spanning};
+use super::blocks::spanning;
 use super::constructs::construct_name;
 use super::exprs::{converted, operation, parenthesized};
 use super::syntax::statements;
@@ -94,7 +94,7 @@ impl<'t> Lowerer<'t> {
             when(Gt, converted(value(&trip), &index.ty), steps, self.made(StmtKind::Jump(Jump::Break(None)))),
             set(&trip, Expr::binary(Add, value(&trip), whole(1))),
         ];
-        body.stmts.into_iter().for_each(|stmt| append(&mut trips, stmt));
+        trips.extend(body.stmts);
         let mut stmts: Vec<_> =
             [&first, &last, &step].into_iter().zip(range).map(|(it, value)| set(it, value)).collect();
         let repeat = self.made(uncounted(None, Block::of(trips), name));

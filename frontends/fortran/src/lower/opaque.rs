@@ -19,7 +19,8 @@ pub fn description(kind: Kind) -> &'static str {
 }
 
 impl<'t> Lowerer<'t> {
-    /// An expression, which writes what it names only if it calls something or takes an address.
+    /// An expression, which writes what it names only if it calls something, takes an address, or is a
+    /// variable that a callee may set.
     pub(super) fn opaque(&mut self, node: Node<'t>) -> Opaque {
         let mut opaque = self.opaque_that_writes("an unusual expression", node);
         let takes_address = |node: Node| {
@@ -33,7 +34,7 @@ impl<'t> Lowerer<'t> {
             opaque.what = DYNAMIC_CALL.into();
         } else if node.descendants().any(takes_address) {
             opaque.what = "an address that is taken".into();
-        } else if opaque.calls.is_empty() {
+        } else if opaque.calls.is_empty() && node.child(0).kind() != Kind::Designator {
             opaque.reads.append(&mut opaque.writes);
         }
         opaque

@@ -1,6 +1,6 @@
 //! Program units, and the procedures in them.
 
-use super::blocks::append;
+use super::blocks::group_shared_text;
 use super::syntax::{jump_targets, statements, whole_statements};
 use super::*;
 use itertools::Itertools;
@@ -47,15 +47,9 @@ impl<'t> Lowerer<'t> {
                 .map(|(id, _)| id);
         }
         let name = node.child(0).child(0).children().find(|member| member.kind() == Kind::Name)?;
-        let (id, named) = self.resolve(name)?;
+        let (_, named) = self.resolve(name)?;
         // In a function's own header, its name may stand for the result.
-        if named.class != Class::Subprogram {
-            return Some(named.owner);
-        }
-        // The procedures of a submodule count as part of its parent's module file, and are not given their scopes.
-        named.scope.or_else(|| {
-            self.tree.scopes().find(|(_, scope)| scope.symbol == Some(id)).map(|(scope, _)| scope)
-        })
+        if named.class == Class::Subprogram { named.scope } else { Some(named.owner) }
     }
 
     fn procedure(&mut self, node: Node<'t>, host: Option<&Proc>) -> Option<Proc> {
@@ -149,10 +143,10 @@ impl<'t> Lowerer<'t> {
         let mut stmts = Vec::new();
         for &declaration in shared.iter().filter(|_| !nodes.is_empty()) {
             let text = StmtKind::Inert(self.statement_text(declaration));
-            append(&mut stmts, self.written(text, self.labelled_range(declaration)));
+            stmts.push(self.written(text, self.labelled_range(declaration)));
         }
         let shares_text = !stmts.is_empty();
-        self.sequence(nodes).into_iter().for_each(|stmt| append(&mut stmts, stmt));
+        stmts.extend(self.sequence(nodes));
 
         let after = before.last().copied().or(parts.header).map(|last| self.labelled_range(last).end);
         let (stmts, mut span) = self.up_to_label(stmts, after.unwrap_or(start), parts.closing);
@@ -162,7 +156,7 @@ impl<'t> Lowerer<'t> {
         let own = || stmts.iter().filter_map(Stmt::span);
         span.end = own().map(|it| it.end).fold(span.end, u32::max);
         span.start = own().map(|it| it.start).fold(span.start.min(span.end), u32::min);
-        let mut body = Block { span: Some(span), ..Block::of(stmts) };
+        let mut body = Block { span: Some(span), ..Block::of(group_shared_text(stmts)) };
         self.prepend_specification_effects(parts.specification, &mut body);
         (body, shares_text)
     }
@@ -173,12 +167,7 @@ impl<'t> Lowerer<'t> {
         let is_call =
             |node: Node| node.kind() == Kind::Expr && node.call().is_some_and(|it| it.procedure.is_some());
         let is_own = |it: &Node| it.kind() == Kind::Statement;
-        let part = if specification.kind() == Kind::BlockSpecificationPart {
-            specification.child(0)
-        } else {
-            specification
-        };
-        let declarations = part.child(6).children().filter(is_own);
+        let declarations = specification.child(6).children().filter(is_own);
         let mut operands = Vec::new();
         for holder in declarations.flat_map(Node::descendants) {
             let counts = match holder.kind() {

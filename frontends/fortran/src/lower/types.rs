@@ -78,10 +78,13 @@ impl Lowerer<'_> {
                 || symbol.is(Attribute::Allocatable);
             array_of(element, dims, contiguous)
         };
-        match () {
-            () if symbol.is(Attribute::Allocatable) => Type::pointer(PointerKind::Allocatable, ty),
-            () if symbol.is(Attribute::Pointer) => Type::pointer(PointerKind::Associated, ty),
-            () => ty,
+        let pointers = [
+            (Attribute::Allocatable, PointerKind::Allocatable),
+            (Attribute::Pointer, PointerKind::Associated),
+        ];
+        match pointers.into_iter().find(|&(attribute, _)| symbol.is(attribute)) {
+            Some((_, kind)) => Type::pointer(kind, ty),
+            None => ty,
         }
     }
 

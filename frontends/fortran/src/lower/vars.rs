@@ -32,6 +32,8 @@ impl<'t> Lowerer<'t> {
     pub(super) fn named_variable(&mut self, name: Node) -> Option<VarId> {
         let (symbol, _) = self.resolve(name).filter(|(_, symbol)| self.is_variable(symbol))?;
         let id = self.variable(symbol);
+        // A scope can make a variable of another volatile.
+        self.program.vars[&id].flags.volatile |= self.tree[name.symbol()?].is(Attribute::Volatile);
         if self.program[id].owner != self.current.id {
             self.current.imports.entry(id).or_insert_with(|| word(name));
         }
