@@ -12,7 +12,7 @@ mod sources;
 use dialect::Dialect;
 use modules::{ModuleFolder, Modules};
 use pcc_dialects::ir::{Build, Program, SourceError};
-use pcc_flang::Unit;
+use pcc_flang::{Kind, Node, Position, Tree, Unit};
 use rustc_hash::FxHashSet;
 use sources::Sources;
 use std::path::{Path, PathBuf};
@@ -75,12 +75,10 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         let tree = unit.tree();
         let sources = Sources::read(&tree, &dialect)?;
         backend.follow(&paths[index], &dialect);
-        let is_resolved = tree.scopes().next().is_some();
-        let is_faulted = !tree.tables.errors.is_empty();
-        if is_faulted && !(is_resolved && backend.accepts_last(&folder.backend())) {
-            return Err(sources.errors());
+        let errors = sources.errors();
+        if !errors.is_empty() && !(can_be_lowered(&tree) && backend.accepts_last(&folder.backend())) {
+            return Err(errors);
         }
-
         let build = Build {
             line_length: dialect.line_length,
             preprocessed: dialect.preprocessed,
@@ -90,8 +88,12 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         };
         programs[index] = lower::unit(&tree, &dialect, &sources, &mut called_implicitly);
         programs[index].files = sources.into_files(build);
-        if is_faulted && !modules.provides.is_empty() {
+        let may_be_used = paths.len() > 1 || options.modules.is_some();
+        if !errors.is_empty() && !modules.provides.is_empty() && may_be_used {
             unit.write_modules();
+            if !modules.provides.iter().all(|module| folder.has(module)) {
+                return Err(errors);
+            }
         }
         modules.provides.iter().try_for_each(|module| folder.keep(module)).map_err(unwritable)?;
     }
@@ -99,6 +101,22 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         proc.flags.called_implicitly = called_implicitly.contains(&proc.id);
     }
     Ok(programs)
+}
+
+/// Whether a tree with errors still tells truly what each name stands for, and what it shares storage with.
+fn can_be_lowered(tree: &Tree) -> bool {
+    let line = |at: Position| (at.file, at.line);
+    let has_error = |statement: Node| {
+        let lines = statement.source().into_iter().flatten().filter_map(|at| tree.locate(at)).map(line);
+        let lines: FxHashSet<_> = lines.collect();
+        tree.tables.errors.iter().any(|error| error.at.is_none_or(|at| lines.contains(&line(at))))
+    };
+    let binds_names = |statement: &Node| {
+        let kind = statement.child(0).kind();
+        matches!(kind, Kind::UseStmt | Kind::SubmoduleStmt | Kind::CommonStmt | Kind::EquivalenceStmt)
+    };
+    let is_resolved = tree.scopes().next().is_some();
+    is_resolved && !tree.root().all(Kind::Statement).filter(binds_names).any(has_error)
 }
 
 fn read_syntax(

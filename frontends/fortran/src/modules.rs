@@ -4,7 +4,7 @@ use crate::Options;
 use crate::sources::Sources;
 use itertools::Itertools;
 use pcc_dialects::ir::SourceError;
-use pcc_flang::{INTRINSIC_MODULES, Kind, Node, Tree};
+use pcc_flang::{INTRINSIC_MODULES, Kind, MODULE_ENDING, Node, Tree};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -50,7 +50,7 @@ impl Modules {
 }
 
 fn is_intrinsic(module: &str) -> bool {
-    INTRINSIC_MODULES.iter().any(|(file, _)| file.strip_suffix(".mod") == Some(module))
+    INTRINSIC_MODULES.iter().any(|(name, _)| *name == module)
 }
 
 /// The files' indices, each after those whose modules it uses.
@@ -100,7 +100,7 @@ impl Sorter<'_> {
                     fault("is in a file that needs this one compiled first")
                 }
                 Some(&other) => self.visit(other),
-                None if is_intrinsic(module) || self.folder.file(module).exists() => {}
+                None if is_intrinsic(module) || self.folder.has(module) => {}
                 None => fault("is in none of the input files: add the file that defines it"),
             }
         }
@@ -123,7 +123,7 @@ impl ModuleFolder {
         let folder = Self { temporary: tempfile::tempdir()?, lasting: options.modules.clone() };
         [folder.own(), folder.intrinsic(), folder.backend()].iter().try_for_each(fs::create_dir)?;
         for (name, bytes) in INTRINSIC_MODULES {
-            fs::write(folder.intrinsic().join(name), bytes)?;
+            fs::write(folder.intrinsic().join(format!("{name}{MODULE_ENDING}")), bytes)?;
         }
         let included = options.flags.iter().filter_map(|flag| flag.strip_prefix("-I")).map(Path::new);
         let searched = [Path::new(".")].into_iter().chain(included).chain(folder.lasting.as_deref());
@@ -150,8 +150,12 @@ impl ModuleFolder {
         Ok(())
     }
 
+    pub fn has(&self, module: &str) -> bool {
+        self.file(module).exists()
+    }
+
     fn file(&self, module: &str) -> PathBuf {
-        self.own().join(format!("{}.mod", module.replace('@', "-")))
+        self.own().join(format!("{}{MODULE_ENDING}", module.replace('@', "-")))
     }
 
     pub fn own(&self) -> PathBuf {

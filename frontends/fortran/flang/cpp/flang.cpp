@@ -105,12 +105,12 @@ Unit *pcc_flang_parse(const char *settingsJson) {
   return unit;
 }
 
-void pcc_flang_analyze(Unit *unit, const char *modules, const char *intrinsicModules) {
+void pcc_flang_analyze(Unit *unit, const char *modules, const char *intrinsicModules, const char *ending) {
   if (!unit->parsing.parseTree() || unit->context)
     return;
   auto &context = unit->context.emplace(unit->kinds, unit->options.features, unit->language, unit->cooked);
   context.set_moduleDirectory(modules).set_searchDirectories({modules});
-  context.set_intrinsicModuleDirectories({intrinsicModules});
+  context.set_intrinsicModuleDirectories({intrinsicModules}).set_moduleFileSuffix(ending);
   // gfortran has no 16-bit reals, which `selected_real_kind` would otherwise choose.
   for (auto category : {common::TypeCategory::Real, common::TypeCategory::Complex})
     for (int kind : {2, 3})

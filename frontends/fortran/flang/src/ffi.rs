@@ -1,7 +1,7 @@
 //! The calls into `cpp/flang.cpp`, and the layouts of `cpp/unit.h`.
 #![allow(unsafe_code)]
 
-use crate::{Position, Settings, Tree};
+use crate::{MODULE_ENDING, Position, Settings, Tree};
 use std::ffi::{CString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -36,7 +36,12 @@ struct Export {
 
 unsafe extern "C" {
     fn pcc_flang_parse(settings: *const c_char) -> *mut c_void;
-    fn pcc_flang_analyze(unit: *mut c_void, modules: *const c_char, intrinsic_modules: *const c_char);
+    fn pcc_flang_analyze(
+        unit: *mut c_void,
+        modules: *const c_char,
+        intrinsic_modules: *const c_char,
+        ending: *const c_char,
+    );
     fn pcc_flang_write_modules(unit: *mut c_void);
     fn pcc_flang_export(unit: *mut c_void) -> Export;
     fn pcc_flang_locate(unit: *const c_void, offset: u32) -> Position;
@@ -73,10 +78,12 @@ impl Unit {
 
     /// Resolves names and types. Module files are read from and written to `modules`.
     pub fn analyze(&mut self, modules: &Path, intrinsic_modules: &Path) {
-        let [own, intrinsic] = [modules, intrinsic_modules]
-            .map(|path| CString::new(path.as_os_str().as_bytes()).expect("a folder's path has no NUL"));
+        let [own, intrinsic, ending] = [modules, intrinsic_modules, Path::new(MODULE_ENDING)]
+            .map(|path| CString::new(path.as_os_str().as_bytes()).expect("a path has no NUL"));
         // SAFETY: the unit is live, and the strings outlive the call.
-        exclusively(|| unsafe { pcc_flang_analyze(self.0, own.as_ptr(), intrinsic.as_ptr()) })
+        exclusively(|| unsafe {
+            pcc_flang_analyze(self.0, own.as_ptr(), intrinsic.as_ptr(), ending.as_ptr())
+        })
     }
 
     /// Writes the module files that errors kept [`analyze`](Self::analyze) from writing. Flang aborts on

@@ -32,13 +32,16 @@ pub struct Settings {
     pub double_kind: u8,
 }
 
+/// The ending of module files. Flang looks in the current folder first, where it must not find gfortran's.
+pub const MODULE_ENDING: &str = ".flang-module";
+
 macro_rules! module_files {
     ($($name:literal)*) => {
-        &[$((concat!($name, ".mod"), include_bytes!(concat!(env!("FLANG_MODULES"), "/", $name, ".mod")))),*]
+        &[$(($name, include_bytes!(concat!(env!("FLANG_MODULES"), "/", $name, ".mod")))),*]
     };
 }
 
-/// The files of the intrinsic modules, by name. They are built in so that pcc runs without Flang installed.
+/// The intrinsic modules, with their files. They are built in so that pcc runs without Flang installed.
 pub const INTRINSIC_MODULES: &[(&str, &[u8])] = module_files! {
     "__fortran_builtins" "__fortran_ieee_exceptions" "__fortran_type_info" "ieee_arithmetic" "ieee_exceptions"
     "ieee_features" "iso_c_binding" "iso_fortran_env" "iso_fortran_env_impl" "omp_lib" "omp_lib_kinds"
