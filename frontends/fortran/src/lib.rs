@@ -76,7 +76,9 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         let sources = Sources::read(&tree, &dialect)?;
         backend.follow(&paths[index], &dialect);
         let errors = sources.errors();
-        if !errors.is_empty() && !(can_be_lowered(&tree) && backend.accepts_last(&folder.backend())) {
+        let is_valid =
+            errors.is_empty() || (can_be_lowered(&tree) && backend.accepts_last(&folder.backend()));
+        if !is_valid {
             return Err(errors);
         }
         let build = Build {
