@@ -4,79 +4,72 @@
 #include <stdint.h>
 
 /* A request is an int or a pointer, depending on the implementation. */
-typedef union { MPI_Request request; uint64_t bits; } handle;
+typedef union {
+  MPI_Request request;
+  uint64_t bits;
+} handle;
 
-void pcc_mpi_start(int *rank, int *ranks)
-{
-    MPI_Init(0, 0);
-    MPI_Comm_rank(MPI_COMM_WORLD, rank);
-    MPI_Comm_size(MPI_COMM_WORLD, ranks);
+void pcc_mpi_start(int *rank, int *ranks) {
+  MPI_Init(0, 0);
+  MPI_Comm_rank(MPI_COMM_WORLD, rank);
+  MPI_Comm_size(MPI_COMM_WORLD, ranks);
 }
 
-void pcc_mpi_finish(void)
-{
-    MPI_Finalize();
-}
+void pcc_mpi_finish(void) { MPI_Finalize(); }
 
-uint64_t pcc_mpi_send(const void *data, int bytes, int peer, int tag)
-{
-    handle sent = {.bits = 0};
-    MPI_Isend(data, bytes, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &sent.request);
-    return sent.bits;
+uint64_t pcc_mpi_send(const void *data, int bytes, int peer, int tag) {
+  handle sent = {.bits = 0};
+  MPI_Isend(data, bytes, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &sent.request);
+  return sent.bits;
 }
 
 /* A negative peer is any rank. */
-uint64_t pcc_mpi_receive(void *data, int bytes, int peer, int tag)
-{
-    handle posted = {.bits = 0};
-    MPI_Irecv(data, bytes, MPI_BYTE, peer < 0 ? MPI_ANY_SOURCE : peer, tag, MPI_COMM_WORLD, &posted.request);
-    return posted.bits;
+uint64_t pcc_mpi_receive(void *data, int bytes, int peer, int tag) {
+  handle posted = {.bits = 0};
+  MPI_Irecv(data, bytes, MPI_BYTE, peer < 0 ? MPI_ANY_SOURCE : peer, tag, MPI_COMM_WORLD, &posted.request);
+  return posted.bits;
 }
 
 /* The size, sender and tag of a message that has arrived and that no receive expects; else -1. */
-int pcc_mpi_probe(int *peer, int *tag)
-{
-    MPI_Status status;
-    int found, bytes;
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
-    if (!found)
-        return -1;
-    MPI_Get_count(&status, MPI_BYTE, &bytes);
-    *peer = status.MPI_SOURCE;
-    *tag = status.MPI_TAG;
-    return bytes;
+int pcc_mpi_probe(int *peer, int *tag) {
+  MPI_Status status;
+  int found, bytes;
+  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
+  if (!found)
+    return -1;
+  MPI_Get_count(&status, MPI_BYTE, &bytes);
+  *peer = status.MPI_SOURCE;
+  *tag = status.MPI_TAG;
+  return bytes;
 }
 
 /* Asks that a receive end without its message. It must still be tested. */
-void pcc_mpi_cancel(uint64_t bits)
-{
-    handle posted = {.bits = bits};
-    MPI_Cancel(&posted.request);
+void pcc_mpi_cancel(uint64_t bits) {
+  handle posted = {.bits = bits};
+  MPI_Cancel(&posted.request);
 }
 
 /* Once this has returned true, the request is gone. */
-int pcc_mpi_test(uint64_t bits)
-{
-    handle pending = {.bits = bits};
-    int done;
-    MPI_Test(&pending.request, &done, MPI_STATUS_IGNORE);
-    return done;
+int pcc_mpi_test(uint64_t bits) {
+  handle pending = {.bits = bits};
+  int done;
+  MPI_Test(&pending.request, &done, MPI_STATUS_IGNORE);
+  return done;
 }
 
 /* Arithmetic on the reals that Rust lacks: long double, and else IEEE quadruple precision. Operations:
  * 0 sets *a to n, 1 adds *b to it, 2 subtracts, 3 multiplies, 4 only compares. Returns whether *a < *b. */
-#define WIDE_ARITHMETIC(name, type)                                                                           \
-    int name(int operation, void *a, const void *b, double n)                                                 \
-    {                                                                                                         \
-        type x, y;                                                                                            \
-        __builtin_memcpy(&x, a, sizeof x);                                                                    \
-        __builtin_memcpy(&y, b, sizeof y);                                                                    \
-        if (operation == 4)                                                                                   \
-            return x < y;                                                                                     \
-        x = operation == 0 ? n : operation == 1 ? x + y : operation == 2 ? x - y : x * y;                     \
-        __builtin_memcpy(a, &x, sizeof x);                                                                    \
-        return 0;                                                                                             \
-    }
+#define WIDE_ARITHMETIC(name, type)                                                                          \
+  int name(int operation, void *a, const void *b, double n) {                                                \
+    type x, y;                                                                                               \
+    __builtin_memcpy(&x, a, sizeof x);                                                                       \
+    __builtin_memcpy(&y, b, sizeof y);                                                                       \
+    if (operation == 4)                                                                                      \
+      return x < y;                                                                                          \
+    x = operation == 0 ? n : operation == 1 ? x + y : operation == 2 ? x - y : x * y;                        \
+    __builtin_memcpy(a, &x, sizeof x);                                                                       \
+    return 0;                                                                                                \
+  }
 
 WIDE_ARITHMETIC(pcc_long_double, long double)
 #ifdef __SIZEOF_FLOAT128__

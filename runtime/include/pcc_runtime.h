@@ -15,7 +15,8 @@
 
 typedef __INT64_TYPE__ pcc_int;
 
-/* ---- Start ---------------------------------------------------------------------------------------------- */
+/* ---- Start ----------------------------------------------------------------------------------------------
+ */
 
 /* The first statement of the main program. The runtime finalizes by itself at exit. */
 void pcc_start(void);
@@ -33,12 +34,13 @@ void pcc_start_alone(void);
 #define pcc_enter(address, offset, bytes) pcc_add_automatic((void *)(address), offset, bytes)
 #define pcc_leave(address) pcc_remove_automatic((void *)(address))
 /* A declaration: enters now, and leaves at the end of the enclosing block. */
-#define pcc_scoped(address, offset, bytes)                                                                    \
-    __extension__ void *PCC_JOIN(pcc_scope_, __COUNTER__)                                                     \
-        __attribute__((__cleanup__(pcc_leave_scope), __unused__)) = pcc_enter(address, offset, bytes)
+#define pcc_scoped(address, offset, bytes)                                                                   \
+  __extension__ void *PCC_JOIN(pcc_scope_, __COUNTER__)                                                      \
+      __attribute__((__cleanup__(pcc_leave_scope), __unused__)) = pcc_enter(address, offset, bytes)
 
 /* Offers to do the work of a loop that only sets these contiguous bytes to zero; if true, skip the loop. It
- * accepts the first clearing of a large heap block, which then stays valid everywhere with no page touched. */
+ * accepts the first clearing of a large heap block, which then stays valid everywhere with no page touched.
+ */
 #define pcc_cleared(address, bytes) pcc_clear_pages((void *)(address), bytes)
 
 /* ---- A partitioned loop ---------------------------------------------------------------------------------
@@ -66,8 +68,8 @@ void pcc_start_alone(void);
 
 /* `last` is inclusive. `work` is the operations in one iteration, or -1 to divide however small the loop is.
  * False if there is nothing to describe: one rank, no trips, alone, or small while nothing is distributed. */
-#define pcc_loop(site, first, last, step, work)                                                               \
-    pcc_begin_loop(site, __builtin_strlen(site), first, last, step, work)
+#define pcc_loop(site, first, last, step, work)                                                              \
+  pcc_begin_loop(site, __builtin_strlen(site), first, last, step, work)
 /* (template, offset): iteration i sits at cell i + offset of the template with that number. */
 void pcc_on(pcc_int, pcc_int);
 /* (work): pcc_loop gave the work of the first iteration, and it changes linearly to this. */
@@ -84,7 +86,8 @@ void pcc_divide(void);
 pcc_int pcc_first(void);
 pcc_int pcc_last(void);
 pcc_int pcc_stop(void);
-/* Ends every pcc_loop, pcc_owner and pcc_alone. One collective combines all results; none if there are none. */
+/* Ends every pcc_loop, pcc_owner and pcc_alone. One collective combines all results; none if there are none.
+ */
 void pcc_end(void);
 /* The index after the loop that ended last: first + trips * step. */
 pcc_int pcc_after(void);
@@ -93,20 +96,31 @@ pcc_int pcc_after(void);
  * They combine in iteration order, to the same bits on all ranks. Empty blocks take no part. */
 
 enum {
-    pcc_sum = 1, pcc_product, pcc_min, pcc_max,
-    pcc_and, pcc_or, pcc_eqv, pcc_neqv, /* these give 0 or 1 */
-    pcc_bit_and, pcc_bit_or, pcc_bit_xor,
-    pcc_with,  /* from the block that won the closest pcc_min or pcc_max put before; ties go to the earliest */
-    pcc_final, /* from the block of the last iteration */
-    pcc_carry  /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
+  pcc_sum = 1,
+  pcc_product,
+  pcc_min,
+  pcc_max,
+  pcc_and,
+  pcc_or,
+  pcc_eqv,
+  pcc_neqv, /* these give 0 or 1 */
+  pcc_bit_and,
+  pcc_bit_or,
+  pcc_bit_xor,
+  pcc_with,  /* from the block that won the closest pcc_min or pcc_max put before; ties go to the earliest */
+  pcc_final, /* from the block of the last iteration */
+  pcc_carry  /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
 };
 
 /* Before the loop. On all blocks but the first: the identity for sum, product, eqv, neqv and bit_xor, and
  * the previous block's value for carry. */
 #define pcc_prepare(op, var) PCC_UPDATE(var, pcc_prepare_values(op, PCC_TYPE(var), (void *)&pcc_copy, 1))
 /* After the loop, before pcc_end. */
-#define pcc_put(op, var)                                                                                      \
-    __extension__({ __typeof__(var) pcc_copy = (var); pcc_put_value(op, PCC_TYPE(var), (void *)&pcc_copy); })
+#define pcc_put(op, var)                                                                                     \
+  __extension__({                                                                                            \
+    __typeof__(var) pcc_copy = (var);                                                                        \
+    pcc_put_value(op, PCC_TYPE(var), (void *)&pcc_copy);                                                     \
+  })
 /* After pcc_end: one for each pcc_put, in the same order. */
 #define pcc_take(var) PCC_UPDATE(var, pcc_take_value((void *)&pcc_copy))
 /* The same for `count` elements that start at the element `var`. pcc_end combines them in place. */
@@ -189,9 +203,12 @@ int pcc_root(void);
 void pcc_alone(void);
 void pcc_barrier(void);
 
-/* ---- What the macros stand on --------------------------------------------------------------------------- */
+/* ---- What the macros stand on ---------------------------------------------------------------------------
+ */
 
-struct pcc_axis { pcc_int pcc_kind, pcc_stride, pcc_a, pcc_lo, pcc_b, pcc_hi, pcc_by; };
+struct pcc_axis {
+  pcc_int pcc_kind, pcc_stride, pcc_a, pcc_lo, pcc_b, pcc_hi, pcc_by;
+};
 
 void pcc_add_static(void *, pcc_int, pcc_int);
 void *pcc_add_automatic(void *, pcc_int, pcc_int);
@@ -213,22 +230,29 @@ void pcc_take_value(void *);
 #define PCC_JOIN(a, b) PCC_PASTE(a, b)
 
 /* The last axis is not counted. It only keeps the list from being empty. */
-#define PCC_SECTION(access, bytes, axes...)                                                                   \
-    __extension__({                                                                                           \
-        const struct pcc_axis pcc_axes[] = {axes};                                                            \
-        pcc_add_section(access, bytes, pcc_axes, sizeof pcc_axes / sizeof *pcc_axes - 1);                     \
-    })
+#define PCC_SECTION(access, bytes, axes...)                                                                  \
+  __extension__({                                                                                            \
+    const struct pcc_axis pcc_axes[] = {axes};                                                               \
+    pcc_add_section(access, bytes, pcc_axes, sizeof pcc_axes / sizeof *pcc_axes - 1);                        \
+  })
 
-#define PCC_UPDATE(var, call)                                                                                 \
-    __extension__({ __typeof__(var) pcc_copy = (var); call; (void)((var) = pcc_copy); })
+#define PCC_UPDATE(var, call)                                                                                \
+  __extension__({                                                                                            \
+    __typeof__(var) pcc_copy = (var);                                                                        \
+    call;                                                                                                    \
+    (void)((var) = pcc_copy);                                                                                \
+  })
 
 /* 256 * class + size. Classes: 1 signed, 2 unsigned, 3 logical, 4 real, 5 complex, 6 and 7 their long double
  * forms. The compiler classifies a real as 8 and a complex as 9. */
 #define PCC_IS(var, type) __builtin_types_compatible_p(__typeof__(var), type)
-#define PCC_TYPE(var)                                                                                         \
-    (int)(sizeof(var) + 256 * (PCC_IS(var, long double) ? 6 : PCC_IS(var, _Complex long double) ? 7           \
-                               : __builtin_classify_type(var) == 8 ? 4                                        \
-                               : __builtin_classify_type(var) == 9 ? 5                                        \
-                               : PCC_IS(var, _Bool) ? 3 : __real__(__typeof__(var))-1 < 1 ? 1 : 2))
+#define PCC_TYPE(var)                                                                                        \
+  (int)(sizeof(var) + 256 * (PCC_IS(var, long double)            ? 6                                         \
+                             : PCC_IS(var, _Complex long double) ? 7                                         \
+                             : __builtin_classify_type(var) == 8 ? 4                                         \
+                             : __builtin_classify_type(var) == 9 ? 5                                         \
+                             : PCC_IS(var, _Bool)                ? 3                                         \
+                             : __real__(__typeof__(var)) - 1 < 1 ? 1                                         \
+                                                                 : 2))
 
 #endif

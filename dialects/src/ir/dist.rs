@@ -129,6 +129,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::large_enum_variant, reason = "most axes are ranges")]
 pub enum Axis {
     /// A fixed number of bytes.
     Offset(Expr),

@@ -167,6 +167,9 @@ pub enum Jump {
     ByIndex(Expr, Vec<Name>),
 }
 
+/// For each dimension, the lower bound if one is written, and the upper.
+pub type NewBounds = Vec<(Option<Expr>, Expr)>;
+
 /// Fortran's ALLOCATE and DEALLOCATE.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Allocate {
@@ -174,7 +177,7 @@ pub struct Allocate {
     /// The type before `::`, as written.
     pub type_spec: Option<Text>,
     /// Each pointer, with the lower and upper bounds of its new target.
-    pub objects: Vec<(Place, Vec<(Option<Expr>, Expr)>)>,
+    pub objects: Vec<(Place, NewBounds)>,
     /// `source=` and `mold=` are values; `stat=` and `errmsg=` are references.
     pub options: Vec<(Name, Operand)>,
 }
