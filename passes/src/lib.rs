@@ -1,6 +1,7 @@
 //! The analyses, passes and pipelines of pcc.
 
 pub mod manager;
+mod analysis;
 mod pass;
 pub mod pipelines;
 

@@ -25,6 +25,9 @@ pub struct Placement {
     /// The loop's depth in its nest, from 0.
     pub level: u32,
     pub offset: i64,
+    /// How many cells to the right of the aligned data that it reads the loop works.
+    #[serde(default)]
+    pub shift: i64,
     /// The array that the loop follows.
     pub key: Option<VarId>,
     pub order: Order,

@@ -268,6 +268,16 @@ impl Place {
         Expr::new(ExprKind::Load(Box::new(self)), ty)
     }
 
+    /// The variable that the place is reached through.
+    pub fn variable(&self) -> Option<VarId> {
+        match &self.kind {
+            PlaceKind::Var(var) => Some(*var),
+            PlaceKind::Index(whole, _) | PlaceKind::Member(whole, _) | PlaceKind::Substring(whole, _) => whole.variable(),
+            PlaceKind::Deref(pointer, _) => pointer.as_load()?.variable(),
+            PlaceKind::Temporary(_) => None,
+        }
+    }
+
     pub fn as_var(&self) -> Option<VarId> {
         match self.kind {
             PlaceKind::Var(var) => Some(var),

@@ -53,6 +53,42 @@ impl Io {
         self.specifiers.iter().find(|(name, _)| name == keyword).map(|(_, value)| value)
     }
 
+    /// Every item and implied DO, at any depth.
+    pub fn all_items(&self) -> Vec<&IoItem> {
+        let mut all: Vec<&IoItem> = self.items.iter().collect();
+        for position in 0.. {
+            match all.get(position) {
+                Some(IoItem::Loop { items, .. }) => all.extend(items),
+                Some(IoItem::Single(_)) => {}
+                None => break,
+            }
+        }
+        all
+    }
+
+    pub fn loop_indices(&self) -> Vec<VarId> {
+        let index = |item: &IoItem| if let IoItem::Loop { index, .. } = item { Some(*index) } else { None };
+        self.all_items().into_iter().filter_map(index).collect()
+    }
+
+    /// The places that its specifiers may set.
+    pub fn answers(&self) -> impl Iterator<Item = &Place> {
+        self.specifiers.iter().flat_map(|(_, specifier)| match specifier {
+            Specifier::Out(place) => std::slice::from_ref(place),
+            Specifier::Namelist(_, members) if self.verb == IoVerb::Read => members,
+            _ => &[],
+        })
+    }
+
+    /// The places that it may set, apart from the indices of implied DOs.
+    pub fn stored(&self) -> Vec<&Place> {
+        let items = self.all_items().into_iter().filter_map(|item| match item {
+            IoItem::Single(Operand::Reference(place)) => Some(place),
+            _ => None,
+        });
+        items.chain(self.answers()).collect()
+    }
+
     /// Whether the unit is a string in memory.
     pub fn is_internal(&self) -> bool {
         let is_string = |ty: &Type| matches!(ty.element(), Type::Character { .. });

@@ -46,6 +46,8 @@ pub struct Build {
     /// Fortran modules that the unit defines and uses, which give the compile order.
     pub provides: Vec<String>,
     pub requires: Vec<String>,
+    /// The user's tables of effects, each as its path and its text.
+    pub effects: Vec<(String, String)>,
 }
 
 /// The bytes `start..end` of a file.

@@ -1,0 +1,98 @@
+//! Recovers the dimensions of linearized subscripts: `a[i*n + j]` is row `i`, column `j`.
+
+use super::effects::{Access, Address, Step, Subscript};
+use super::symbolic::{Poly, Symbols};
+use itertools::Itertools;
+
+/// A constant factor this large, beside another index, is taken for the length of a row.
+const LEAST_ROW: i64 = 8;
+
+/// The row lengths that the subscripts of one array are multiplied by, longest first.
+pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
+    let mut lengths = vec![];
+    for subscript in accesses.iter().flat_map(|access| access.address.subscripts()) {
+        let varying = subscript.at.atoms().filter(|atom| !symbols.locals_of(*atom).is_empty()).unique().collect_vec();
+        for atom in &varying {
+            let (factor, _) = subscript.at.split(*atom);
+            let Some((_, lead)) = factor.terms().iter().max_by_key(|(monomial, _)| monomial.len()) else { continue };
+            match factor.as_constant() {
+                None if symbols.is_invariant(&factor) => {
+                    let whole = factor.quotient(&[], *lead);
+                    lengths.push(if &whole * *lead == factor { whole } else { &factor * lead.signum() });
+                }
+                Some(length) if length.abs() >= LEAST_ROW && varying.len() > 1 => lengths.push(length.abs().into()),
+                _ => {}
+            }
+        }
+    }
+    let size = |length: &Poly| std::cmp::Reverse((length.degree(), length.constant_term()));
+    lengths.into_iter().unique().sorted_by_key(size).collect()
+}
+
+/// The address with a subscript of its own for each row length. Nothing proves that the new subscripts stay
+/// within their rows, so it is no longer regular.
+pub fn delinearize(address: &Address, lengths: &[Poly]) -> Address {
+    let mut split = Address { steps: vec![], ..address.clone() };
+    for step in &address.steps {
+        let Step::Index(subscript) = step else {
+            split.steps.push(step.clone());
+            continue;
+        };
+        let mut rest = subscript.at.clone();
+        for length in lengths {
+            let rows = rows_in(&rest, length);
+            if !rows.is_zero() {
+                rest = &rest - &(&rows * length);
+                split.steps.push(Step::Index(Subscript::new(&subscript.stride * length, rows, None)));
+                split.regular = false;
+            }
+        }
+        let limits = subscript.limits.clone().filter(|_| rest == subscript.at);
+        split.steps.push(Step::Index(Subscript { at: rest, limits, ..subscript.clone() }));
+    }
+    split
+}
+
+fn rows_in(subscript: &Poly, length: &Poly) -> Poly {
+    match (length.as_constant(), length.terms().iter().max_by_key(|(monomial, _)| monomial.len())) {
+        (Some(length), _) => {
+            // `(i + 1)*100 + j - 1` has the constant 99, which is one row on and one column back.
+            let nearest = (subscript.constant_term() + length / 2).div_euclid(length);
+            &subscript.filter(|monomial| !monomial.is_empty()).quotient(&[], length) + nearest
+        }
+        (None, Some((lead, factor))) => subscript.quotient(lead, *factor),
+        (None, None) => Poly::default(),
+    }
+}
+
+/// The subscripts of two addresses that have the same stride between the same members. Where only one has
+/// such a subscript, the other's is zero. They stop where one address stops, at a whole record.
+pub fn paired(addresses: [&Address; 2]) -> Vec<[Subscript; 2]> {
+    let [left, right] = addresses.map(|address| address.steps.split(|step| !matches!(step, Step::Index(_))));
+    let mut pairs = vec![];
+    for segments in left.zip(right) {
+        let mut by_stride: Vec<[Subscript; 2]> = vec![];
+        for (side, step) in <[_; 2]>::from(segments).into_iter().enumerate().flat_map(|(side, steps)| steps.iter().map(move |step| (side, step))) {
+            let Step::Index(subscript) = step else { continue };
+            let position = by_stride.iter().position(|pair| pair[0].stride == subscript.stride).unwrap_or_else(|| {
+                by_stride.push([0, 1].map(|_| Subscript::new(subscript.stride.clone(), Poly::default(), None)));
+                by_stride.len() - 1
+            });
+            let own = &mut by_stride[position][side];
+            let limits = subscript.limits.clone().filter(|_| own.at.is_zero());
+            *own = Subscript { at: &own.at + &subscript.at, span: own.span + subscript.span - 1, limits, ..subscript.clone() };
+        }
+        pairs.extend(by_stride);
+    }
+    pairs
+}
+
+/// The members and pointer loads on the way to an element.
+pub fn route(address: &Address) -> impl Iterator<Item = &Step> {
+    address.steps.iter().filter(|step| !matches!(step, Step::Index(_)))
+}
+
+/// The strides of an address, which say how the array is being viewed.
+pub fn view(address: &Address) -> impl Iterator<Item = &Poly> {
+    address.subscripts().map(|subscript| &subscript.stride)
+}

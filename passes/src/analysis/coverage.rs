@@ -1,0 +1,164 @@
+//! Whether a read only sees what the same region, or the same iteration, wrote before it.
+
+use super::Analysis;
+use super::axes::{delinearize, paired, route, row_lengths};
+use super::constraints::{System, Twin};
+use super::effects::{Access, FrameKind, Subscript, shared_depth};
+use super::symbolic::{Atom, Meaning, Monomial, Poly};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+/// The most writes that are tried against one read.
+const MOST_WRITES: usize = 48;
+
+/// Sizes from this on count as realistic, when judging whether a condition is worth testing.
+const REALISTIC: i64 = 12;
+
+/// A case that is described by polynomials which are all not negative.
+pub type Case = Vec<Poly>;
+
+/// For each of the accesses to one array, whether it reads a value from before the region.
+/// The first `depth` frames stand for the region itself.
+pub fn exposed(an: &Analysis, accesses: &[&Access], depth: usize) -> Vec<bool> {
+    let cover = Cover::new(an, accesses, depth);
+    (0..accesses.len()).map(|read| !accesses[read].writes && cover.gaps(read).is_none_or(|it| !it.is_empty())).collect()
+}
+
+pub struct Cover<'a, 'p> {
+    an: &'a Analysis<'p>,
+    accesses: &'a [&'a Access],
+    depth: usize,
+    row_lengths: Vec<Poly>,
+}
+
+impl<'a, 'p> Cover<'a, 'p> {
+    pub fn new(an: &'a Analysis<'p>, accesses: &'a [&'a Access], depth: usize) -> Self {
+        let mut row_lengths = row_lengths(&an.symbols, accesses);
+        row_lengths.retain(|length| length.as_constant().is_none());
+        Self { an, accesses, depth, row_lengths }
+    }
+
+    /// The cases, by values at the start of the region, in which a read may not be covered: none if it always is.
+    pub fn gaps(&self, position: usize) -> Option<Vec<Case>> {
+        let (symbols, read) = (&self.an.symbols, self.accesses[position]);
+        read.bytes.and(read.address.place())?;
+        let is_sure = |(_, write): &(usize, &&Access)| {
+            write.writes && write.update.is_none() && write.bytes == read.bytes && route(&write.address).eq(route(&read.address))
+        };
+        let writes = self.accesses.iter().enumerate().filter(is_sure).collect_vec();
+        writes.first()?;
+        // A read of several neighbours is a read of any one of them.
+        let mut domain = System::default();
+        let mut target = delinearize(&read.address, &self.row_lengths);
+        for subscript in target.subscripts_mut().filter(|it| it.span > 1) {
+            let any = Poly::from(symbols.local(None, None));
+            domain.order(&0.into(), &any, symbols);
+            domain.order(&any, &(subscript.span - 1).into(), symbols);
+            (subscript.at, subscript.span) = (&subscript.at + &any, 1);
+        }
+        for subscript in target.subscripts().filter(|it| !symbols.locals(&it.at).iter().all(|atom| read.indices().contains(atom))) {
+            if let Some([least, greatest]) = &subscript.limits {
+                domain.order(least, &subscript.at, symbols);
+                domain.order(&subscript.at, greatest, symbols);
+            }
+        }
+        read.context.iter().for_each(|frame| domain.enter(frame, &mut Twin::identity(symbols)));
+        domain.explain(symbols);
+
+        let mut dims: IndexSet<Monomial> = domain.monomials().cloned().collect();
+        let mut sources = vec![];
+        for (order, write) in writes {
+            let subscripts = paired([&delinearize(&write.address, &self.row_lengths), &target]);
+            let is_far = |[written, read]: &[Subscript; 2]| {
+                symbols.is_invariant(&read.at) && (&read.at - &written.at).as_constant().is_some_and(|gap| !(0..written.span).contains(&gap))
+            };
+            if subscripts.iter().any(is_far) {
+                continue;
+            }
+            let common = shared_depth(&write.context, &read.context);
+            let earlier_trips = (self.depth..common).filter(|level| matches!(*write.context[*level], FrameKind::Loop { step: Some(_), .. }));
+            for same in earlier_trips.chain((order < position).then_some(common)) {
+                sources.extend(self.source(write, &subscripts, same, same < common, &mut dims));
+            }
+        }
+        sources.first()?;
+        let (mut ordered, varying): (IndexSet<_>, IndexSet<_>) =
+            dims.into_iter().partition(|monomial| symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
+        let inputs = ordered.len();
+        ordered.extend(varying);
+        self.an.isl.renew();
+        let mut left = domain.solutions(self.an, &ordered);
+        for source in sources.iter().rev().take(MOST_WRITES) {
+            left = left.subtract(&source.solutions(self.an, &ordered));
+            if left.is_empty() {
+                return Some(vec![]);
+            }
+        }
+        let as_poly = |row: Vec<i64>| ordered.iter().zip(&row[1..]).map(|(it, value)| Poly::term(it.clone(), *value)).chain([row[0].into()]).sum();
+        Some(left.shadow(inputs, ordered.len())?.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
+    }
+
+    /// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
+    /// it does so from an earlier trip of the next frame.
+    fn source(
+        &self,
+        write: &Access,
+        subscripts: &[[Subscript; 2]],
+        same: usize,
+        looks_back: bool,
+        dims: &mut IndexSet<Monomial>,
+    ) -> Option<System> {
+        let symbols = &self.an.symbols;
+        let (outer, own) = write.context.split_at(same);
+        if own.iter().any(|frame| matches!(**frame, FrameKind::Maybe | FrameKind::Loop { step: None, .. })) {
+            return None;
+        }
+        let [shared, indices] = [outer, own].map(|frames| frames.iter().filter_map(|frame| frame.index()).collect_vec());
+        let is_shared = |atom: Atom| match *symbols.meaning(atom) {
+            Meaning::Local { within, .. } => !indices.contains(&atom) && within.is_none_or(|index| shared.contains(&index)),
+            _ => true,
+        };
+        let (mut system, mut twin) = (System::default(), Twin::new(symbols, &is_shared));
+        own.iter().for_each(|frame| system.enter(frame, &mut twin));
+        if let (true, FrameKind::Loop { index, step: Some(step), .. }) = (looks_back, own.first().map_or(&FrameKind::Maybe, |it| it)) {
+            let gap = &Poly::from(*index) - &twin.of(&(*index).into());
+            system.order(&1.into(), &(&gap * step.signum()), symbols);
+        }
+        for [written, read] in subscripts {
+            let start = twin.of(&written.at);
+            system.order(&start, &read.at, symbols);
+            system.order(&read.at, &(&start + (written.span - 1)), symbols);
+        }
+        // To let a computed value take any value would count writes that never happen.
+        let (own, common): (Vec<_>, Vec<_>) = system.monomials().cloned().partition(|it| twin.owns(it));
+        own.iter().all(|monomial| twin.is_free(monomial, &indices)).then(|| {
+            dims.extend(common);
+            system
+        })
+    }
+
+    /// Whether there are realistic sizes at which every loop runs and none of the cases arises.
+    pub fn can_avoid(&self, cases: &[Case]) -> bool {
+        let symbols = &self.an.symbols;
+        let mut realistic = System::default();
+        for frame in self.accesses.iter().flat_map(|access| access.context.iter()).unique_by(|frame| std::rc::Rc::as_ptr(frame)) {
+            if let FrameKind::Loop { first, last, step: Some(step), .. } = &**frame {
+                let span = &(last - first) * step.signum();
+                if span.as_constant().is_none() && symbols.is_invariant(&span) {
+                    realistic.order(&REALISTIC.into(), &span, symbols);
+                }
+            }
+        }
+        let as_system = |case: &Case| {
+            let mut system = System::default();
+            case.iter().for_each(|poly| system.order(&0.into(), poly, symbols));
+            system
+        };
+        let cases = cases.iter().map(as_system).collect_vec();
+        let dims: IndexSet<Monomial> = cases.iter().chain([&realistic]).flat_map(System::monomials).cloned().collect();
+        dims.iter().for_each(|it| realistic.order(&REALISTIC.into(), &Poly::term(it.clone(), 1), symbols));
+        self.an.isl.renew();
+        let left = cases.iter().fold(realistic.solutions(self.an, &dims), |left, case| left.subtract(&case.solutions(self.an, &dims)));
+        left.shadow(dims.len(), dims.len()).is_some() && !left.is_empty()
+    }
+}

@@ -1,0 +1,440 @@
+//! Walks statements: control flow, and what it does to known values.
+
+use super::updates::{extreme_with_companions, update_in};
+use super::*;
+use crate::analysis::allocators::reallocated;
+use crate::analysis::control::{ends_at, targets};
+use crate::analysis::symbolic::Meaning;
+use itertools::Itertools;
+
+/// The trips assumed of a loop whose count is not known.
+const GUESSED_TRIPS: i64 = 8;
+
+/// The values of a counted loop's index; for a pointer, its distance from `origin`.
+pub(super) struct Range {
+    first: Poly,
+    last: Poly,
+    step: Option<i64>,
+    origin: Option<Box<Located>>,
+}
+
+impl<'p> Walker<'_, 'p> {
+    pub(super) fn block(&mut self, block: &'p Block) {
+        let (depth, pending) = (self.context.len(), self.pending.len());
+        let has_labels = block.stmts.iter().any(|it| matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
+        let is_entered_once = !has_labels || self.an.is_entered_at_top(self.proc, block);
+        for stmt in &block.stmts {
+            let before = self.pending.len();
+            let is_join = matches!(stmt.kind, StmtKind::Label(_) | StmtKind::Entry(_));
+            if is_join {
+                self.arrive(stmt, pending);
+                self.context.truncate(depth);
+                self.forget(&self.an.block_touches(if is_entered_once { block } else { &self.proc.body }));
+            }
+            if (is_join && self.pending.len() > pending) || (!is_entered_once && self.context.len() == depth) {
+                self.push(FrameKind::Maybe);
+            }
+            self.stmt(stmt);
+            if !is_join && self.pending.len() > before {
+                self.push(FrameKind::Maybe);
+            }
+        }
+        self.context.truncate(depth);
+    }
+
+    pub(super) fn stmt(&mut self, stmt: &'p Stmt) {
+        self.at = stmt.location;
+        let pending = self.pending.len();
+        let for_io = self.for_io || self.an.only_does_io(self.proc, stmt);
+        let was_for_io = std::mem::replace(&mut self.for_io, for_io);
+        match &stmt.kind {
+            StmtKind::Assign(assign) => drop(self.assign(assign)),
+            StmtKind::Declare(all) => all.iter().for_each(|declarator| self.declare(declarator)),
+            StmtKind::For(counted) => self.counted_loop(stmt, counted),
+            StmtKind::While(general) => {
+                self.block(&general.start);
+                self.repeat(stmt, |this| {
+                    general.condition.iter().filter(|_| !general.tests_after).for_each(|it| drop(this.value(it)));
+                    this.maybe(|this| this.block(&general.body));
+                    this.forget(&this.an.block_touches(&general.body));
+                    let after = general.step.iter().chain(general.condition.iter().filter(|_| general.tests_after));
+                    after.for_each(|it| drop(this.maybe(|this| this.value(it))));
+                });
+            }
+            StmtKind::If { condition, then, otherwise } => self.branch(stmt, condition, [then, otherwise]),
+            StmtKind::Switch(_) | StmtKind::Where(_) => {
+                self.header(stmt);
+                let touches = self.an.touches(stmt);
+                for arm in stmt.blocks() {
+                    self.forget(&touches);
+                    self.maybe(|this| this.block(arm));
+                }
+                self.forget(&touches);
+            }
+            StmtKind::Scope(scope) => self.scope(stmt, scope),
+            StmtKind::Forall(all) => {
+                self.inside.extend(all.indices.iter().map(|(index, _)| *index));
+                self.implied_loops(stmt, &all.indices.iter().map(|(index, range)| (*index, range)).collect_vec(), &mut |this| {
+                    all.mask.iter().for_each(|mask| drop(this.value(mask)));
+                    this.maybe(|this| this.block(&all.body));
+                });
+            }
+            StmtKind::Jump(jump) => {
+                self.header(stmt);
+                self.pending.extend(targets(jump));
+            }
+            StmtKind::Return(value) => {
+                let value = value.as_ref().map_or(Value::Unknown, |it| self.value(it));
+                self.returned.push(value);
+                self.pending.push(Target::Outside);
+            }
+            StmtKind::Io(io) => self.io(stmt, io),
+            StmtKind::Allocate(allocate) => self.allocate(allocate),
+            StmtKind::Opaque(opaque) => self.opaque(opaque),
+            StmtKind::Dist(op) => {
+                if let DistOp::Partition(partition) = &**op {
+                    self.block(&partition.body);
+                }
+            }
+            StmtKind::Group(_) | StmtKind::Mpi(_) => stmt.blocks().into_iter().for_each(|block| self.block(block)),
+            StmtKind::Eval(_) | StmtKind::Stop { .. } => self.header(stmt),
+            StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) => {}
+        }
+        self.arrive(stmt, pending);
+        self.for_io = was_for_io;
+    }
+
+    pub(super) fn header(&mut self, stmt: &'p Stmt) {
+        stmt.parts(&mut |part| match part {
+            Node::Expr(expr) => drop(self.value(expr)),
+            Node::Place(place) => drop(self.locate(place)),
+        });
+    }
+
+    /// Drops the jumps, from position `since` on, that end at this statement.
+    fn arrive(&mut self, stmt: &Stmt, since: usize) {
+        let later = self.pending.split_off(since.min(self.pending.len()));
+        self.pending.extend(later.into_iter().filter(|jump| !ends_at(self.proc, *jump, stmt)));
+    }
+
+    pub(super) fn assign(&mut self, assign: &Assign) -> Value {
+        if let Some((combiner, operands)) = update_in(assign, self.proc.language) {
+            operands.into_iter().for_each(|operand| drop(self.value(operand)));
+            let after = self.quietly(|this| this.assigned(assign, true));
+            self.update(&assign.target, combiner, after.clone());
+            return after;
+        }
+        let value = self.assigned(assign, false);
+        let mut target = self.locate(&assign.target);
+        if assign.op.is_some() {
+            self.touch(&target, &assign.target.ty, false, None);
+        }
+        if let Some(handle) = reallocated(assign) {
+            let handle_place = self.locate(handle);
+            self.maybe(|this| this.store(&handle_place, &handle.ty, Value::Unknown));
+            target.shape.clear();
+            target.part_of = Some(None);
+        }
+        self.store(&target, &assign.target.ty, value.clone());
+        value
+    }
+
+    /// The value that an assignment stores. With `pure_only`, it is not followed through side effects.
+    fn assigned(&mut self, assign: &Assign, pure_only: bool) -> Value {
+        if pure_only && (!assign.target.ty.is_integer() || has_side_effects(&assign.value)) {
+            return Value::Unknown;
+        }
+        let value = self.value(&assign.value);
+        let Some(op) = assign.op else { return value };
+        if assign.target.as_var().is_none() {
+            return Value::Unknown;
+        }
+        let old = self.quietly(|this| this.load(&assign.target));
+        self.combine(op, [old, value], [&assign.target.ty, &assign.value.ty], &assign.target.ty)
+    }
+
+    fn update(&mut self, place: &Place, combiner: Combiner, after: Value) {
+        let target = self.locate(place);
+        self.touch(&target, &place.ty, false, Some(combiner));
+        self.touch(&target, &place.ty, true, Some(combiner));
+        self.remember(&target, after);
+        self.spend(2);
+    }
+
+    fn declare(&mut self, Declarator { var, value }: &Declarator) {
+        let declared = &self.an.program[*var];
+        if declared.storage != Storage::Automatic {
+            return;
+        }
+        declared.bounds.iter().flat_map(|it| it.lower.iter().chain(&it.upper)).for_each(|it| drop(self.value(it)));
+        self.inside.insert(*var);
+        let value = value.as_ref().map_or(Value::Unknown, |it| self.value(it));
+        self.set(*var, value);
+    }
+
+    fn set(&mut self, var: VarId, value: Value) {
+        let place = Place::var(&self.an.program[var]);
+        let target = self.locate(&place);
+        self.store(&target, &place.ty, value);
+    }
+
+    fn scope(&mut self, stmt: &'p Stmt, scope: &'p Scope) {
+        for (var, operand) in &scope.bindings {
+            let binding = self.bind(&self.an.program[*var], operand, false);
+            self.bindings.insert(*var, binding);
+        }
+        self.inside.extend(scope.locals.iter().filter(|var| self.an.program[**var].storage == Storage::Automatic));
+        self.block(&scope.body);
+        if scope.name.is_some() {
+            self.forget(&self.an.touches(stmt));
+        }
+    }
+
+    fn branch(&mut self, stmt: &'p Stmt, condition: &'p Expr, arms: [&'p Block; 2]) {
+        if let Some(extreme) = extreme_with_companions(stmt) {
+            self.value(extreme.candidate);
+            self.update(extreme.best, extreme.combiner, Value::Unknown);
+            for companion in extreme.companions {
+                self.value(&companion.value);
+                self.update(&companion.target, Combiner::With, Value::Unknown);
+            }
+            return;
+        }
+        let facts = self.test(condition);
+        let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
+        let [(then, middle, then_depth), (otherwise, end, else_depth)] = [0, 1].map(|arm| {
+            self.nested(|this| {
+                this.assume(&facts[arm]);
+                let depth = this.context.len();
+                this.block(arms[arm]);
+                (std::mem::replace(&mut this.known, before.clone()), this.recorder.len(), depth)
+            })
+        });
+        // What both arms write is written.
+        let firsts: FxHashSet<_> = self.recorder.sure_writes(start..middle, then_depth).map(|it| (&it.address, it.bytes)).collect();
+        let seconds = self.recorder.sure_writes(middle..end, else_depth);
+        for access in seconds.filter(|it| firsts.contains(&(&it.address, it.bytes))).cloned().collect_vec() {
+            self.recorder.add(Access { context: self.context[..depth].into(), ..access });
+        }
+        let merge = |(var, known): (VarId, Known)| {
+            let value = self.either(known.value, otherwise.get(&var)?.value.clone());
+            (!matches!(value, Value::Unknown)).then_some((var, Known { value, ..known }))
+        };
+        self.known = then.into_iter().filter_map(merge).collect();
+    }
+
+    /// A value that is one of two.
+    pub(super) fn either(&self, left: Value, right: Value) -> Value {
+        match (left, right) {
+            (Value::Int(left), Value::Int(right)) if left == right => Value::Int(left),
+            (Value::Int(left), Value::Int(right)) => {
+                Value::Int(self.an.symbols.local(self.innermost(), Some([left, right])).into())
+            }
+            (Value::Pointer(left), Value::Pointer(right)) if left.address == right.address => Value::Pointer(left),
+            _ => Value::Unknown,
+        }
+    }
+
+    pub(super) fn assume(&mut self, facts: &Facts) {
+        if !facts.known.is_empty() {
+            self.push(FrameKind::When(facts.known.clone()));
+        }
+        if !facts.exact {
+            self.push(FrameKind::Maybe);
+        }
+    }
+
+    fn counted_loop(&mut self, stmt: &'p Stmt, counted: &'p For) {
+        let Some(range) = self.range(stmt, counted) else {
+            self.value(&counted.first);
+            self.inside.extend(counted.declares.then_some(counted.index));
+            self.set(counted.index, Value::Unknown);
+            return self.repeat(stmt, |this| {
+                this.value(&counted.limit);
+                this.maybe(|this| this.block(&counted.body));
+                this.forget(&this.an.block_touches(&counted.body));
+                this.maybe(|this| this.value(&counted.step));
+            });
+        };
+        self.inside.extend(counted.declares.then_some(counted.index));
+        self.set(counted.index, Value::Unknown);
+        let outside = std::mem::take(&mut self.work);
+        let frame = self.iterate(stmt, counted, range);
+        self.work = &outside + &self.total_work(&frame);
+    }
+
+    /// Evaluates a loop's header, if its index takes values that are fixed where it starts.
+    pub(super) fn range(&mut self, stmt: &'p Stmt, counted: &'p For) -> Option<Range> {
+        if !self.an.is_counted(self.proc, stmt, counted) {
+            return None;
+        }
+        let [first, limit] = [&counted.first, &counted.limit].map(|it| self.value(it));
+        let step = self.integer(&counted.step).as_constant();
+        let (first, limit, origin) = match (first, limit) {
+            (Value::Pointer(first), Value::Pointer(limit)) => {
+                (Poly::default(), self.distance(&first, &limit, &counted.limit.ty)?, Some(first))
+            }
+            _ if counted.first.ty.is_pointer() => return None,
+            (first, limit) => (self.as_integer(first), self.as_integer(limit), None),
+        };
+        let mut last = match counted.test {
+            LoopTest::Counted | LoopTest::Le | LoopTest::Ge => limit,
+            LoopTest::Lt => &limit + -1,
+            LoopTest::Gt => &limit + 1,
+            LoopTest::Ne => &limit + -step?,
+        };
+        // An unsigned limit may have wrapped round, which only a loop that is left early survives.
+        if matches!(counted.limit.ty, Type::Int { signed: false, .. }) && self.an.way_out(self.proc, stmt).is_some() {
+            last = self.unknown();
+        }
+        Some(Range { first, last, step, origin })
+    }
+
+    /// Walks a counted loop's body, and leaves the work of one iteration in `self.work`.
+    pub(super) fn iterate(&mut self, stmt: &'p Stmt, counted: &'p For, range: Range) -> Frame {
+        let Range { first, last, step, origin } = range;
+        let pending = self.pending.len();
+        self.forget(&self.an.touches(stmt));
+        let known = self.known.clone();
+        let index = self.an.symbols.local(self.innermost(), None);
+        let frame = Rc::new(FrameKind::Loop { index, first, last, step });
+        self.nested(|this| {
+            this.context.push(frame.clone());
+            if (step.is_none() && this.context.len() > 1) || this.an.way_out(this.proc, stmt).is_some() {
+                this.push(FrameKind::Maybe);
+            }
+            let value = match origin {
+                Some(origin) => this.shifted(Value::Pointer(origin), index.into(), &counted.first.ty),
+                None => Value::Int(index.into()),
+            };
+            let was_inside = !this.inside.insert(this.an.overlays.twin(counted.index));
+            this.quietly(|this| this.set(counted.index, value));
+            this.spend(1);
+            this.block(&counted.body);
+            if !was_inside {
+                this.inside.remove(&this.an.overlays.twin(counted.index));
+            }
+        });
+        self.known = known;
+        self.arrive(stmt, pending);
+        frame
+    }
+
+    /// Walks code that runs an unknown number of times.
+    pub(super) fn repeat(&mut self, stmt: &'p Stmt, body: impl FnOnce(&mut Self)) {
+        self.forget(&self.an.touches(stmt));
+        let (known, outside) = (self.known.clone(), std::mem::take(&mut self.work));
+        self.nested(|this| {
+            let (index, last) = (this.an.symbols.local(this.innermost(), None), this.unknown());
+            this.push(FrameKind::Loop { index, first: 0.into(), last, step: Some(1) });
+            this.push(FrameKind::Maybe);
+            body(this);
+        });
+        self.known = known;
+        self.work = &outside + &(&self.work * GUESSED_TRIPS);
+    }
+
+    /// Walks the body of a FORALL or an implied DO.
+    fn implied_loops(&mut self, stmt: &'p Stmt, loops: &[(VarId, &[Expr; 3])], body: &mut dyn FnMut(&mut Self)) {
+        let Some(((var, range), inner)) = loops.split_first() else { return body(self) };
+        let [first, last, step] = range.each_ref().map(|it| self.integer(it));
+        self.forget(&self.an.touches(stmt));
+        let known = self.known.clone();
+        self.nested(|this| {
+            let index = this.an.symbols.local(this.innermost(), None);
+            this.push(FrameKind::Loop { index, first, last, step: step.as_constant() });
+            this.push(FrameKind::Maybe);
+            this.set(*var, Value::Int(index.into()));
+            this.implied_loops(stmt, inner, body);
+        });
+        self.known = known;
+    }
+
+    /// The work of a whole loop, from that of one iteration in `self.work`.
+    fn total_work(&self, frame: &FrameKind) -> Poly {
+        let FrameKind::Loop { index, first, last, step } = frame else { return self.work.clone() };
+        let symbols = &self.an.symbols;
+        let span = (last - first).clone();
+        let trips = match step {
+            Some(step) => &symbols.op(BinaryOp::Div, span, (*step).into()) + 1,
+            None => GUESSED_TRIPS.into(),
+        };
+        let is_followed = |atom: Atom| {
+            self.context.iter().any(|frame| frame.index() == Some(atom))
+                || !matches!(*symbols.meaning(atom), Meaning::Local { .. })
+        };
+        let trips = if symbols.locals(&trips).into_iter().all(is_followed) { trips } else { GUESSED_TRIPS.into() };
+        let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
+        let total = &trips * &symbols.replace(&self.work, *index, &middle);
+        if total.is_unwieldy() { total.filter(|monomial| monomial.len() == total.degree().min(8)) } else { total }
+    }
+
+    fn io(&mut self, stmt: &'p Stmt, io: &'p Io) {
+        for (_, specifier) in &io.specifiers {
+            match specifier {
+                Specifier::In(value) => drop(self.value(value)),
+                Specifier::Namelist(_, members) if io.verb == IoVerb::Write => {
+                    members.iter().for_each(|member| drop(self.load(member)));
+                }
+                Specifier::Namelist(_, members) => members.iter().for_each(|member| self.receive(member)),
+                Specifier::Jump(label) => self.pending.push(Target::Label(*label)),
+                Specifier::Out(_) | Specifier::Star | Specifier::Format(_) => {}
+            }
+        }
+        io.items.iter().for_each(|item| self.io_item(stmt, item));
+        for (keyword, specifier) in &io.specifiers {
+            match specifier {
+                Specifier::Out(place) if keyword == "unit" && !place.ty.is_array() => {
+                    let target = self.locate(place);
+                    self.store(&target, &place.ty, Value::Unknown);
+                }
+                Specifier::Out(place) => self.receive(place),
+                _ => {}
+            }
+        }
+        self.spend(200);
+    }
+
+    fn io_item(&mut self, stmt: &'p Stmt, item: &'p IoItem) {
+        match item {
+            IoItem::Single(Operand::Value(value)) => drop(self.value(value)),
+            IoItem::Single(Operand::Reference(place)) => self.receive(place),
+            IoItem::Loop { index, range, items } => self.implied_loops(stmt, &[(*index, range)], &mut |this| {
+                items.iter().for_each(|item| this.io_item(stmt, item));
+            }),
+        }
+    }
+
+    /// Input may leave an item as it was, so it counts as read too.
+    fn receive(&mut self, place: &Place) {
+        let target = self.locate(place);
+        self.touch(&target, &place.ty, false, None);
+        self.maybe(|this| this.store(&target, &place.ty, Value::Unknown));
+    }
+
+    fn allocate(&mut self, allocate: &Allocate) {
+        for (pointer, bounds) in &allocate.objects {
+            bounds.iter().flat_map(|(lower, upper)| lower.iter().chain([upper])).for_each(|it| drop(self.value(it)));
+            let handle = self.locate(pointer);
+            let objects = self.an.points_to.contents(&handle.objects);
+            if allocate.frees {
+                let target = self.load(pointer);
+                self.release(target, &objects);
+            }
+            self.store(&handle, &pointer.ty, Value::Pointer(Box::new(Located::new(Base::Fresh, objects))));
+        }
+        for (_, option) in &allocate.options {
+            match option {
+                Operand::Value(value) => drop(self.value(value)),
+                Operand::Reference(place) => self.receive(place),
+            }
+        }
+        self.spend(50);
+    }
+}
+
+pub(super) fn has_side_effects(expr: &Expr) -> bool {
+    Node::Expr(expr).any(&mut |node| {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. }))
+    })
+}

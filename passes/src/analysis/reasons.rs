@@ -1,0 +1,168 @@
+//! Why code stays serial: each reason with its stable code, its message and its remedy.
+
+use pcc_dialects::ir::{DependenceKind, Location, Name, ProcId, Reason};
+
+#[derive(Clone, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Why {
+    UncountedLoop,
+    EarlyExit,
+    InputOutput,
+    HiddenState(ProcId),
+    EndsProgram,
+    UnknownCall(ProcId),
+    Volatile(Name),
+    Unmodelled,
+    CarriedDependence(Name, DependenceKind),
+    CarriedScalar(Name),
+    ConditionalLastValue(Name),
+    UnknownSubscript(Name),
+    MayAlias(Name, Name),
+    ReadsErrno,
+    StrictReduction(Name),
+    WritesPointers(Name),
+    NotNameable(Name),
+    NotEditable,
+    TooSmall,
+    InsidePartition,
+    OtherLevel,
+    OnOwner,
+    FineGrained,
+    NeverRuns,
+    NothingToDivide,
+    AddressAsNumber,
+    UnmodelledIo,
+    CallsMpi(ProcId),
+}
+
+impl Why {
+    pub fn at(self, at: Location) -> Reason {
+        let (message, remedy) = self.explain();
+        let variable = self.variable().map(|name| name.to_string());
+        Reason { code: <&str>::from(self).into(), variable, at: Some(at), message, remedy: remedy.into() }
+    }
+
+    fn variable(&self) -> Option<Name> {
+        match self {
+            Self::Volatile(name)
+            | Self::CarriedDependence(name, _)
+            | Self::CarriedScalar(name)
+            | Self::ConditionalLastValue(name)
+            | Self::UnknownSubscript(name)
+            | Self::MayAlias(name, _)
+            | Self::StrictReduction(name)
+            | Self::WritesPointers(name)
+            | Self::NotNameable(name) => Some(*name),
+            _ => None,
+        }
+    }
+
+    fn explain(&self) -> (String, &'static str) {
+        let called = |proc: &ProcId| proc.0.trim_start_matches("intrinsic.").to_owned();
+        match self {
+            Self::UncountedLoop => (
+                "the number of iterations is not known when the loop starts".into(),
+                "write it as a counted loop whose body changes neither the index nor the bounds",
+            ),
+            Self::EarlyExit => (
+                "a jump leaves the loop before its last iteration".into(),
+                "let every iteration run, and record the event in a flag or a minimum",
+            ),
+            Self::InputOutput => (
+                "input or output must happen in iteration order".into(),
+                "store the values in an array, and read or write it in a loop of its own",
+            ),
+            Self::HiddenState(proc) => (
+                format!("`{}` keeps state from one call to the next", called(proc)),
+                "make the calls in a loop of their own, or compute each iteration's value from its index",
+            ),
+            Self::EndsProgram => (
+                "the program may end inside the loop".into(),
+                "record the error in a flag, and stop after the loop",
+            ),
+            Self::UnknownCall(proc) => (
+                format!("`{}` has no source, and its effects are not known", called(proc)),
+                "give pcc its source, or describe it in a file for --effects",
+            ),
+            Self::Volatile(name) => {
+                (format!("`{name}` is volatile, so its accesses keep their order"), "use a plain copy of it inside the loop")
+            }
+            Self::Unmodelled => {
+                ("code that pcc does not model may jump".into(), "move that statement out of the loop")
+            }
+            Self::CarriedDependence(name, kind) => match kind {
+                DependenceKind::Flow => (
+                    format!("an iteration may read an element of `{name}` that an earlier one wrote"),
+                    "if the old values are meant, read them from a copy; a true recurrence must stay in order",
+                ),
+                DependenceKind::Anti => (
+                    format!("an iteration may overwrite an element of `{name}` that an earlier one read"),
+                    "write the results to a second array",
+                ),
+                DependenceKind::Output => (
+                    format!("several iterations may write the same element of `{name}`"),
+                    "give each iteration its own elements, or write each update as `x = x + ...`",
+                ),
+            },
+            Self::CarriedScalar(name) => (
+                format!("`{name}` carries its value from one iteration to the next"),
+                "compute it from the index, set it before its first use, or use it only as in `s = s + ...`",
+            ),
+            Self::ConditionalLastValue(name) => (
+                format!("only some iterations set `{name}`, and it is read after the loop"),
+                "use another variable after the loop, or set it in every iteration",
+            ),
+            Self::UnknownSubscript(name) => (
+                format!("it is not known which part of `{name}` each iteration writes"),
+                "write it through subscripts that are linear in the loop's index",
+            ),
+            Self::MayAlias(name, other) => (
+                format!("`{name}` and `{other}` may be the same storage, in a way that cannot be tested"),
+                "accumulate in a local variable, and reach each array through one pointer that the loop leaves alone",
+            ),
+            Self::ReadsErrno => (
+                "a library call here may set `errno`, which this procedure reads".into(),
+                "test the results themselves, with `isnan` or `isinf`",
+            ),
+            Self::StrictReduction(name) => (
+                format!("dividing it would change the rounding of `{name}`"),
+                "allow that with --fp-model=reassociate",
+            ),
+            Self::WritesPointers(name) => (
+                format!("it stores pointers in `{name}`, or frees storage, and addresses differ between ranks"),
+                "allocate in a loop of its own, and compute in another",
+            ),
+            Self::NotNameable(name) => (
+                format!("the part of `{name}` that it writes cannot be described in this procedure"),
+                "make the array and its bounds visible here, and subscript it by the loop's index",
+            ),
+            Self::NotEditable => (
+                "no statement can be added to this procedure".into(),
+                "drop PURE, ELEMENTAL or a bare `inline`, or move the loop to the caller",
+            ),
+            Self::TooSmall => {
+                ("it has too little work to pay for communication".into(), "divide it anyway with --parallelize=always")
+            }
+            Self::InsidePartition => ("it runs inside a loop that is divided".into(), "none is needed"),
+            Self::OtherLevel => ("another level of the nest suits the distribution better".into(), "none is needed"),
+            Self::OnOwner => ("it works on one plane, so the rank that holds that plane runs it".into(), "none is needed"),
+            Self::FineGrained => (
+                "it is a single loop that starts once for each element of a matrix".into(),
+                "make an outer loop parallel, or divide it anyway with --parallelize=always",
+            ),
+            Self::NothingToDivide => ("no loop is worth dividing".into(), "see --report for what keeps each loop serial"),
+            Self::NeverRuns => ("nothing calls this procedure".into(), "give pcc the whole program"),
+            Self::AddressAsNumber => (
+                "an address is used as a number, and addresses differ between ranks".into(),
+                "subtract pointers instead, or align with `aligned_alloc`",
+            ),
+            Self::UnmodelledIo => (
+                "this statement both uses a file and has other effects, which pcc cannot separate".into(),
+                "assign function results to variables before the statement",
+            ),
+            Self::CallsMpi(proc) => {
+                (format!("the program already calls `{}`", called(proc)), "give pcc the serial version of the program")
+            }
+        }
+    }
+}

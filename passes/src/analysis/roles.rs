@@ -1,0 +1,191 @@
+//! Sorts a loop's accesses by array, and finds what keeps each from tying the iterations together.
+
+use super::Analysis;
+use super::axes::{route, row_lengths};
+use super::coverage::{Case, Cover};
+use super::dependence::{Distance, Overlap, Tester};
+use super::effects::{Access, Base, FrameKind, Iterations, Step, merge_neighbours};
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+
+/// Once an array is known to carry a dependence, this many are enough to describe it.
+const MOST_DEPENDENCES: usize = 12;
+
+/// The accesses to one variable, array or member.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub accesses: Vec<Access>,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    ReadOnly,
+    /// No two iterations touch an element that one of them writes, unless a run-time test says so.
+    Independent { proved: bool },
+    /// Each iteration writes what it reads, except in the `unless` cases. The reads at the positions
+    /// `copied_in` are of elements that no iteration writes.
+    Private { unless: Vec<Case>, copied_in: Vec<usize> },
+    Reduction(Combiner),
+    Carried(Vec<Carried>),
+}
+
+/// One dependence between iterations.
+#[derive(Clone, Debug)]
+pub struct Carried {
+    pub kind: DependenceKind,
+    pub distances: Vec<Distance>,
+    pub at: Location,
+}
+
+impl Group {
+    pub fn writes(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(|access| access.writes)
+    }
+
+    /// The one number, truth value or pointer that all its accesses touch.
+    pub fn cell(&self) -> Option<&Place> {
+        let place = self.accesses[0].place.as_deref()?;
+        let is_same = |it: &Access| it.address == self.accesses[0].address && it.ty == place.ty && it.bytes.is_some();
+        ((place.ty.is_arithmetic() || place.ty.is_pointer()) && self.accesses.iter().all(is_same)).then_some(place)
+    }
+
+    pub fn name(&self, an: &Analysis) -> Name {
+        let var = self.accesses.iter().find_map(|access| access.through);
+        var.map_or_else(|| "memory".into(), |var| an.program[var].name)
+    }
+
+    /// Whether the last iteration writes all that any iteration does.
+    pub fn is_written_alike(&self, an: &Analysis, iterations: &Iterations) -> bool {
+        let is_steady = |write: &Access| {
+            let inner = write.indices().filter(|index| *index != iterations.index).collect_vec();
+            let polys = write.context[1..].iter().flat_map(|frame| frame.polys()).chain(write.address.subscripts().map(|it| &it.at));
+            let is_sure = !write.context[1..].iter().any(|frame| matches!(**frame, FrameKind::Maybe));
+            is_sure && write.bytes.is_some() && polys.flat_map(|it| an.symbols.locals(it)).all(|atom| inner.contains(&atom))
+        };
+        let (steady, mut others): (Vec<&Access>, Vec<&Access>) = self.writes().partition(|it| is_steady(it));
+        if self.cell().is_some() && steady.iter().any(|it| it.context.len() == 1) {
+            others.clear();
+        }
+        let sure = steady.iter().map(|it| Access { update: None, ..(*it).clone() });
+        let all = sure.chain(others.iter().map(|it| Access { writes: false, ..(*it).clone() })).collect_vec();
+        let all = all.iter().collect_vec();
+        let cover = Cover::new(an, &all, 1);
+        (steady.len()..all.len()).all(|other| cover.gaps(other).is_some_and(|cases| cases.is_empty()))
+    }
+}
+
+/// Groups accesses by base, and by member where members are sure to be apart.
+pub fn by_array(accesses: &[Access]) -> Vec<Vec<Access>> {
+    let mut bases: Table<_, Vec<Access>> = Table::default();
+    for access in accesses {
+        let unknown = (access.address.base == Base::Unknown).then_some(&access.objects);
+        let rows = access.address.steps.iter().filter(|step| **step == Step::Follow).count();
+        bases.entry((&access.address.base, unknown, rows)).or_default().push(access.clone());
+    }
+    let by_member = |group: Vec<Access>| {
+        let is_named = |it: &Access| it.bytes.is_some() && it.address.regular && !it.address.follows();
+        let member = |it: &Access| route(&it.address).next().cloned().filter(|step| matches!(step, Step::Member(Some(_), _)));
+        let lead = |it: &Access| it.address.subscripts().next().map(|it| it.stride.clone()).filter(|_| matches!(it.address.steps[0], Step::Index(_)));
+        if !group.iter().all(|it| is_named(it) && member(it).is_some()) || !group.iter().map(lead).all_equal() {
+            return vec![group];
+        }
+        let mut members: Table<_, Vec<Access>> = Table::default();
+        group.into_iter().for_each(|access| members.entry(member(&access)).or_default().push(access));
+        members.into_values().collect()
+    };
+    bases.into_values().flat_map(by_member).collect()
+}
+
+impl Analysis<'_> {
+    /// The role of one array's accesses. A cell that is apart from the rest, as `x(i)` is in
+    /// `x(i) = x(i) - a(i,j)*x(j)`, becomes a group of its own.
+    pub(super) fn roles(&self, iterations: &Iterations, mut accesses: Vec<Access>) -> Vec<Group> {
+        if !accesses.iter().any(|access| access.writes) {
+            return vec![Group { accesses, role: Role::ReadOnly }];
+        }
+        let tester = Tester { an: self, iterations, row_lengths: row_lengths(&self.symbols, &accesses.iter().collect_vec()) };
+        if let Some(overlap) = tester.stay_in_own_slice(&accesses.iter().collect_vec()) {
+            return vec![Group { accesses, role: Role::Independent { proved: overlap == Overlap::Never } }];
+        }
+        if accesses.len() > 32 {
+            accesses = merge_neighbours(accesses.into_iter().enumerate().collect()).into_iter().map(|(_, it)| it).collect();
+        }
+        let mut group = Group { accesses, role: Role::ReadOnly };
+        let (carried, proved) = match group.cell() {
+            Some(_) => (vec![Carried { kind: DependenceKind::Flow, distances: vec![Distance([Some(1); 2])], at: group.accesses[0].at }], true),
+            None => dependences(&tester, &group.accesses),
+        };
+        let update = group.accesses.iter().map(|it| it.update.map(|op| (op, &it.ty))).all_equal_value().ok().flatten();
+        group.role = match update {
+            _ if carried.is_empty() => Role::Independent { proved },
+            Some((op, _)) if group.accesses[0].address.place().is_some() => Role::Reduction(op),
+            _ => match self.privatize(&tester, &group.accesses) {
+                Some(private) => private,
+                None => match self.peel_cell(&tester, &group.accesses) {
+                    Some(parts) => return parts.into_iter().flat_map(|part| self.roles(iterations, part)).collect(),
+                    None => Role::Carried(carried),
+                },
+            },
+        };
+        vec![group]
+    }
+
+    /// Succeeds if every read sees the same iteration's write, or what no iteration writes.
+    fn privatize(&self, tester: &Tester, accesses: &[Access]) -> Option<Role> {
+        let all = accesses.iter().collect_vec();
+        all[0].address.place()?;
+        let cover = Cover::new(self, &all, 1);
+        let (mut unless, mut copied_in) = (vec![], vec![]);
+        for (position, read) in all.iter().enumerate().filter(|(_, it)| !it.writes) {
+            let gaps = cover.gaps(position);
+            let is_untouched = || all.iter().filter(|it| it.writes).all(|write| tester.overlap([write, read], false) == Overlap::Never);
+            if gaps.as_ref().is_some_and(Vec::is_empty) {
+                continue;
+            }
+            if is_untouched() {
+                copied_in.push(position);
+                continue;
+            }
+            unless.extend(gaps?);
+            unless = unless.into_iter().unique().collect();
+            if !cover.can_avoid(&unless) {
+                return None;
+            }
+        }
+        Some(Role::Private { unless, copied_in })
+    }
+
+    fn peel_cell(&self, tester: &Tester, accesses: &[Access]) -> Option<[Vec<Access>; 2]> {
+        let cell = accesses.iter().find(|it| it.writes && it.place.is_some())?;
+        let (own, rest): (Vec<_>, Vec<_>) = accesses.iter().cloned().partition(|it| it.address == cell.address);
+        let is_apart = rest.iter().all(|other| own.iter().all(|it| tester.overlap([it, other], false) == Overlap::Never));
+        (!rest.is_empty() && is_apart).then_some([own, rest])
+    }
+}
+
+/// The dependences among one array's accesses, and whether their absence elsewhere is proved.
+fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
+    let (mut carried, mut proved) = (vec![], true);
+    let pairs = accesses.iter().enumerate().flat_map(|(at, first)| accesses[at..].iter().map(move |second| [first, second]));
+    for pair in pairs.filter(|pair| pair.iter().any(|it| it.writes)) {
+        match tester.overlap(pair, true) {
+            Overlap::Never => {}
+            Overlap::Unproved => proved = false,
+            Overlap::Possible(found) => carried.extend(found.into_iter().map(|(in_order, distances)| {
+                let [source, sink] = if in_order { pair } else { [pair[1], pair[0]] };
+                let kind = match (source.writes, sink.writes) {
+                    (true, false) => DependenceKind::Flow,
+                    (false, _) => DependenceKind::Anti,
+                    (true, true) => DependenceKind::Output,
+                };
+                Carried { kind, distances, at: sink.at }
+            })),
+        }
+        if carried.len() >= MOST_DEPENDENCES || carried.iter().filter(|it: &&Carried| !it.distances[0].is_constant()).count() > 2 {
+            break;
+        }
+    }
+    carried.sort_by_key(|it| it.kind);
+    (carried, proved)
+}

@@ -1,0 +1,200 @@
+//! Decides whether a loop's iterations can run in parallel.
+
+use super::effects::{Base, FrameKind, Iterations, extreme_with_companions};
+use super::reasons::Why;
+use super::roles::{Group, Role, by_array};
+use super::touches::{Hazard, LibraryHazard};
+use super::{Analysis, coverage::Case};
+use itertools::Itertools;
+use pcc_dialects::ir::{self, *};
+
+/// A serial loop is explained by this many of the things that block it.
+const MOST_BLOCKERS: usize = 3;
+
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// What the iterations do, if only dependences can keep them in order.
+    pub body: Option<Body>,
+}
+
+pub struct Body {
+    pub iterations: Iterations,
+    pub groups: Vec<Group>,
+}
+
+impl Body {
+    /// The cases in which the verdict does not hold.
+    pub fn exceptions(&self) -> Vec<&Case> {
+        let cases = self.groups.iter().filter_map(|it| if let Role::Private { unless, .. } = &it.role { Some(unless) } else { None });
+        cases.flatten().unique().collect()
+    }
+}
+
+impl<'p> Analysis<'p> {
+    pub fn judge(&self, proc: &'p Proc, stmt: &'p Stmt) -> Judgement {
+        let mut verdict = Verdict { blockers: self.hazards(proc, stmt), ..Verdict::default() };
+        let iterations = verdict.blockers.is_empty().then(|| self.iterations(proc, stmt)).flatten();
+        let Some(iterations) = iterations else {
+            if verdict.blockers.is_empty() {
+                verdict.blockers.push(Why::UncountedLoop.at(stmt.location));
+            }
+            return Judgement { verdict, body: None };
+        };
+        let mut groups = vec![];
+        let mut is_complete = true;
+        for accesses in by_array(&iterations.each.accesses) {
+            let is_hopeless = |it: &&Group| matches!(&it.role, Role::Carried(all) if !all.iter().all(|it| it.distances[0].is_constant()));
+            if groups.iter().filter(is_hopeless).count() >= MOST_BLOCKERS {
+                is_complete = false;
+                break;
+            }
+            groups.extend(self.roles(&iterations, accesses));
+        }
+        self.demote_lone_companions(stmt, &mut groups);
+        let mut body = Body { iterations, groups };
+        for group in &body.groups {
+            self.describe(proc, stmt, &body.iterations, group, &mut verdict);
+        }
+        let is_wavefront = is_complete && is_wavefront(&body, &verdict);
+        if verdict.blockers.is_empty() || is_complete {
+            is_complete &= self.check_aliases(proc, &mut body, &mut verdict);
+        }
+        verdict.class = match (verdict.blockers.is_empty(), is_wavefront && is_complete) {
+            (true, _) => LoopClass::Parallel,
+            (false, true) => LoopClass::Pipeline,
+            (false, false) => LoopClass::Serial,
+        };
+        if verdict.class == LoopClass::Serial {
+            verdict.conditions.clear();
+        }
+        verdict.blockers.truncate(MOST_BLOCKERS);
+        Judgement { verdict, body: is_complete.then_some(body) }
+    }
+
+    pub fn hazards(&self, proc: &'p Proc, stmt: &'p Stmt) -> Vec<Reason> {
+        let touches = self.touches(stmt);
+        let explain = |(hazard, at): (&Hazard, &Location)| {
+            let why = match *hazard {
+                Hazard::Io | Hazard::Library(_, LibraryHazard::World) => Why::InputOutput,
+                Hazard::Library(callee, LibraryHazard::State) => Why::HiddenState(callee),
+                Hazard::Library(callee, LibraryHazard::Unknown) => Why::UnknownCall(callee),
+                Hazard::Stop | Hazard::Library(_, LibraryHazard::Exits) => Why::EndsProgram,
+                Hazard::Volatile(var) => Why::Volatile(self.program[var].name),
+                Hazard::Unmodelled => Why::Unmodelled,
+            };
+            why.at(*at)
+        };
+        let reads_errno = || self.calls.external.iter().any(|(callee, site)| site.caller.id == proc.id && callee.0 == "__errno_location");
+        let errno = (touches.sets_errno && reads_errno()).then(|| Why::ReadsErrno.at(stmt.location));
+        let exit = self.way_out(proc, stmt).map(|at| Why::EarlyExit.at(at));
+        let all = touches.hazards.iter().map(explain).chain(exit).chain(errno);
+        all.unique_by(|reason| reason.code.clone()).take(MOST_BLOCKERS).collect()
+    }
+
+    /// The location of an extreme is a reduction only beside that extreme, and in one statement of this loop.
+    fn demote_lone_companions(&self, stmt: &Stmt, groups: &mut [Group]) {
+        let role_of = |groups: &[Group], place: &Place| {
+            let var = place.as_var().map(|var| self.overlays.twin(var));
+            groups.iter().find(|it| var.is_some() && it.cell().and_then(Place::as_var) == var).map(|it| (it.role.clone(), it.writes().count()))
+        };
+        let mut sound = vec![];
+        stmt.walk(&mut |inner| {
+            let Some(extreme) = extreme_with_companions(inner) else { return };
+            if matches!(role_of(groups, extreme.best), Some((Role::Reduction(_), 1))) {
+                sound.extend(extreme.companions.iter().filter_map(|it| it.target.as_var()).map(|var| self.overlays.twin(var)));
+            }
+        });
+        for group in groups.iter_mut().filter(|it| matches!(it.role, Role::Reduction(Combiner::With))) {
+            let var = group.cell().and_then(Place::as_var);
+            if group.writes().count() != 1 || sound.iter().filter(|it| Some(**it) == var).count() != 1 {
+                group.role = Role::Carried(vec![]);
+            }
+        }
+    }
+
+    fn describe(&self, proc: &'p Proc, stmt: &'p Stmt, iterations: &Iterations, group: &Group, verdict: &mut Verdict) {
+        let (name, at) = (group.name(self), group.writes().next().unwrap_or(&group.accesses[0]).at);
+        let mut role = |is: &str| verdict.roles.push(ir::Role { of: name.to_string(), is: is.into() });
+        match &group.role {
+            Role::ReadOnly | Role::Independent { proved: true } => {}
+            Role::Independent { proved: false } => verdict.conditions.push(format!("the rows of `{name}` do not overlap")),
+            Role::Reduction(Combiner::With) => role("location"),
+            Role::Reduction(op) => role(&op.to_string()),
+            Role::Private { unless, .. } => {
+                if !self.outlives(proc, stmt, group) {
+                    role("private");
+                } else if group.is_written_alike(self, iterations) {
+                    role("last value");
+                } else if group.cell().is_some() {
+                    verdict.blockers.push(Why::ConditionalLastValue(name).at(at));
+                } else {
+                    verdict.blockers.push(Why::CarriedDependence(name, DependenceKind::Output).at(at));
+                }
+                if !unless.is_empty() {
+                    verdict.conditions.push(format!("each iteration writes all that it reads of `{name}`"));
+                }
+            }
+            Role::Carried(all) => {
+                let is_unknown = group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
+                verdict.blockers.push(match all.first() {
+                    _ if group.cell().is_some() => Why::CarriedScalar(name).at(group.accesses[0].at),
+                    Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.at),
+                    _ => Why::UnknownSubscript(name).at(at),
+                });
+                let described = all.iter().map(|it| Dependence {
+                    kind: it.kind,
+                    on: name.to_string(),
+                    vector: format!("({})", it.distances.iter().join(", ")),
+                });
+                verdict.dependences.extend(described.unique_by(|it| (it.kind as u8, it.vector.clone())));
+            }
+        }
+    }
+
+    /// Whether what a loop leaves in a group's storage may be read later.
+    pub fn outlives(&self, proc: &'p Proc, stmt: &'p Stmt, group: &Group) -> bool {
+        self.is_live_after(proc, stmt, &group.writes().map(|it| it.objects.clone()).collect())
+    }
+
+    /// Adds a condition for each pair of arrays that may overlap, and says whether all can be tested.
+    fn check_aliases(&self, proc: &'p Proc, body: &mut Body, verdict: &mut Verdict) -> bool {
+        let samples = body.groups.iter().map(|group| group.accesses.iter().unique_by(|it| (it.writes, it.tag, &it.objects)).collect_vec()).collect_vec();
+        let mut suspects = vec![];
+        for (written, group) in body.groups.iter().enumerate().filter(|(_, it)| !matches!(it.role, Role::ReadOnly)) {
+            for (position, other) in body.groups.iter().enumerate() {
+                let [own, theirs] = [group, other].map(|it| &it.accesses[0].address);
+                let is_apart = position == written || (own.base == theirs.base && own.place().is_some() && !own.follows() && !theirs.follows());
+                let mut pairs = samples[written].iter().filter(|it| it.writes).cartesian_product(&samples[position]);
+                if !is_apart && pairs.any(|(write, access)| self.may_alias(proc, [write, access])) {
+                    suspects.push([group, other]);
+                }
+            }
+        }
+        let mut is_testable = true;
+        for pair in suspects {
+            let names = pair.map(|group| group.name(self));
+            let has_sections = |group: &Group| {
+                group.accesses[0].address.place().is_some() && !matches!(group.role, Role::Private { .. } | Role::Reduction(_))
+                    && (matches!(group.role, Role::ReadOnly) || group.cell().is_none())
+            };
+            if pair.into_iter().all(has_sections) {
+                let [first, second] = [names[0].min(names[1]), names[0].max(names[1])];
+                verdict.conditions.push(format!("`{first}` and `{second}` do not overlap"));
+            } else if std::mem::replace(&mut is_testable, false) {
+                verdict.blockers.push(Why::MayAlias(names[0], names[1]).at(pair[0].accesses[0].at));
+            }
+        }
+        verdict.conditions = std::mem::take(&mut verdict.conditions).into_iter().unique().collect();
+        is_testable
+    }
+}
+
+/// Whether only array dependences of constant distance block a loop, and it has inner loops to overlap.
+fn is_wavefront(body: &Body, verdict: &Verdict) -> bool {
+    let carried = body.groups.iter().filter(|group| matches!(group.role, Role::Carried(_))).collect_vec();
+    let is_uniform = |group: &&Group| {
+        let has_inner_loop = group.writes().all(|it| it.context[1..].iter().any(|frame| matches!(**frame, FrameKind::Loop { .. })));
+        matches!(&group.role, Role::Carried(all) if all.iter().all(|it| it.distances[0].is_constant())) && group.cell().is_none() && has_inner_loop
+    };
+    carried.len() == verdict.blockers.len() && carried.iter().all(is_uniform)
+}

@@ -1,0 +1,71 @@
+//! Short ways to make the statements and expressions that passes insert.
+
+use pcc_dialects::ir::*;
+
+pub fn assign(target: Place, value: Expr, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Assign(Assign { target, op: None, value }), at)
+}
+
+pub fn branch(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, at: Location) -> Stmt {
+    Stmt::new(StmtKind::If { condition, then: Block::of(then), otherwise: Block::of(otherwise) }, at)
+}
+
+/// A Fortran DO loop that is not one of the source's.
+pub fn implied_loop(index: VarId, [first, limit, step]: [Expr; 3], body: Vec<Stmt>, at: Location) -> Stmt {
+    let (facts, body) = (LoopFacts { implied: true, ..LoopFacts::default() }, Block::of(body));
+    let counted = For { index, declares: false, first, test: LoopTest::Counted, limit, step, body, facts, name: None };
+    Stmt::new(StmtKind::For(Box::new(counted)), at)
+}
+
+pub fn dist(op: DistOp, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Dist(Box::new(op)), at)
+}
+
+pub fn mpi(op: MpiOp, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Mpi(Box::new(op)), at)
+}
+
+/// A comparison or a logical operation.
+pub fn test(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    Expr { ty: Type::LOGICAL, ..Expr::binary(op, left, right) }
+}
+
+/// Joins conditions by `And` or `Or`.
+pub fn joined(op: BinaryOp, conditions: impl IntoIterator<Item = Expr>) -> Option<Expr> {
+    conditions.into_iter().reduce(|left, right| test(op, left, right))
+}
+
+pub fn inquiry(what: Inquiry, place: &Place) -> Expr {
+    let ty = match what {
+        Inquiry::Exists => Type::LOGICAL,
+        Inquiry::Stride(_) | Inquiry::Bytes => Type::I64,
+        Inquiry::Lower(_) | Inquiry::Upper(_) | Inquiry::Extent(_) => Type::I32,
+    };
+    Expr::new(ExprKind::Inquiry(what, Box::new(place.clone())), ty)
+}
+
+/// An array's lower bound, as a constant where it is one.
+pub fn lower_bound(array: &Place, dim: usize) -> Expr {
+    array.ty.dims()[dim].lower.map_or_else(|| inquiry(Inquiry::Lower(dim as u8), array), Expr::int)
+}
+
+pub fn element(array: Place, subscripts: impl IntoIterator<Item = Expr>) -> Place {
+    let ty = array.ty.element().clone();
+    Place::new(PlaceKind::Index(Box::new(array), subscripts.into_iter().map(Subscript::At).collect()), ty)
+}
+
+pub fn args(values: impl IntoIterator<Item = Operand>) -> Vec<Arg> {
+    (0..).zip(values).map(|(position, value)| Arg { position, keyword: None, value }).collect()
+}
+
+/// How a runtime routine is given a place's address in a language.
+pub fn address(place: Place, language: Language) -> Operand {
+    match place.kind {
+        _ if language.is_fortran() => Operand::Reference(place),
+        PlaceKind::Deref(pointer, None) => Operand::Value(*pointer),
+        _ => {
+            let ty = Type::pointer(PointerKind::Address, place.ty.element().clone());
+            Operand::Value(Expr::new(ExprKind::AddressOf(Box::new(place)), ty))
+        }
+    }
+}

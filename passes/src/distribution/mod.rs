@@ -1,0 +1,31 @@
+//! What the passes of the MPI pipeline share: sections, families, and the plan for dividing a loop.
+
+mod alone;
+mod boxes;
+mod families;
+mod footprints;
+mod plan;
+mod results;
+
+pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
+pub use families::Families;
+pub use footprints::Describer;
+pub use plan::{Plan, plan_loop, plan_owner};
+
+use pcc_dialects::ir::*;
+
+pub fn as_dist(stmt: &Stmt) -> Option<&DistOp> {
+    if let StmtKind::Dist(op) = &stmt.kind { Some(op) } else { None }
+}
+
+pub fn as_partition(stmt: &Stmt) -> Option<&Partition> {
+    if let Some(DistOp::Partition(partition)) = as_dist(stmt) { Some(partition) } else { None }
+}
+
+pub fn as_footprint(stmt: &Stmt) -> Option<&Footprint> {
+    if let Some(DistOp::Footprint(footprint)) = as_dist(stmt) { Some(footprint) } else { None }
+}
+
+pub fn is_written(footprint: &Footprint) -> bool {
+    footprint.sections.iter().any(|section| section.effect != Effect::Read)
+}

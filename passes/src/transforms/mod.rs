@@ -1,0 +1,25 @@
+//! The passes, one module each.
+
+pub mod analyze_dependences;
+pub mod expand_array_operations;
+pub mod insert_communication;
+pub mod isolate_effects;
+pub mod lower_to_runtime;
+pub mod optimize_communication;
+pub mod partition_loops;
+pub mod split_boundary_loops;
+pub mod unify_distribution;
+
+use crate::PassOption;
+
+const FP_MODEL: PassOption = PassOption {
+    name: "fp-model",
+    summary: "whether sums and products of reals may be reassociated",
+    values: &["reassociate", "strict"],
+};
+
+const PARALLELIZE: PassOption = PassOption {
+    name: "parallelize",
+    summary: "whether loops with little work are divided too",
+    values: &["profitable", "always"],
+};

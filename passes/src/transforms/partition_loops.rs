@@ -1,0 +1,96 @@
+//! Wraps each placed loop in a `dist.partition`, which says what a block of its iterations touches.
+//!
+//! The partition's setup has a footprint for each distributed array: the sections that one iteration reads
+//! and writes, as functions of the index. From those the runtime works out each rank's block, needs and
+//! holdings, for any size, step and rank count. Its results are the scalars and arrays that ranks combine.
+//!
+//! ```text
+//! do i = 2, n                 dist.partition on @t1
+//!   b(i) = a(i-1)       =>      a: read i-1; b: overwrite i
+//!   s = s + b(i)                do i = 2, n ...
+//! end do                        mpi.allreduce sum s
+//! ```
+
+use super::{FP_MODEL, PARALLELIZE};
+use crate::analysis::effects::Access;
+use crate::analysis::reasons::Why;
+use crate::analysis::symbolic::Atom;
+use crate::analysis::Analysis;
+use crate::distribution::{Describer, Families, Plan, plan_loop, plan_owner};
+use crate::edits::Edits;
+use crate::{Options, Pass, build};
+use pcc_dialects::ir::*;
+
+pub const PASS: Pass = Pass {
+    name: "partition-loops",
+    summary: "Divides each placed loop into blocks, and describes the sections that a block needs and owns.",
+    options: &[PARALLELIZE, FP_MODEL],
+    run,
+};
+
+struct Planned<'p> {
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+    placement: &'p Placement,
+    accesses: Vec<Access>,
+    index: Option<Atom>,
+    plan: Plan,
+}
+
+fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
+    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let mut planned = vec![];
+    for proc in program.procs.values() {
+        for (stmt, placement) in placed_loops(&proc.body) {
+            match plan(&an, proc, stmt, placement, options.get(&FP_MODEL) == "strict") {
+                Ok(one) => planned.push(one),
+                Err(reason) => edits.note(stmt, |facts| (facts.placement, facts.undivided) = (None, Some(reason))),
+            }
+        }
+    }
+    let footprints = planned.iter().flat_map(|it| &it.plan.setup);
+    let written = footprints.filter_map(|op| if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None });
+    let families = Families::of_sets(&written.collect::<Vec<_>>());
+    for Planned { proc, stmt, placement, accesses, index, plan } in planned {
+        let at = stmt.location;
+        let setup = Block::of(plan.described(&Describer::new(&an, proc, &accesses, index), &families, at));
+        let results = Block::of(plan.results.into_iter().map(|op| build::mpi(op, at)).collect());
+        let (order, keeps_index) = (placement.order, plan.keeps_index);
+        let on = (order != Order::Owner).then_some((placement.template, placement.offset));
+        let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
+        edits.note(stmt, move |facts| facts.partitioned = order != Order::Owner);
+        edits.replace(stmt, move |stmt| {
+            let partition = Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index };
+            vec![build::dist(DistOp::Partition(partition), at)]
+        });
+    }
+    drop(an);
+    edits.apply(program);
+    Ok(())
+}
+
+/// The outermost loops with a placement that are not partitioned yet.
+fn placed_loops(block: &Block) -> Vec<(&Stmt, &Placement)> {
+    let within = |stmt| match (Stmt::loop_facts(stmt).and_then(|it| it.placement.as_ref()), &stmt.kind) {
+        (Some(placement), _) => vec![(stmt, placement)],
+        (None, StmtKind::Dist(_)) => vec![],
+        (None, _) => stmt.blocks().into_iter().flat_map(placed_loops).collect(),
+    };
+    block.stmts.iter().flat_map(within).collect()
+}
+
+fn plan<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, placement: &'p Placement, strict: bool) -> Result<Planned<'p>, Reason> {
+    if placement.order == Order::Owner {
+        let accesses = an.effects(proc, stmt, None).accesses;
+        let plan = plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses)?;
+        return Ok(Planned { proc, stmt, placement, accesses, index: None, plan });
+    }
+    // A placement may have been edited by hand, so its legality is not taken on trust.
+    let judgement = an.judge(proc, stmt);
+    let blocker = judgement.verdict.blockers.into_iter().next();
+    let body = judgement.body.filter(|_| blocker.is_none() || placement.order == Order::Pipelined);
+    let body = body.ok_or_else(|| blocker.unwrap_or_else(|| Why::UncountedLoop.at(stmt.location)))?;
+    let (accesses, index) = (body.iterations.each.accesses.clone(), Some(body.iterations.index));
+    let plan = plan_loop(&Describer::new(an, proc, &accesses, index), stmt, &body, placement.order, strict)?;
+    Ok(Planned { proc, stmt, placement, accesses, index, plan })
+}

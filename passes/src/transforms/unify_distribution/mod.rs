@@ -1,0 +1,75 @@
+//! Chooses one distribution for the whole program, and the loops that follow it.
+//!
+//! Each loop nest offers *choices*: divide one of its loops, pipeline it, run it on the owner of its data, or
+//! replicate it. A choice costs its work and the data that it would move, which depends on the dimension that
+//! each array is distributed along. The pass tries a few such assignments, lets every nest take its cheapest
+//! choice under each, and keeps the cheapest in total. Arrays that a loop walks together are then aligned to
+//! one template, and each chosen loop gets its template, level and offset.
+//!
+//! A poor choice here costs time, and never changes a result.
+
+mod choices;
+mod search;
+mod sizes;
+mod templates;
+
+use super::{FP_MODEL, PARALLELIZE};
+use crate::analysis::Analysis;
+use crate::analysis::reasons::Why;
+use crate::distribution::reason_to_run_alone;
+use crate::edits::Edits;
+use crate::{Options, Pass};
+use pcc_dialects::ir::*;
+use search::Search;
+
+pub const PASS: Pass = Pass {
+    name: "unify-distribution",
+    summary: "Aligns the program's arrays to templates, and picks each nest's loop, level and offset.",
+    options: &[PARALLELIZE, FP_MODEL],
+    run,
+};
+
+#[derive(Clone, Copy)]
+struct Settings {
+    always: bool,
+    strict: bool,
+}
+
+fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
+    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let settings = Settings { always: options.get(&PARALLELIZE) == "always", strict: options.get(&FP_MODEL) == "strict" };
+    let alone = reason_to_run_alone(&an)?;
+    let search = Search::new(&an, settings);
+    let chosen = if alone.is_some() { Default::default() } else { search.best() };
+    let (templates, mut placements) = templates::place(&an, &chosen);
+    for proc in program.procs.values() {
+        let fate = alone.clone().or_else(|| search.excuse(proc, &chosen).map(|why| why.at(proc.location)));
+        annotate(&proc.body, fate, &mut |stmt, around| {
+            let placement = placements.swap_remove(&crate::analysis::site(stmt));
+            let is_owner = placement.as_ref().is_some_and(|it| it.order == Order::Owner);
+            let is_parallel = stmt.loop_facts().and_then(|it| it.verdict.as_ref()).is_some_and(|it| it.class != LoopClass::Serial);
+            let undivided = match (&placement, around) {
+                (Some(_), _) => is_owner.then(|| Why::OnOwner.at(stmt.location)),
+                (None, Some(reason)) => Some(reason.clone()),
+                (None, None) => Some(search.refusal(proc, stmt)),
+            };
+            let inside = placement.as_ref().map(|_| if is_owner { Why::OnOwner } else { Why::InsidePartition }.at(stmt.location));
+            edits.note(stmt, move |facts| (facts.placement, facts.undivided) = (placement, undivided.filter(|_| is_parallel)));
+            inside
+        });
+    }
+    drop(chosen);
+    drop(search);
+    drop(an);
+    edits.apply(program);
+    program.templates = templates;
+    Ok(())
+}
+
+/// Visits each loop with the reason that holds around it, which the visit may replace for the loops inside.
+fn annotate<'p>(block: &'p Block, around: Option<Reason>, visit: &mut dyn FnMut(&'p Stmt, Option<&Reason>) -> Option<Reason>) {
+    for stmt in block.stmts.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Dist(_))) {
+        let inside = stmt.loop_facts().and_then(|_| visit(stmt, around.as_ref())).or_else(|| around.clone());
+        stmt.blocks().into_iter().for_each(|inner| annotate(inner, inside.clone(), visit));
+    }
+}

@@ -1,0 +1,231 @@
+//! The cost model, and the search for the cheapest distribution.
+
+use super::Settings;
+use super::choices::{Nest, Walk, nest};
+use super::sizes::Sizes;
+use crate::analysis::points_to::ObjectId;
+use crate::analysis::reasons::Why;
+use crate::analysis::{Analysis, Site, site};
+use crate::distribution::reachable;
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+// Costs are in arithmetic operations, on a small cluster.
+const RANKS: f64 = 8.0;
+const START: f64 = 300.0;
+const LATENCY: f64 = 3000.0;
+const ELEMENT: f64 = 8.0;
+
+/// The dimension that each array is distributed along.
+pub type Dims = Table<ObjectId, usize>;
+
+pub struct Choice {
+    pub stmt: Site,
+    pub nest: Rc<Nest>,
+    pub order: Order,
+    pub level: u32,
+    pub runs: f64,
+}
+
+#[derive(Default)]
+pub struct Chosen {
+    pub choices: Vec<Choice>,
+    cost: f64,
+    /// How often each procedure is called outside divided loops.
+    calls: FxHashMap<ProcId, f64>,
+}
+
+pub struct Search<'a, 'p> {
+    an: &'a Analysis<'p>,
+    sizes: Sizes<'a, 'p>,
+    settings: Settings,
+    procs: Vec<&'p Proc>,
+    running: FxHashSet<ProcId>,
+    nests: RefCell<FxHashMap<Site, Rc<Nest>>>,
+}
+
+/// One trial: the assumed distribution, and how many elements of each array are ever written.
+#[derive(Default)]
+struct Trial {
+    dims: Dims,
+    written: FxHashMap<ObjectId, f64>,
+}
+
+/// Where a block is: how often it runs, and inside how many loops of its procedure.
+#[derive(Clone, Copy)]
+struct Depth {
+    runs: f64,
+    level: u32,
+}
+
+impl<'a, 'p> Search<'a, 'p> {
+    pub fn new(an: &'a Analysis<'p>, settings: Settings) -> Self {
+        let procs = reachable(an);
+        let running = procs.iter().map(|proc| proc.id).collect();
+        Self { an, sizes: Sizes::new(an), settings, procs, running, nests: RefCell::default() }
+    }
+
+    pub fn best(&self) -> Chosen {
+        let free = self.choose(&Trial::default());
+        let mut ranks: Table<ObjectId, usize> = Table::default();
+        for walk in free.choices.iter().flat_map(|it| &it.nest.walks).filter(|it| it.writes) {
+            let rank = ranks.entry(walk.array).or_default();
+            *rank = walk.rank.max(*rank);
+        }
+        let written = Trial::after(&free).written;
+        // The innermost dimension is left whole: its blocks would be strided, and too short to vectorize.
+        let seeds = (0..ranks.values().max().map_or(1, |most| most.saturating_sub(1).clamp(1, 3))).map(|dim| {
+            let dims = ranks.iter().map(|(array, rank)| (*array, dim.min(rank.saturating_sub(2)))).collect();
+            self.choose(&Trial::after(&self.choose(&Trial { dims, written: written.clone() })))
+        });
+        seeds.reduce(|best, next| if next.cost < 0.9 * best.cost { next } else { best }).unwrap_or(free)
+    }
+
+    /// Why no loop of a procedure is divided, if the cause is in its callers.
+    pub fn excuse(&self, proc: &Proc, chosen: &Chosen) -> Option<Why> {
+        let why = if self.running.contains(&proc.id) { Why::InsidePartition } else { Why::NeverRuns };
+        (!chosen.calls.contains_key(&proc.id)).then_some(why)
+    }
+
+    /// Why a loop that was considered is not divided.
+    pub fn refusal(&self, proc: &'p Proc, stmt: &'p Stmt) -> Reason {
+        self.nest(proc, stmt).order.clone().err().unwrap_or_else(|| Why::OtherLevel.at(stmt.location))
+    }
+
+    fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
+        let mut nests = self.nests.borrow_mut();
+        nests.entry(site(stmt)).or_insert_with(|| Rc::new(nest(self.an, &self.sizes, self.settings, proc, stmt))).clone()
+    }
+
+    fn choose(&self, trial: &Trial) -> Chosen {
+        let mut chosen = Chosen::default();
+        for proc in &self.procs {
+            let is_root = proc.flags.main || self.an.calls.sites(proc.id).is_empty();
+            // A cycle of calls is entered somewhere, in no particular order.
+            if is_root || self.an.calls.is_recursive(proc.id) {
+                chosen.calls.entry(proc.id).or_insert(1.0);
+            }
+            if let Some(runs) = chosen.calls.get(&proc.id).copied() {
+                let own = self.block(proc, &proc.body, Depth { runs, level: 0 }, trial);
+                chosen.add(own);
+            }
+        }
+        chosen
+    }
+
+    fn block(&self, proc: &'p Proc, block: &'p Block, depth: Depth, trial: &Trial) -> Chosen {
+        let mut chosen = Chosen::default();
+        for stmt in &block.stmts {
+            self.an.calls.callees(stmt).iter().for_each(|callee| *chosen.calls.entry(*callee).or_default() += depth.runs);
+            match &stmt.kind {
+                StmtKind::For(_) | StmtKind::While(_) => chosen.add(self.best_for_loop(proc, stmt, depth, trial)),
+                StmtKind::Dist(_) | StmtKind::Where(_) | StmtKind::Forall(_) => {}
+                _ => stmt.blocks().into_iter().for_each(|inner| chosen.add(self.block(proc, inner, depth, trial))),
+            }
+        }
+        chosen
+    }
+
+    fn best_for_loop(&self, proc: &'p Proc, stmt: &'p Stmt, depth: Depth, trial: &Trial) -> Chosen {
+        let (nest, runs) = (self.nest(proc, stmt), depth.runs);
+        let inner = || {
+            let mut inner = Chosen::default();
+            let depth = Depth { runs: (runs * nest.trips).min(1e30), level: depth.level + 1 };
+            stmt.blocks().into_iter().for_each(|block| inner.add(self.block(proc, block, depth, trial)));
+            inner
+        };
+        let Ok(order) = nest.order else { return inner() };
+        let take = |order, cost| {
+            let choice = Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs };
+            Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
+        };
+        let moved: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, true)).sum();
+        let speedup = match order {
+            Order::Concurrent => RANKS.min(nest.trips),
+            _ if nest.is_wavefront => RANKS / 3.0,
+            _ => 1.0,
+        };
+        let overhead = START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
+        let mut best = take(order, runs * (nest.work / speedup + overhead) + moved);
+        if trial.has_owner(&nest) && runs * (nest.work + LATENCY) < best.cost {
+            best = take(Order::Owner, runs * (nest.work + LATENCY));
+        }
+        let is_ideal = order == Order::Concurrent && nest.trips >= RANKS && nest.combined < 64.0;
+        if is_ideal && moved == 0.0 {
+            return best;
+        }
+        let mut inner = inner();
+        let divided: f64 = inner.choices.iter().map(|it| it.runs * it.nest.work).sum();
+        let mut rest = (runs * nest.work - divided).max(0.0);
+        // What the calls in a short loop do is most likely loops that can be divided better.
+        if !inner.calls.is_empty() && !is_ideal && nest.work > 1e4 * nest.trips && nest.trips < RANKS {
+            rest /= RANKS;
+        } else if inner.choices.is_empty() {
+            // Turns are taken only to keep distributed data where it is.
+            let follows_data = nest.is_wavefront || nest.walks.iter().any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
+            return if order == Order::Concurrent || (follows_data && (nest.is_wavefront || moved == 0.0)) { best } else { inner };
+        }
+        let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, false)).sum();
+        inner.cost += rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
+        if inner.cost < best.cost { inner } else { best }
+    }
+}
+
+impl Chosen {
+    fn add(&mut self, other: Self) {
+        self.choices.extend(other.choices);
+        self.cost += other.cost;
+        other.calls.into_iter().for_each(|(proc, runs)| *self.calls.entry(proc).or_default() += runs);
+    }
+
+    /// For each array that is written, the dimension that most of the writing is divided along.
+    pub fn dims(&self) -> Dims {
+        let mut votes: Table<ObjectId, Table<usize, f64>> = Table::default();
+        for choice in self.choices.iter().filter(|it| it.order != Order::Owner) {
+            for (walk, dim) in choice.nest.walks.iter().filter(|it| it.writes).filter_map(|it| Some((it, it.along?))) {
+                *votes.entry(walk.array).or_default().entry(dim).or_default() += choice.runs * walk.elements;
+            }
+        }
+        let winner = |votes: Table<usize, f64>| votes.into_iter().sorted_by_key(|(dim, _)| *dim).rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        votes.into_iter().filter_map(|(array, votes)| Some((array, winner(votes)?.0))).collect()
+    }
+}
+
+impl Trial {
+    fn after(chosen: &Chosen) -> Self {
+        let mut written = FxHashMap::default();
+        for choice in &chosen.choices {
+            for walk in choice.nest.walks.iter().filter(|it| it.writes) {
+                *written.entry(walk.array).or_default() += choice.runs * walk.elements;
+            }
+        }
+        Self { dims: chosen.dims(), written }
+    }
+
+    /// The cost of the data that a walk moves in all its runs. Nothing moves more often than it is written.
+    fn moved(&self, walk: &Walk, runs: f64, is_divided: bool) -> f64 {
+        let Some(dim) = self.dims.get(&walk.array) else { return 0.0 };
+        let elements = (runs * walk.elements).min(self.written.get(&walk.array).copied().unwrap_or_default());
+        let is_plane = walk.planes.get(*dim).is_some_and(Option::is_some);
+        match walk.along.filter(|_| is_divided) {
+            Some(along) if along == *dim => 0.0,
+            // One rank sends or receives all of a plane; a transpose is shared by all.
+            Some(_) => ELEMENT * elements * if walk.writes { 2.0 } else { 1.0 } / if is_plane { 1.0 } else { RANKS },
+            None => ELEMENT * elements,
+        }
+    }
+
+    /// Whether all that a nest touches lies in a few planes of the distributed dimension.
+    fn has_owner(&self, nest: &Nest) -> bool {
+        let planes = |walk: &Walk| self.dims.get(&walk.array).map(|dim| walk.planes.get(*dim).copied().flatten());
+        let fits = |walk: &Walk| match (planes(walk), walk.writes) {
+            (Some(Some(count)), true) => count == 1 || nest.can_split,
+            (_, true) | (Some(None), false) => walk.rank <= 1 && !walk.writes,
+            (_, false) => true,
+        };
+        nest.can_run_on_owner && nest.walks.iter().all(fits)
+    }
+}

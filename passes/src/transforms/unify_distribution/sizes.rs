@@ -1,0 +1,78 @@
+//! Puts numbers on symbolic sizes, for comparing choices.
+
+use crate::analysis::Analysis;
+use crate::analysis::control::constant;
+use crate::analysis::effects::{Frame, FrameKind};
+use crate::analysis::symbolic::{Atom, Meaning, Poly};
+use pcc_dialects::ir::*;
+use rustc_hash::FxHashMap;
+
+/// A size that is only known at run time is taken to be large; the runtime leaves small loops undivided.
+pub const UNKNOWN: f64 = 1000.0;
+
+pub struct Sizes<'a, 'p> {
+    an: &'a Analysis<'p>,
+    /// The variables that only ever get small constants, with the largest of them.
+    constants: FxHashMap<VarId, Option<i64>>,
+}
+
+impl<'a, 'p> Sizes<'a, 'p> {
+    pub fn new(an: &'a Analysis<'p>) -> Self {
+        let mut this = Self { an, constants: FxHashMap::default() };
+        for proc in an.calls.top_down() {
+            for (position, param) in (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer()) {
+                let given = |call: &Call| match &call.args.iter().find(|arg| arg.position == position)?.value {
+                    Operand::Value(value) => constant(value).or_else(|| this.of_var(value.as_load()?.as_var()?)),
+                    Operand::Reference(place) => this.of_var(place.as_var()?),
+                };
+                let all: Option<Vec<i64>> = an.calls.sites(proc.id).iter().map(|site| given(site.call?)).collect();
+                this.constants.insert(*param, all.and_then(|all| all.into_iter().max()));
+            }
+        }
+        this
+    }
+
+    fn of_var(&self, var: VarId) -> Option<i64> {
+        self.constants.get(&var).copied().flatten()
+    }
+
+    /// The value of a polynomial, with each loop's index halfway.
+    pub fn value(&self, poly: &Poly, context: &[Frame]) -> f64 {
+        let term = |(monomial, factor): &(Vec<Atom>, i64)| monomial.iter().map(|it| self.atom(*it, context)).product::<f64>() * *factor as f64;
+        poly.terms().iter().map(term).sum()
+    }
+
+    pub fn is_known(&self, poly: &Poly) -> bool {
+        poly.atoms().all(|atom| match &*self.an.symbols.meaning(atom) {
+            Meaning::Input(expr) => expr.as_load().and_then(Place::as_var).and_then(|var| self.of_var(var)).is_some(),
+            Meaning::Op(_, left, right) => self.is_known(left) && self.is_known(right),
+            Meaning::Local { .. } => false,
+        })
+    }
+
+    pub fn trips(&self, frame: &FrameKind, context: &[Frame]) -> f64 {
+        let FrameKind::Loop { first, last, step, .. } = frame else { return 1.0 };
+        let span = last - first;
+        let trips = self.value(&span, context) / step.unwrap_or(1) as f64 + 1.0;
+        // Two unknown bounds would cancel.
+        if self.is_known(&span) { trips.max(1.0) } else { trips.abs().max(UNKNOWN / 2.0) }
+    }
+
+    fn atom(&self, atom: Atom, context: &[Frame]) -> f64 {
+        match &*self.an.symbols.meaning(atom) {
+            Meaning::Input(Expr { kind: ExprKind::Inquiry(Inquiry::Lower(_), _), .. }) => 1.0,
+            Meaning::Input(expr) => expr.as_load().and_then(Place::as_var).and_then(|var| self.of_var(var)).map_or(UNKNOWN, |it| it as f64),
+            Meaning::Local { .. } => match context.iter().find(|frame| frame.index() == Some(atom)).map(|it| &**it) {
+                Some(FrameKind::Loop { first, last, .. }) => (self.value(first, context) + self.value(last, context)) / 2.0,
+                _ => UNKNOWN / 100.0,
+            },
+            Meaning::Op(op, left, right) => match (op, self.value(left, context), self.value(right, context)) {
+                (BinaryOp::Div, left, right) if right != 0.0 => left / right,
+                (BinaryOp::Min, left, right) => left.min(right),
+                (BinaryOp::Max, left, right) => left.max(right),
+                (BinaryOp::Rem, _, right) => right / 2.0,
+                _ => UNKNOWN,
+            },
+        }
+    }
+}
