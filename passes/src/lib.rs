@@ -1,11 +1,25 @@
 //! The analyses, passes and pipelines of pcc.
 
-pub mod manager;
 mod analysis;
+mod distribution;
+mod edits;
+mod make;
+pub mod manager;
 mod pass;
 pub mod pipelines;
+mod transforms;
 
 pub use pass::{Options, Pass, PassOption};
 
 /// Every pass of pcc.
-pub const PASSES: &[Pass] = &[];
+pub const PASSES: &[Pass] = &[
+    transforms::expand_array_operations::PASS,
+    transforms::isolate_effects::PASS,
+    transforms::analyze_dependences::PASS,
+    transforms::unify_distribution::PASS,
+    transforms::split_boundary_loops::PASS,
+    transforms::partition_loops::PASS,
+    transforms::insert_communication::PASS,
+    transforms::optimize_communication::PASS,
+    transforms::lower_to_runtime::PASS,
+];

@@ -44,11 +44,28 @@ pub struct Settings {
 }
 
 /// The target's pipeline, in MLIR's syntax.
-pub fn pipeline(_settings: &Settings) -> String {
-    "builtin.module()".into()
+pub fn pipeline(settings: &Settings) -> String {
+    let Settings { target, parallelize, fp_model, .. } = settings;
+    let choices = format!("{{parallelize={parallelize} fp-model={fp_model}}}");
+    let passes = match target {
+        Target::Serial => vec![],
+        Target::Mpi => vec![
+            // These two restate code, so they come before anything is concluded about it.
+            "expand-array-operations".into(),
+            "isolate-effects".into(),
+            "analyze-dependences".into(),
+            format!("unify-distribution{choices}"),
+            // A nest is split once it is known to run on its owner, and before its sections are described.
+            "split-boundary-loops".into(),
+            format!("partition-loops{choices}"),
+            "insert-communication".into(),
+            "optimize-communication".into(),
+        ],
+    };
+    format!("builtin.module({})", passes.join(","))
 }
 
 /// The pipeline that turns what is left of the `dist` and `mpi` dialects into code that can be printed.
 pub fn lowering() -> String {
-    "builtin.module()".into()
+    "builtin.module(lower-to-runtime)".into()
 }

@@ -272,7 +272,9 @@ impl Place {
     pub fn variable(&self) -> Option<VarId> {
         match &self.kind {
             PlaceKind::Var(var) => Some(*var),
-            PlaceKind::Index(whole, _) | PlaceKind::Member(whole, _) | PlaceKind::Substring(whole, _) => whole.variable(),
+            PlaceKind::Index(whole, _) | PlaceKind::Member(whole, _) | PlaceKind::Substring(whole, _) => {
+                whole.variable()
+            }
             PlaceKind::Deref(pointer, _) => pointer.as_load()?.variable(),
             PlaceKind::Temporary(_) => None,
         }

@@ -13,7 +13,11 @@ impl<'p> Analysis<'p> {
         }
         let positions = pair.map(|access| self.parameter_behind(proc, access));
         let sites = self.calls.sites(proc.id);
-        if positions == [None, None] || positions[0] == positions[1] || sites.is_empty() || !proc.entries.is_empty() {
+        if positions == [None, None]
+            || positions[0] == positions[1]
+            || sites.is_empty()
+            || !proc.entries.is_empty()
+        {
             return true;
         }
         sites.iter().any(|site| {
@@ -31,9 +35,10 @@ impl<'p> Analysis<'p> {
         let base = access.address.place().filter(|_| !access.address.follows())?;
         let var = match &base.kind {
             PlaceKind::Var(var) => Some(*var).filter(|var| self.program[*var].storage == Storage::Reference),
-            PlaceKind::Deref(pointer, None) if proc.language == Language::C => {
-                pointer.as_load()?.as_var().filter(|_| self.is_steady(pointer, &self.block_touches(&proc.body)))
-            }
+            PlaceKind::Deref(pointer, None) if proc.language == Language::C => pointer
+                .as_load()?
+                .as_var()
+                .filter(|_| self.is_steady(pointer, &self.block_touches(&proc.body))),
             _ => None,
         }?;
         proc.params.iter().position(|param| *param == var)

@@ -28,7 +28,9 @@ pub fn allocation_sites(program: &Program, library: &Library) -> Table<Site, Vec
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
             let mut here = match &stmt.kind {
-                StmtKind::Allocate(allocate) => allocate.objects.iter().map(|(pointer, _)| site(pointer)).collect(),
+                StmtKind::Allocate(allocate) => {
+                    allocate.objects.iter().map(|(pointer, _)| site(pointer)).collect()
+                }
                 StmtKind::Assign(assign) if reallocated(assign).is_some() => vec![site(assign)],
                 _ => vec![],
             };
@@ -107,14 +109,22 @@ impl Wrappers<'_> {
 
     /// Collects the values assigned to `var`, and gives the calls that allocate through its address.
     /// Fails if anything else can set it.
-    fn definitions<'e>(&mut self, proc: &'e Proc, var: VarId, values: &mut Vec<&'e Expr>) -> Option<Vec<Site>> {
-        let is_address = |expr: &Expr| matches!(&expr.kind, ExprKind::AddressOf(it) if it.as_var() == Some(var));
+    fn definitions<'e>(
+        &mut self,
+        proc: &'e Proc,
+        var: VarId,
+        values: &mut Vec<&'e Expr>,
+    ) -> Option<Vec<Site>> {
+        let is_address =
+            |expr: &Expr| matches!(&expr.kind, ExprKind::AddressOf(it) if it.as_var() == Some(var));
         let (mut sites, mut addresses, mut hidden) = (vec![], 0, false);
         proc.body.walk(&mut |stmt| {
             let mut assigns = vec![];
             match &stmt.kind {
                 StmtKind::Assign(assign) => assigns.push(assign),
-                StmtKind::Declare(all) => values.extend(all.iter().filter(|it| it.var == var).flat_map(|it| &it.value)),
+                StmtKind::Declare(all) => {
+                    values.extend(all.iter().filter(|it| it.var == var).flat_map(|it| &it.value))
+                }
                 StmtKind::For(counted) => hidden |= counted.index == var,
                 StmtKind::Opaque(opaque) => hidden |= opaque.jumps || opaque.writes.contains(&var),
                 _ => {}
@@ -122,10 +132,13 @@ impl Wrappers<'_> {
             stmt.walk_nodes(&mut |node| match node {
                 Node::Expr(expr) if is_address(expr) => addresses += 1,
                 Node::Expr(Expr { kind: ExprKind::Assign { assign, .. }, .. }) => assigns.push(assign),
-                Node::Expr(Expr { kind: ExprKind::Opaque(it), .. }) => hidden |= it.jumps || it.writes.contains(&var),
+                Node::Expr(Expr { kind: ExprKind::Opaque(it), .. }) => {
+                    hidden |= it.jumps || it.writes.contains(&var)
+                }
                 Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                     let Callee::Direct(callee, _) = call.callee else { return };
-                    let routine = self.library.get(callee).filter(|_| !self.program.procs.contains_key(&callee));
+                    let routine =
+                        self.library.get(callee).filter(|_| !self.program.procs.contains_key(&callee));
                     let fills = |arg: &Arg| {
                         routine.is_some_and(|it| it.use_of(arg.position) == Use::Allocate)
                             && matches!(&arg.value, Operand::Value(it) if is_address(uncast(it)))

@@ -11,16 +11,21 @@ const LEAST_ROW: i64 = 8;
 pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
     let mut lengths = vec![];
     for subscript in accesses.iter().flat_map(|access| access.address.subscripts()) {
-        let varying = subscript.at.atoms().filter(|atom| !symbols.locals_of(*atom).is_empty()).unique().collect_vec();
+        let varying =
+            subscript.at.atoms().filter(|atom| !symbols.locals_of(*atom).is_empty()).unique().collect_vec();
         for atom in &varying {
             let (factor, _) = subscript.at.split(*atom);
-            let Some((_, lead)) = factor.terms().iter().max_by_key(|(monomial, _)| monomial.len()) else { continue };
+            let Some((_, lead)) = factor.terms().iter().max_by_key(|(monomial, _)| monomial.len()) else {
+                continue;
+            };
             match factor.as_constant() {
                 None if symbols.is_invariant(&factor) => {
                     let whole = factor.quotient(&[], *lead);
                     lengths.push(if &whole * *lead == factor { whole } else { &factor * lead.signum() });
                 }
-                Some(length) if length.abs() >= LEAST_ROW && varying.len() > 1 => lengths.push(length.abs().into()),
+                Some(length) if length.abs() >= LEAST_ROW && varying.len() > 1 => {
+                    lengths.push(length.abs().into())
+                }
                 _ => {}
             }
         }
@@ -72,15 +77,27 @@ pub fn paired(addresses: [&Address; 2]) -> Vec<[Subscript; 2]> {
     let mut pairs = vec![];
     for segments in left.zip(right) {
         let mut by_stride: Vec<[Subscript; 2]> = vec![];
-        for (side, step) in <[_; 2]>::from(segments).into_iter().enumerate().flat_map(|(side, steps)| steps.iter().map(move |step| (side, step))) {
+        for (side, step) in <[_; 2]>::from(segments)
+            .into_iter()
+            .enumerate()
+            .flat_map(|(side, steps)| steps.iter().map(move |step| (side, step)))
+        {
             let Step::Index(subscript) = step else { continue };
-            let position = by_stride.iter().position(|pair| pair[0].stride == subscript.stride).unwrap_or_else(|| {
-                by_stride.push([0, 1].map(|_| Subscript::new(subscript.stride.clone(), Poly::default(), None)));
-                by_stride.len() - 1
-            });
+            let position =
+                by_stride.iter().position(|pair| pair[0].stride == subscript.stride).unwrap_or_else(|| {
+                    by_stride.push(
+                        [0, 1].map(|_| Subscript::new(subscript.stride.clone(), Poly::default(), None)),
+                    );
+                    by_stride.len() - 1
+                });
             let own = &mut by_stride[position][side];
             let limits = subscript.limits.clone().filter(|_| own.at.is_zero());
-            *own = Subscript { at: &own.at + &subscript.at, span: own.span + subscript.span - 1, limits, ..subscript.clone() };
+            *own = Subscript {
+                at: &own.at + &subscript.at,
+                span: own.span + subscript.span - 1,
+                limits,
+                ..subscript.clone()
+            };
         }
         pairs.extend(by_stride);
     }

@@ -97,7 +97,9 @@ impl<'p> CallGraph<'p> {
             entered.extend(unbound(points_to.opaque_callees(opaque)));
         }
         stmt.walk_nodes(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Opaque(it), .. }) => entered.extend(unbound(points_to.opaque_callees(it))),
+            Node::Expr(Expr { kind: ExprKind::Opaque(it), .. }) => {
+                entered.extend(unbound(points_to.opaque_callees(it)))
+            }
             Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                 for callee in points_to.callees(call) {
                     entered.push((callee, Some(&**call)));
@@ -106,7 +108,8 @@ impl<'p> CallGraph<'p> {
                         match library.get(callee).map(|routine| routine.use_of(arg.position)) {
                             Some(Use::Call) | None => entered.extend(unbound(given)),
                             Some(Use::Defer) => {
-                                self.spontaneous.extend(given.iter().filter_map(|it| Some(points_to.entry(*it)?.0)));
+                                self.spontaneous
+                                    .extend(given.iter().filter_map(|it| Some(points_to.entry(*it)?.0)));
                             }
                             Some(_) => {}
                         }

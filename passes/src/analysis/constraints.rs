@@ -61,7 +61,9 @@ impl System {
             let Meaning::Op(op, left, right) = &*symbols.meaning(atom) else { continue };
             let value = Poly::from(atom);
             match (op, right.as_constant()) {
-                (BinaryOp::Div, Some(divisor @ 1..)) => self.is_remainder(&(left - &(&value * divisor)), divisor),
+                (BinaryOp::Div, Some(divisor @ 1..)) => {
+                    self.is_remainder(&(left - &(&value * divisor)), divisor)
+                }
                 (BinaryOp::Rem, Some(divisor @ 1..)) => {
                     self.zero(&(left - &value) - &(&Poly::from(symbols.local(None, None)) * divisor));
                     self.is_remainder(&value, divisor);
@@ -89,7 +91,8 @@ impl System {
             }
             row
         };
-        let [equal, at_least] = [&self.equal, &self.at_least].map(|all| all.iter().map(row).collect::<Vec<_>>());
+        let [equal, at_least] =
+            [&self.equal, &self.at_least].map(|all| all.iter().map(row).collect::<Vec<_>>());
         an.isl.set(dims.len(), columns.len() + 1, &equal, &at_least)
     }
 
@@ -106,7 +109,12 @@ fn extremes(poly: &Poly, wanted: BinaryOp, symbols: &Symbols) -> Vec<Poly> {
         ([atom], 1) => match &*symbols.meaning(*atom) {
             Meaning::Op(op, left, right) if *op == wanted => {
                 let rest = poly - &Poly::from(*atom);
-                Some([left, right].into_iter().flat_map(|side| extremes(&(&rest + side), wanted, symbols)).collect())
+                Some(
+                    [left, right]
+                        .into_iter()
+                        .flat_map(|side| extremes(&(&rest + side), wanted, symbols))
+                        .collect(),
+                )
             }
             _ => None,
         },
@@ -154,7 +162,9 @@ impl<'a> Twin<'a> {
 
     /// Whether this monomial is a variable of this instance alone.
     pub fn owns(&self, monomial: &Monomial) -> bool {
-        monomial.iter().any(|atom| self.symbols.locals_of(*atom).iter().any(|local| self.made.contains(local)))
+        monomial
+            .iter()
+            .any(|atom| self.symbols.locals_of(*atom).iter().any(|local| self.made.contains(local)))
     }
 
     /// Whether a monomial of this instance may take any value that the constraints allow: it is a loop's

@@ -49,7 +49,9 @@ pub fn own_targets(stmt: &Stmt) -> Vec<Target> {
         StmtKind::Jump(jump) => targets(jump),
         StmtKind::Return(_) | StmtKind::Opaque(Opaque { jumps: true, .. }) => vec![Target::Outside],
         StmtKind::Io(io) => {
-            let label = |(_, it): &(Name, Specifier)| if let Specifier::Jump(to) = it { Some(Target::Label(*to)) } else { None };
+            let label = |(_, it): &(Name, Specifier)| {
+                if let Specifier::Jump(to) = it { Some(Target::Label(*to)) } else { None }
+            };
             io.specifiers.iter().filter_map(label).collect()
         }
         _ => vec![],
@@ -85,7 +87,9 @@ fn jump_counts(block: &Block) -> FxHashMap<Option<Name>, usize> {
         for target in own_targets(stmt) {
             match target {
                 Target::Label(label) => *counts.entry(Some(label)).or_default() += 1,
-                Target::Outside if !matches!(stmt.kind, StmtKind::Return(_)) => *counts.entry(None).or_default() += 1,
+                Target::Outside if !matches!(stmt.kind, StmtKind::Return(_)) => {
+                    *counts.entry(None).or_default() += 1
+                }
                 _ => {}
             }
         }
@@ -114,7 +118,8 @@ impl<'p> Analysis<'p> {
         if labels.is_empty() {
             return !has_entry;
         }
-        let (all, own) = (self.jump_counts.get_or(proc.id, || Rc::new(jump_counts(&proc.body))), jump_counts(block));
+        let (all, own) =
+            (self.jump_counts.get_or(proc.id, || Rc::new(jump_counts(&proc.body))), jump_counts(block));
         !has_entry && labels.iter().chain([&None]).all(|label| all.get(label) == own.get(label))
     }
 
@@ -124,7 +129,10 @@ impl<'p> Analysis<'p> {
         let body = self.block_touches(&counted.body);
         let is_plain = matches!(index.ty, Type::Int { bytes: 4..=8, .. } | Type::Pointer { .. })
             || (counted.test == LoopTest::Counted && matches!(index.ty, Type::Int { bytes: ..=8, .. }));
-        if !is_plain || self.program[counted.index].flags.volatile || !self.is_entered_at_top(proc, &counted.body) {
+        if !is_plain
+            || self.program[counted.index].flags.volatile
+            || !self.is_entered_at_top(proc, &counted.body)
+        {
             return false;
         }
         // Fortran forbids changing the index, but a callee may be seen to write it only through another caller.
@@ -137,7 +145,9 @@ impl<'p> Analysis<'p> {
             LoopTest::Counted => return step != Some(0),
             LoopTest::Lt | LoopTest::Le => step.is_none_or(|step| step > 0),
             // An unsigned index that passes zero wraps round.
-            LoopTest::Gt | LoopTest::Ge if is_unsigned(&index.ty) => step == Some(-1) && counted.test == LoopTest::Gt,
+            LoopTest::Gt | LoopTest::Ge if is_unsigned(&index.ty) => {
+                step == Some(-1) && counted.test == LoopTest::Gt
+            }
             LoopTest::Gt | LoopTest::Ge => step.is_none_or(|step| step < 0),
             LoopTest::Ne => matches!(step, Some(1 | -1)) && !is_unsigned(&index.ty),
         };
@@ -149,7 +159,9 @@ impl<'p> Analysis<'p> {
             (_, limit) => matches!(limit, Type::Int { bytes: ..=8, .. }),
         };
         let touches = self.touches(stmt);
-        heads_for_limit && compares_as_is && [&counted.limit, &counted.step].iter().all(|it| self.is_steady(it, &touches))
+        heads_for_limit
+            && compares_as_is
+            && [&counted.limit, &counted.step].iter().all(|it| self.is_steady(it, &touches))
     }
 
     /// Whether an expression has no side effect, and keeps its value across these writes.
@@ -163,7 +175,9 @@ impl<'p> Analysis<'p> {
             Node::Expr(Expr { kind: ExprKind::Call(_), .. }) => {
                 let mut call = Touches::default();
                 self.add_node(node, self.program.procs[0].location, &mut call);
-                !call.writes.is_empty() || !call.hazards.is_empty() || call.reads.keys().any(|it| across.writes.contains_key(it))
+                !call.writes.is_empty()
+                    || !call.hazards.is_empty()
+                    || call.reads.keys().any(|it| across.writes.contains_key(it))
             }
             _ => false,
         })

@@ -21,7 +21,9 @@ pub type Case = Vec<Poly>;
 /// The first `depth` frames stand for the region itself.
 pub fn exposed(an: &Analysis, accesses: &[&Access], depth: usize) -> Vec<bool> {
     let cover = Cover::new(an, accesses, depth);
-    (0..accesses.len()).map(|read| !accesses[read].writes && cover.gaps(read).is_none_or(|it| !it.is_empty())).collect()
+    (0..accesses.len())
+        .map(|read| !accesses[read].writes && cover.gaps(read).is_none_or(|it| !it.is_empty()))
+        .collect()
 }
 
 pub struct Cover<'a, 'p> {
@@ -43,7 +45,10 @@ impl<'a, 'p> Cover<'a, 'p> {
         let (symbols, read) = (&self.an.symbols, self.accesses[position]);
         read.bytes.and(read.address.place())?;
         let is_sure = |(_, write): &(usize, &&Access)| {
-            write.writes && write.update.is_none() && write.bytes == read.bytes && route(&write.address).eq(route(&read.address))
+            write.writes
+                && write.update.is_none()
+                && write.bytes == read.bytes
+                && route(&write.address).eq(route(&read.address))
         };
         let writes = self.accesses.iter().enumerate().filter(is_sure).collect_vec();
         writes.first()?;
@@ -56,7 +61,10 @@ impl<'a, 'p> Cover<'a, 'p> {
             domain.order(&any, &(subscript.span - 1).into(), symbols);
             (subscript.at, subscript.span) = (&subscript.at + &any, 1);
         }
-        for subscript in target.subscripts().filter(|it| !symbols.locals(&it.at).iter().all(|atom| read.indices().contains(atom))) {
+        for subscript in target
+            .subscripts()
+            .filter(|it| !symbols.locals(&it.at).iter().all(|atom| read.indices().contains(atom)))
+        {
             if let Some([least, greatest]) = &subscript.limits {
                 domain.order(least, &subscript.at, symbols);
                 domain.order(&subscript.at, greatest, symbols);
@@ -70,13 +78,17 @@ impl<'a, 'p> Cover<'a, 'p> {
         for (order, write) in writes {
             let subscripts = paired([&delinearize(&write.address, &self.row_lengths), &target]);
             let is_far = |[written, read]: &[Subscript; 2]| {
-                symbols.is_invariant(&read.at) && (&read.at - &written.at).as_constant().is_some_and(|gap| !(0..written.span).contains(&gap))
+                symbols.is_invariant(&read.at)
+                    && (&read.at - &written.at)
+                        .as_constant()
+                        .is_some_and(|gap| !(0..written.span).contains(&gap))
             };
             if subscripts.iter().any(is_far) {
                 continue;
             }
             let common = shared_depth(&write.context, &read.context);
-            let earlier_trips = (self.depth..common).filter(|level| matches!(*write.context[*level], FrameKind::Loop { step: Some(_), .. }));
+            let earlier_trips = (self.depth..common)
+                .filter(|level| matches!(*write.context[*level], FrameKind::Loop { step: Some(_), .. }));
             for same in earlier_trips.chain((order < position).then_some(common)) {
                 sources.extend(self.source(write, &subscripts, same, same < common, &mut dims));
             }
@@ -94,8 +106,20 @@ impl<'a, 'p> Cover<'a, 'p> {
                 return Some(vec![]);
             }
         }
-        let as_poly = |row: Vec<i64>| ordered.iter().zip(&row[1..]).map(|(it, value)| Poly::term(it.clone(), *value)).chain([row[0].into()]).sum();
-        Some(left.shadow(inputs, ordered.len())?.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
+        let as_poly = |row: Vec<i64>| {
+            ordered
+                .iter()
+                .zip(&row[1..])
+                .map(|(it, value)| Poly::term(it.clone(), *value))
+                .chain([row[0].into()])
+                .sum()
+        };
+        Some(
+            left.shadow(inputs, ordered.len())?
+                .into_iter()
+                .map(|case| case.into_iter().map(as_poly).collect())
+                .collect(),
+        )
     }
 
     /// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
@@ -113,14 +137,19 @@ impl<'a, 'p> Cover<'a, 'p> {
         if own.iter().any(|frame| matches!(**frame, FrameKind::Maybe | FrameKind::Loop { step: None, .. })) {
             return None;
         }
-        let [shared, indices] = [outer, own].map(|frames| frames.iter().filter_map(|frame| frame.index()).collect_vec());
+        let [shared, indices] =
+            [outer, own].map(|frames| frames.iter().filter_map(|frame| frame.index()).collect_vec());
         let is_shared = |atom: Atom| match *symbols.meaning(atom) {
-            Meaning::Local { within, .. } => !indices.contains(&atom) && within.is_none_or(|index| shared.contains(&index)),
+            Meaning::Local { within, .. } => {
+                !indices.contains(&atom) && within.is_none_or(|index| shared.contains(&index))
+            }
             _ => true,
         };
         let (mut system, mut twin) = (System::default(), Twin::new(symbols, &is_shared));
         own.iter().for_each(|frame| system.enter(frame, &mut twin));
-        if let (true, FrameKind::Loop { index, step: Some(step), .. }) = (looks_back, own.first().map_or(&FrameKind::Maybe, |it| it)) {
+        if let (true, FrameKind::Loop { index, step: Some(step), .. }) =
+            (looks_back, own.first().map_or(&FrameKind::Maybe, |it| it))
+        {
             let gap = &Poly::from(*index) - &twin.of(&(*index).into());
             system.order(&1.into(), &(&gap * step.signum()), symbols);
         }
@@ -141,7 +170,12 @@ impl<'a, 'p> Cover<'a, 'p> {
     pub fn can_avoid(&self, cases: &[Case]) -> bool {
         let symbols = &self.an.symbols;
         let mut realistic = System::default();
-        for frame in self.accesses.iter().flat_map(|access| access.context.iter()).unique_by(|frame| std::rc::Rc::as_ptr(frame)) {
+        for frame in self
+            .accesses
+            .iter()
+            .flat_map(|access| access.context.iter())
+            .unique_by(|frame| std::rc::Rc::as_ptr(frame))
+        {
             if let FrameKind::Loop { first, last, step: Some(step), .. } = &**frame {
                 let span = &(last - first) * step.signum();
                 if span.as_constant().is_none() && symbols.is_invariant(&span) {
@@ -155,10 +189,13 @@ impl<'a, 'p> Cover<'a, 'p> {
             system
         };
         let cases = cases.iter().map(as_system).collect_vec();
-        let dims: IndexSet<Monomial> = cases.iter().chain([&realistic]).flat_map(System::monomials).cloned().collect();
+        let dims: IndexSet<Monomial> =
+            cases.iter().chain([&realistic]).flat_map(System::monomials).cloned().collect();
         dims.iter().for_each(|it| realistic.order(&REALISTIC.into(), &Poly::term(it.clone(), 1), symbols));
         self.an.isl.renew();
-        let left = cases.iter().fold(realistic.solutions(self.an, &dims), |left, case| left.subtract(&case.solutions(self.an, &dims)));
+        let left = cases.iter().fold(realistic.solutions(self.an, &dims), |left, case| {
+            left.subtract(&case.solutions(self.an, &dims))
+        });
         left.shadow(dims.len(), dims.len()).is_some() && !left.is_empty()
     }
 }

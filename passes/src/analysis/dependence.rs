@@ -60,21 +60,37 @@ enum Comparison {
 impl Tester<'_, '_> {
     /// Whether all these accesses share a subscript that names the iteration, and whether that is proved.
     pub fn stay_in_own_slice(&self, accesses: &[&Access]) -> Option<Overlap> {
-        let addresses = accesses.iter().map(|it| it.bytes.map(|_| self.natural(&it.address))).collect::<Option<Vec<_>>>()?;
+        let addresses = accesses
+            .iter()
+            .map(|it| it.bytes.map(|_| self.natural(&it.address)))
+            .collect::<Option<Vec<_>>>()?;
         let leading = |address: &Address| {
-            let end = address.steps.iter().position(|step| matches!(step, Step::Index(it) if self.slope(it).is_some()))?;
+            let end = address
+                .steps
+                .iter()
+                .position(|step| matches!(step, Step::Index(it) if self.slope(it).is_some()))?;
             let Step::Index(slice) = &address.steps[end] else { return None };
-            Some((route(&Address { steps: address.steps[..end].to_vec(), ..address.clone() }).cloned().collect_vec(), slice.stride.clone(), slice.at.clone()))
+            Some((
+                route(&Address { steps: address.steps[..end].to_vec(), ..address.clone() })
+                    .cloned()
+                    .collect_vec(),
+                slice.stride.clone(),
+                slice.at.clone(),
+            ))
         };
         addresses.iter().map(leading).all_equal_value().ok()??;
-        let is_proved = addresses.iter().all(|it| it.regular && !it.follows()) && self.is_one_view(&addresses);
+        let is_proved =
+            addresses.iter().all(|it| it.regular && !it.follows()) && self.is_one_view(&addresses);
         Some(if is_proved { Overlap::Never } else { Overlap::Unproved })
     }
 
     /// With `carried`, only different iterations count.
     pub fn overlap(&self, pair: [&Access; 2], carried: bool) -> Overlap {
-        let anywhere = || Overlap::Possible(vec![(true, vec![Distance::FORWARD]), (false, vec![Distance::FORWARD])]);
-        let ([Some(left_bytes), Some(right_bytes)], true) = (pair.map(|it| it.bytes), pair[0].address.place().is_some()) else {
+        let anywhere =
+            || Overlap::Possible(vec![(true, vec![Distance::FORWARD]), (false, vec![Distance::FORWARD])]);
+        let ([Some(left_bytes), Some(right_bytes)], true) =
+            (pair.map(|it| it.bytes), pair[0].address.place().is_some())
+        else {
             return anywhere();
         };
         let plain = pair.map(|it| it.address.clone());
@@ -83,10 +99,16 @@ impl Tester<'_, '_> {
         let follows = plain.iter().any(Address::follows);
         let parting = left.iter().zip(&right).find(|(left, right)| left != right);
         match parting {
-            Some((Step::Member(Some(_), _), Step::Member(Some(_), _))) if is_regular && !follows => return Overlap::Never,
-            Some((Step::Member(Some(_), _), Step::Member(Some(_), _))) if follows => return Overlap::Unproved,
+            Some((Step::Member(Some(_), _), Step::Member(Some(_), _))) if is_regular && !follows => {
+                return Overlap::Never;
+            }
+            Some((Step::Member(Some(_), _), Step::Member(Some(_), _))) if follows => {
+                return Overlap::Unproved;
+            }
             // One is a table's entry, and the other is in a row.
-            _ if left.iter().filter(|it| ***it == Step::Follow).count() != right.iter().filter(|it| ***it == Step::Follow).count() => {
+            _ if left.iter().filter(|it| ***it == Step::Follow).count()
+                != right.iter().filter(|it| ***it == Step::Follow).count() =>
+            {
                 return if pair[0].may_meet(pair[1]) { anywhere() } else { Overlap::Never };
             }
             _ => {}
@@ -96,7 +118,9 @@ impl Tester<'_, '_> {
         let mut found = anywhere();
         if is_regular && is_alike && is_affine {
             found = self.solve(pair, &Comparison::Subscripts(paired(plain.each_ref())), carried);
-        } else if let [Some(left), Some(right)] = [(&plain[0], left_bytes), (&plain[1], right_bytes)].map(|(it, bytes)| flatten(it, bytes)) {
+        } else if let [Some(left), Some(right)] =
+            [(&plain[0], left_bytes), (&plain[1], right_bytes)].map(|(it, bytes)| flatten(it, bytes))
+        {
             found = self.solve(pair, &Comparison::Bytes([left, right]), carried);
         }
         let split = plain.each_ref().map(|it| delinearize(it, &self.row_lengths));
@@ -119,12 +143,15 @@ impl Tester<'_, '_> {
     }
 
     fn is_affine(&self, poly: &Poly) -> bool {
-        poly.terms().iter().all(|(monomial, _)| monomial.len() < 2 || self.an.symbols.is_invariant(&Poly::term(monomial.clone(), 1)))
+        poly.terms().iter().all(|(monomial, _)| {
+            monomial.len() < 2 || self.an.symbols.is_invariant(&Poly::term(monomial.clone(), 1))
+        })
     }
 
     /// Whether the addresses agree on the array's dimensions, as far as each goes.
     fn is_one_view(&self, addresses: &[Address]) -> bool {
-        let outer = |address: &Address| address.steps.iter().take_while(|it| matches!(it, Step::Index(_))).count();
+        let outer =
+            |address: &Address| address.steps.iter().take_while(|it| matches!(it, Step::Index(_))).count();
         addresses.iter().tuple_windows().all(|(left, right)| {
             let is_same_route = route(left).eq(route(right));
             let depth = if is_same_route { usize::MAX } else { outer(left).max(outer(right)) };
@@ -135,7 +162,9 @@ impl Tester<'_, '_> {
     /// The factor of the loop's index, in a subscript that depends on nothing else that varies.
     fn slope(&self, subscript: &Subscript) -> Option<i64> {
         let (factor, rest) = subscript.at.split(self.iterations.index);
-        factor.as_constant().filter(|factor| factor.abs() >= subscript.span && self.an.symbols.is_invariant(&rest))
+        factor
+            .as_constant()
+            .filter(|factor| factor.abs() >= subscript.span && self.an.symbols.is_invariant(&rest))
     }
 
     fn solve(&self, pair: [&Access; 2], comparison: &Comparison, carried: bool) -> Overlap {
@@ -145,7 +174,9 @@ impl Tester<'_, '_> {
             return Overlap::Never;
         }
         let (symbols, index) = (&self.an.symbols, self.iterations.index);
-        let is_shared = |atom: Atom| atom != index && matches!(*symbols.meaning(atom), Meaning::Local { within: None, .. });
+        let is_shared = |atom: Atom| {
+            atom != index && matches!(*symbols.meaning(atom), Meaning::Local { within: None, .. })
+        };
         let mut twins = [Twin::identity(symbols), Twin::new(symbols, &is_shared)];
         let mut system = System::default();
         for (access, twin) in pair.iter().zip(&mut twins) {
@@ -157,8 +188,12 @@ impl Tester<'_, '_> {
             system.order(&right, &(&left + (ranges[0].1 - 1)), symbols);
         };
         match comparison {
-            Comparison::Subscripts(all) => all.iter().for_each(|it| meet(it.each_ref().map(|it| (&it.at, it.span)), &mut twins)),
-            Comparison::Bytes(ranges) => meet(ranges.each_ref().map(|(offset, bytes)| (offset, *bytes)), &mut twins),
+            Comparison::Subscripts(all) => {
+                all.iter().for_each(|it| meet(it.each_ref().map(|it| (&it.at, it.span)), &mut twins))
+            }
+            Comparison::Bytes(ranges) => {
+                meet(ranges.each_ref().map(|(offset, bytes)| (offset, *bytes)), &mut twins)
+            }
         }
         for (access, twin) in pair.iter().zip(&mut twins) {
             for subscript in access.address.subscripts().filter(|it| !self.is_exact(&it.at, access)) {
@@ -174,11 +209,16 @@ impl Tester<'_, '_> {
         }
         let common = &pair[0].context[..shared_depth(&pair[0].context, &pair[1].context)];
         let gaps = common.iter().filter_map(|frame| match **frame {
-            FrameKind::Loop { index, step, .. } => Some((&twins[1].of(&index.into()) - &index.into(), step.unwrap_or(1))),
+            FrameKind::Loop { index, step, .. } => {
+                Some((&twins[1].of(&index.into()) - &index.into(), step.unwrap_or(1)))
+            }
             _ => None,
         });
         let gaps = gaps.collect_vec();
-        let found = [true, false].into_iter().filter_map(|first| Some((first, self.distances(&system, &gaps, first)?))).collect_vec();
+        let found = [true, false]
+            .into_iter()
+            .filter_map(|first| Some((first, self.distances(&system, &gaps, first)?)))
+            .collect_vec();
         if found.is_empty() { Overlap::Never } else { Overlap::Possible(found) }
     }
 
@@ -190,7 +230,8 @@ impl Tester<'_, '_> {
     fn plainly_differ(&self, [left, right]: &[Subscript; 2], carried: bool) -> bool {
         let Some(gap) = (&right.at - &left.at).as_constant() else { return false };
         let is_fixed = self.an.symbols.is_invariant(&left.at);
-        (is_fixed && (gap >= left.span || -gap >= right.span)) || (carried && gap == 0 && self.slope(left).and(self.slope(right)).is_some())
+        (is_fixed && (gap >= left.span || -gap >= right.span))
+            || (carried && gap == 0 && self.slope(left).and(self.slope(right)).is_some())
     }
 
     /// The distances when the `first` access, or else the second, runs in an earlier iteration, if it can.

@@ -37,7 +37,15 @@ unsafe extern "C" {
     fn isl_mat_rows(matrix: Handle) -> c_int;
     fn isl_mat_cols(matrix: Handle) -> c_int;
     fn isl_mat_free(matrix: Handle) -> Handle;
-    fn isl_basic_set_from_constraint_matrices(space: Handle, equal: Handle, at_least: Handle, a: c_int, b: c_int, c: c_int, d: c_int) -> Handle;
+    fn isl_basic_set_from_constraint_matrices(
+        space: Handle,
+        equal: Handle,
+        at_least: Handle,
+        a: c_int,
+        b: c_int,
+        c: c_int,
+        d: c_int,
+    ) -> Handle;
     fn isl_basic_set_equalities_matrix(set: Handle, a: c_int, b: c_int, c: c_int, d: c_int) -> Handle;
     fn isl_basic_set_inequalities_matrix(set: Handle, a: c_int, b: c_int, c: c_int, d: c_int) -> Handle;
     fn isl_basic_set_free(set: Handle) -> Handle;
@@ -98,17 +106,32 @@ impl Context {
             let [equal, at_least] = [equal, at_least].map(|rows| {
                 let mut matrix = isl_mat_alloc(self.0, rows.len() as c_uint, columns as c_uint);
                 for (number, row) in (0..).zip(rows) {
-                    for (column, value) in (0..).zip(row.iter().copied().chain(std::iter::repeat(0)).take(columns)) {
+                    for (column, value) in
+                        (0..).zip(row.iter().copied().chain(std::iter::repeat(0)).take(columns))
+                    {
                         matrix = match c_int::try_from(value) {
                             Ok(small) => isl_mat_set_element_si(matrix, number, column, small),
-                            Err(_) => isl_mat_set_element_val(matrix, number, column, isl_val_int_from_si(self.0, value)),
+                            Err(_) => isl_mat_set_element_val(
+                                matrix,
+                                number,
+                                column,
+                                isl_val_int_from_si(self.0, value),
+                            ),
                         };
                     }
                 }
                 matrix
             });
             let space = isl_space_set_alloc(self.0, 0, dims as c_uint);
-            let basic = isl_basic_set_from_constraint_matrices(space, equal, at_least, CONSTANT, SET, EXISTENTIAL, PARAMETER);
+            let basic = isl_basic_set_from_constraint_matrices(
+                space,
+                equal,
+                at_least,
+                CONSTANT,
+                SET,
+                EXISTENTIAL,
+                PARAMETER,
+            );
             Set(isl_set_from_basic_set(basic), PhantomData)
         }
     }
@@ -136,7 +159,8 @@ impl Set<'_> {
     /// The least and greatest value of a dimension, where there is one.
     pub fn range(&self, dim: usize) -> [Option<i64>; 2] {
         // SAFETY: isl consumes the copies.
-        [isl_set_dim_min_val, isl_set_dim_max_val].map(|extreme| unsafe { take(extreme(isl_set_copy(self.0), dim as c_int)) })
+        [isl_set_dim_min_val, isl_set_dim_max_val]
+            .map(|extreme| unsafe { take(extreme(isl_set_copy(self.0), dim as c_int)) })
     }
 
     /// A superset of the projection on the first `kept` of `dims` dimensions, as alternatives that are each a
@@ -144,15 +168,19 @@ impl Set<'_> {
     pub fn shadow(&self, kept: usize, dims: usize) -> Option<Vec<Vec<Row>>> {
         // SAFETY: each handle is freed once, and matrices are read within their size.
         unsafe {
-            let projected = isl_set_project_out(isl_set_copy(self.0), SET, kept as c_uint, (dims - kept) as c_uint);
+            let projected =
+                isl_set_project_out(isl_set_copy(self.0), SET, kept as c_uint, (dims - kept) as c_uint);
             let simple = Self(isl_set_coalesce(isl_set_remove_divs(projected)), PhantomData);
             let list = isl_set_get_basic_set_list(simple.0);
             let alternative = |position| {
                 let basic = isl_basic_set_list_get_at(list, position);
-                let equal = rows(isl_basic_set_equalities_matrix(basic, CONSTANT, SET, EXISTENTIAL, PARAMETER));
-                let at_least = rows(isl_basic_set_inequalities_matrix(basic, CONSTANT, SET, EXISTENTIAL, PARAMETER));
+                let equal =
+                    rows(isl_basic_set_equalities_matrix(basic, CONSTANT, SET, EXISTENTIAL, PARAMETER));
+                let at_least =
+                    rows(isl_basic_set_inequalities_matrix(basic, CONSTANT, SET, EXISTENTIAL, PARAMETER));
                 isl_basic_set_free(basic);
-                let both_ways = equal?.into_iter().flat_map(|row| [row.iter().map(|value| -value).collect(), row]);
+                let both_ways =
+                    equal?.into_iter().flat_map(|row| [row.iter().map(|value| -value).collect(), row]);
                 Some(both_ways.chain(at_least?).collect())
             };
             let count = isl_basic_set_list_size(list);
@@ -167,7 +195,9 @@ impl Set<'_> {
 unsafe fn take(value: Handle) -> Option<i64> {
     // SAFETY: the caller hands over a value or null.
     unsafe {
-        let fits = isl_val_is_int(value) == 1 && isl_val_cmp_si(value, 1 << 48) < 0 && isl_val_cmp_si(value, -1 << 48) > 0;
+        let fits = isl_val_is_int(value) == 1
+            && isl_val_cmp_si(value, 1 << 48) < 0
+            && isl_val_cmp_si(value, -1 << 48) > 0;
         let number = fits.then(|| isl_val_get_num_si(value));
         isl_val_free(value);
         number
@@ -178,7 +208,11 @@ unsafe fn take(value: Handle) -> Option<i64> {
 unsafe fn rows(matrix: Handle) -> Option<Vec<Row>> {
     // SAFETY: the caller hands over a matrix or null, whose size is then negative.
     unsafe {
-        let row = |row| (0..isl_mat_cols(matrix)).map(|column| take(isl_mat_get_element_val(matrix, row, column))).collect();
+        let row = |row| {
+            (0..isl_mat_cols(matrix))
+                .map(|column| take(isl_mat_get_element_val(matrix, row, column)))
+                .collect()
+        };
         let all = (!matrix.is_null()).then(|| (0..isl_mat_rows(matrix)).map(row).collect()).flatten();
         isl_mat_free(matrix);
         all

@@ -123,9 +123,12 @@ impl Library {
                 continue;
             }
             let (names, rest) = line.split_at(line.find('(').unwrap_or(line.len()));
-            let routine: Routine = rest
-                .parse()
-                .map_err(|message| SourceError { path: path.into(), line: number, column: 1, message })?;
+            let routine: Routine = rest.parse().map_err(|message| SourceError {
+                path: path.into(),
+                line: number,
+                column: 1,
+                message,
+            })?;
             self.0.extend(names.split_whitespace().map(|name| (name.to_owned(), routine.clone())));
         }
         Ok(())

@@ -33,7 +33,8 @@ enum Fate {
 impl<'p> Analysis<'p> {
     pub fn is_live_after(&self, proc: &'p Proc, stmt: &'p Stmt, objects: &Objects) -> bool {
         objects.iter().any(|object| {
-            let is_watched = self.calls.spontaneous.iter().any(|it| self.call_touches(it.id).reads.contains_key(&object));
+            let is_watched =
+                self.calls.spontaneous.iter().any(|it| self.call_touches(it.id).reads.contains_key(&object));
             is_watched || self.is_read_after(proc, stmt, object)
         })
     }
@@ -46,9 +47,12 @@ impl<'p> Analysis<'p> {
     fn position(&self, proc: &'p Proc, stmt: &Stmt) -> Position<'p> {
         let all = self.liveness.positions.get_or(proc.id, || {
             let mut all = FxHashMap::default();
-            let mut add = |block: &'p Block, parent| all.extend(block.stmts.iter().enumerate().map(|(at, it)| (site(it), (block, at, parent))));
+            let mut add = |block: &'p Block, parent| {
+                all.extend(block.stmts.iter().enumerate().map(|(at, it)| (site(it), (block, at, parent))))
+            };
             add(&proc.body, None);
-            proc.body.walk(&mut |parent| parent.blocks().into_iter().for_each(|block| add(block, Some(parent))));
+            proc.body
+                .walk(&mut |parent| parent.blocks().into_iter().for_each(|block| add(block, Some(parent))));
             Rc::new(all)
         });
         all[&site(stmt)]
@@ -60,9 +64,14 @@ impl<'p> Analysis<'p> {
         loop {
             let (block, position, parent) = self.position(proc, inner);
             // Any statement after a label may be next, by a jump from here on.
-            let after_labels = block.stmts.iter().enumerate().filter(|(_, it)| matches!(it.kind, StmtKind::Label(_)));
+            let after_labels =
+                block.stmts.iter().enumerate().filter(|(_, it)| matches!(it.kind, StmtKind::Label(_)));
             let is_looping = parent.is_some_and(|it| it.loop_facts().is_some());
-            let mut starts = after_labels.map(|(at, _)| at).filter(|at| *at <= position).chain(is_looping.then_some(0)).collect_vec();
+            let mut starts = after_labels
+                .map(|(at, _)| at)
+                .filter(|at| *at <= position)
+                .chain(is_looping.then_some(0))
+                .collect_vec();
             let mut is_gone = false;
             for next in &block.stmts[position + 1..] {
                 match self.fate(proc, next, object) {
@@ -82,14 +91,23 @@ impl<'p> Analysis<'p> {
             for start in starts {
                 let mut again = block.stmts[start..=position].iter().map(|it| self.fate(proc, it, object));
                 let first = again.find(|fate| *fate != Fate::Kept);
-                if first == Some(Fate::Read) || (first == Some(Fate::Diverted) && again.contains(&Fate::Read)) {
+                if first == Some(Fate::Read) || (first == Some(Fate::Diverted) && again.contains(&Fate::Read))
+                {
                     return true;
                 }
             }
             let Some(parent) = parent else { return self.is_read_on_return(proc, object) };
-            let in_header = || self.header_effects(proc, parent, None).accesses.iter().any(|it| !it.writes && it.objects.contains(object));
-            let is_unusual = !self.is_entered_at_top(proc, block) || matches!(parent.kind, StmtKind::Switch(_));
-            if (is_looping && in_header()) || (is_unusual && parent.blocks().iter().flat_map(|it| &it.stmts).any(reads)) {
+            let in_header = || {
+                self.header_effects(proc, parent, None)
+                    .accesses
+                    .iter()
+                    .any(|it| !it.writes && it.objects.contains(object))
+            };
+            let is_unusual =
+                !self.is_entered_at_top(proc, block) || matches!(parent.kind, StmtKind::Switch(_));
+            if (is_looping && in_header())
+                || (is_unusual && parent.blocks().iter().flat_map(|it| &it.stmts).any(reads))
+            {
                 return true;
             }
             inner = parent;
@@ -98,8 +116,13 @@ impl<'p> Analysis<'p> {
 
     fn is_read_on_return(&self, proc: &'p Proc, object: ObjectId) -> bool {
         let var = if let Object::Var(var) = self.points_to.object(object) { Some(var) } else { None };
-        if self.calls.is_recursive(proc.id) || (proc.result.is_some() && var == proc.result) || (var.is_some() && !proc.entries.is_empty()) {
-            return !var.is_some_and(|var| self.dies_with(var, proc) && !self.is_pointed_at(object) && proc.entries.is_empty());
+        if self.calls.is_recursive(proc.id)
+            || (proc.result.is_some() && var == proc.result)
+            || (var.is_some() && !proc.entries.is_empty())
+        {
+            return !var.is_some_and(|var| {
+                self.dies_with(var, proc) && !self.is_pointed_at(object) && proc.entries.is_empty()
+            });
         }
         if proc.flags.main || var.is_some_and(|var| self.dies_with(var, proc)) {
             return false;
@@ -121,7 +144,9 @@ impl<'p> Analysis<'p> {
         stmt.walk_nodes(&mut |node| {
             is_named |= match node {
                 Node::Place(place) => self.points_to.place(place).contains(object),
-                Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => self.points_to.callees(call) != [callee.id],
+                Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+                    self.points_to.callees(call) != [callee.id]
+                }
                 Node::Expr(expr) => matches!(expr.kind, ExprKind::Opaque(_)),
             };
         });

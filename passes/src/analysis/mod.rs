@@ -25,7 +25,7 @@ pub mod touches;
 mod variables;
 pub mod verdict;
 
-pub use allocators::{Site, site};
+pub use allocators::{Site, reallocated, site};
 pub use roles::{Group, Role, by_array};
 
 use call_graph::CallGraph;
@@ -69,7 +69,8 @@ impl<'p> Analysis<'p> {
             locals.entry(owner).or_default().push(var);
         }
         let is_public = |var: &&Var| var.owner.is_none() || matches!(var.storage, Storage::Overlay { .. });
-        let public_objects = points_to.reach(&program.vars.values().filter(is_public).map(|it| points_to.var(it.id)).collect());
+        let public_objects = points_to
+            .reach(&program.vars.values().filter(is_public).map(|it| points_to.var(it.id)).collect());
         let this = Self {
             program,
             library,
@@ -104,7 +105,12 @@ impl<'p> Analysis<'p> {
     pub fn only_does_io(&self, proc: &Proc, stmt: &Stmt) -> bool {
         let mut output = match &stmt.kind {
             StmtKind::Io(io) if !io.is_internal() => None,
-            StmtKind::Eval(call) if proc.language == Language::C && self.routine(call).is_some_and(|it| it.kind == Kind::Output) => Some(call),
+            StmtKind::Eval(call)
+                if proc.language == Language::C
+                    && self.routine(call).is_some_and(|it| it.kind == Kind::Output) =>
+            {
+                Some(call)
+            }
             _ => return false,
         };
         // Output that may call parallel code runs on all ranks where it can: theirs is discarded.

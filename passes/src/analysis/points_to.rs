@@ -99,7 +99,9 @@ impl<'p> PointsTo<'p> {
         let outside = this.only(Object::Outside);
         this.store(&outside, &outside);
         let params = this.entries.values().flat_map(|(_, params)| *params).copied().collect_vec();
-        for var in params.into_iter().chain(program.vars.values().filter(|var| var.flags.external).map(|var| var.id)) {
+        for var in
+            params.into_iter().chain(program.vars.values().filter(|var| var.flags.external).map(|var| var.id))
+        {
             let own = this.only(Object::Var(var));
             let var = &program[var];
             let is_pointer = var.storage == Storage::Reference || program.holds_pointers(&var.ty);
@@ -131,7 +133,7 @@ impl<'p> PointsTo<'p> {
     }
 
     pub fn or_outside(&self, found: Objects) -> Objects {
- if found.is_empty() { self.only(Object::Outside) } else { found }
+        if found.is_empty() { self.only(Object::Outside) } else { found }
     }
 
     /// What the pointers in a value may point at.
@@ -180,6 +182,16 @@ impl<'p> PointsTo<'p> {
         self.objects.iter().flat_map(|(_, _, contents)| contents.iter())
     }
 
+    /// The objects from which pointers lead to any of these.
+    pub fn holders_of(&self, targets: &Objects) -> impl Iterator<Item = ObjectId> {
+        let leads_there =
+            move |contents: &Objects| !contents.is_empty() && self.reach(contents).meets(targets);
+        self.objects
+            .iter()
+            .filter(move |(_, _, contents)| leads_there(contents))
+            .flat_map(|(_, own, _)| own.iter())
+    }
+
     pub fn allocates(&self, call: &Call) -> bool {
         self.yields.contains_key(&site(call))
     }
@@ -200,7 +212,8 @@ impl<'p> PointsTo<'p> {
         let results = opaque.calls.iter().map(|proc| self.contents(&self.only(Object::Result(*proc))));
         let given: Objects = opaque.operands.iter().map(|it| self.targets(it)).collect();
         // A list of initial values only passes its items on.
-        if opaque.reads.is_empty() && opaque.writes.is_empty() && opaque.calls.is_empty() && !given.is_empty() {
+        if opaque.reads.is_empty() && opaque.writes.is_empty() && opaque.calls.is_empty() && !given.is_empty()
+        {
             return given.union(&self.contents(&given));
         }
         self.reach(&named.chain(results).chain([given, self.contents(&self.only(Object::Escaped))]).collect())
@@ -225,7 +238,8 @@ impl<'p> PointsTo<'p> {
         let mut callees = opaque.calls.clone();
         if opaque.calls_indirectly {
             callees.extend(self.procs(&self.opaque(opaque)));
-            callees.extend(self.program.procs.values().filter(|it| it.flags.called_implicitly).map(|it| it.id));
+            callees
+                .extend(self.program.procs.values().filter(|it| it.flags.called_implicitly).map(|it| it.id));
         }
         callees
     }
@@ -256,9 +270,12 @@ impl<'p> PointsTo<'p> {
                 let variable = proc.result.map(|var| self.contents(&self.var(var))).unwrap_or_default();
                 variable.union(&self.contents(&self.only(Object::Result(proc.id))))
             }
-            None if self.library.get(callee).is_some() => {
-                call.args.iter().map(|arg| self.operand(&arg.value)).chain([self.only(Object::Outside)]).collect()
-            }
+            None if self.library.get(callee).is_some() => call
+                .args
+                .iter()
+                .map(|arg| self.operand(&arg.value))
+                .chain([self.only(Object::Outside)])
+                .collect(),
             None => self.contents(&self.only(Object::Escaped)),
         };
         self.callees(call).into_iter().map(of).collect()
@@ -342,7 +359,9 @@ impl<'p> PointsTo<'p> {
                 }
             }
             StmtKind::For(counted) => self.store(&self.var(counted.index), &self.targets(&counted.first)),
-            StmtKind::Return(Some(value)) => self.store(&self.only(Object::Result(proc.id)), &self.targets(value)),
+            StmtKind::Return(Some(value)) => {
+                self.store(&self.only(Object::Result(proc.id)), &self.targets(value))
+            }
             StmtKind::Scope(scope) => scope.bindings.iter().for_each(|(var, value)| self.bind(*var, value)),
             StmtKind::Allocate(allocate) if !allocate.frees => {
                 let copied: Objects = allocate.options.iter().map(|(_, it)| self.pointers_in(it)).collect();
@@ -424,7 +443,9 @@ impl<'p> PointsTo<'p> {
     }
 
     fn enter_all(&mut self, procs: &[ProcId], with: &Objects) {
-        for &param in procs.iter().filter_map(|proc| self.entry(*proc)).flat_map(|(_, params)| params).collect_vec() {
+        for &param in
+            procs.iter().filter_map(|proc| self.entry(*proc)).flat_map(|(_, params)| params).collect_vec()
+        {
             self.store(&self.only(Object::Var(param)), with);
         }
     }

@@ -84,9 +84,10 @@ impl Why {
                 format!("`{}` has no source, and its effects are not known", called(proc)),
                 "give pcc its source, or describe it in a file for --effects",
             ),
-            Self::Volatile(name) => {
-                (format!("`{name}` is volatile, so its accesses keep their order"), "use a plain copy of it inside the loop")
-            }
+            Self::Volatile(name) => (
+                format!("`{name}` is volatile, so its accesses keep their order"),
+                "use a plain copy of it inside the loop",
+            ),
             Self::Unmodelled => {
                 ("code that pcc does not model may jump".into(), "move that statement out of the loop")
             }
@@ -121,7 +122,7 @@ impl Why {
                 "accumulate in a local variable, and reach each array through one pointer that the loop leaves alone",
             ),
             Self::ReadsErrno => (
-                "a library call here may set `errno`, which this procedure reads".into(),
+                "a library call here may set `errno`, which the program goes on to read".into(),
                 "test the results themselves, with `isnan` or `isinf`",
             ),
             Self::StrictReduction(name) => (
@@ -129,7 +130,9 @@ impl Why {
                 "allow that with --fp-model=reassociate",
             ),
             Self::WritesPointers(name) => (
-                format!("it stores pointers in `{name}`, or frees storage, and addresses differ between ranks"),
+                format!(
+                    "it stores pointers in `{name}`, or frees storage, and addresses differ between ranks"
+                ),
                 "allocate in a loop of its own, and compute in another",
             ),
             Self::NotNameable(name) => (
@@ -140,17 +143,24 @@ impl Why {
                 "no statement can be added to this procedure".into(),
                 "drop PURE, ELEMENTAL or a bare `inline`, or move the loop to the caller",
             ),
-            Self::TooSmall => {
-                ("it has too little work to pay for communication".into(), "divide it anyway with --parallelize=always")
-            }
+            Self::TooSmall => (
+                "it has too little work to pay for communication".into(),
+                "divide it anyway with --parallelize=always",
+            ),
             Self::InsidePartition => ("it runs inside a loop that is divided".into(), "none is needed"),
-            Self::OtherLevel => ("another level of the nest suits the distribution better".into(), "none is needed"),
-            Self::OnOwner => ("it works on one plane, so the rank that holds that plane runs it".into(), "none is needed"),
+            Self::OtherLevel => {
+                ("another level of the nest suits the distribution better".into(), "none is needed")
+            }
+            Self::OnOwner => {
+                ("it works on one plane, so the rank that holds that plane runs it".into(), "none is needed")
+            }
             Self::FineGrained => (
                 "it is a single loop that starts once for each element of a matrix".into(),
                 "make an outer loop parallel, or divide it anyway with --parallelize=always",
             ),
-            Self::NothingToDivide => ("no loop is worth dividing".into(), "see --report for what keeps each loop serial"),
+            Self::NothingToDivide => {
+                ("no loop is worth dividing".into(), "see --report for what keeps each loop serial")
+            }
             Self::NeverRuns => ("nothing calls this procedure".into(), "give pcc the whole program"),
             Self::AddressAsNumber => (
                 "an address is used as a number, and addresses differ between ranks".into(),
@@ -160,9 +170,10 @@ impl Why {
                 "this statement both uses a file and has other effects, which pcc cannot separate".into(),
                 "assign function results to variables before the statement",
             ),
-            Self::CallsMpi(proc) => {
-                (format!("the program already calls `{}`", called(proc)), "give pcc the serial version of the program")
-            }
+            Self::CallsMpi(proc) => (
+                format!("the program already calls `{}`", called(proc)),
+                "give pcc the serial version of the program",
+            ),
         }
     }
 }

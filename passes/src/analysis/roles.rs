@@ -22,10 +22,15 @@ pub struct Group {
 pub enum Role {
     ReadOnly,
     /// No two iterations touch an element that one of them writes, unless a run-time test says so.
-    Independent { proved: bool },
+    Independent {
+        proved: bool,
+    },
     /// Each iteration writes what it reads, except in the `unless` cases. The reads at the positions
     /// `copied_in` are of elements that no iteration writes.
-    Private { unless: Vec<Case>, copied_in: Vec<usize> },
+    Private {
+        unless: Vec<Case>,
+        copied_in: Vec<usize>,
+    },
     Reduction(Combiner),
     Carried(Vec<Carried>),
 }
@@ -46,8 +51,10 @@ impl Group {
     /// The one number, truth value or pointer that all its accesses touch.
     pub fn cell(&self) -> Option<&Place> {
         let place = self.accesses[0].place.as_deref()?;
-        let is_same = |it: &Access| it.address == self.accesses[0].address && it.ty == place.ty && it.bytes.is_some();
-        ((place.ty.is_arithmetic() || place.ty.is_pointer()) && self.accesses.iter().all(is_same)).then_some(place)
+        let is_same =
+            |it: &Access| it.address == self.accesses[0].address && it.ty == place.ty && it.bytes.is_some();
+        ((place.ty.is_arithmetic() || place.ty.is_pointer()) && self.accesses.iter().all(is_same))
+            .then_some(place)
     }
 
     pub fn name(&self, an: &Analysis) -> Name {
@@ -59,9 +66,14 @@ impl Group {
     pub fn is_written_alike(&self, an: &Analysis, iterations: &Iterations) -> bool {
         let is_steady = |write: &Access| {
             let inner = write.indices().filter(|index| *index != iterations.index).collect_vec();
-            let polys = write.context[1..].iter().flat_map(|frame| frame.polys()).chain(write.address.subscripts().map(|it| &it.at));
+            let polys = write.context[1..]
+                .iter()
+                .flat_map(|frame| frame.polys())
+                .chain(write.address.subscripts().map(|it| &it.at));
             let is_sure = !write.context[1..].iter().any(|frame| matches!(**frame, FrameKind::Maybe));
-            is_sure && write.bytes.is_some() && polys.flat_map(|it| an.symbols.locals(it)).all(|atom| inner.contains(&atom))
+            is_sure
+                && write.bytes.is_some()
+                && polys.flat_map(|it| an.symbols.locals(it)).all(|atom| inner.contains(&atom))
         };
         let (steady, mut others): (Vec<&Access>, Vec<&Access>) = self.writes().partition(|it| is_steady(it));
         if self.cell().is_some() && steady.iter().any(|it| it.context.len() == 1) {
@@ -85,9 +97,18 @@ pub fn by_array(accesses: &[Access]) -> Vec<Vec<Access>> {
     }
     let by_member = |group: Vec<Access>| {
         let is_named = |it: &Access| it.bytes.is_some() && it.address.regular && !it.address.follows();
-        let member = |it: &Access| route(&it.address).next().cloned().filter(|step| matches!(step, Step::Member(Some(_), _)));
-        let lead = |it: &Access| it.address.subscripts().next().map(|it| it.stride.clone()).filter(|_| matches!(it.address.steps[0], Step::Index(_)));
-        if !group.iter().all(|it| is_named(it) && member(it).is_some()) || !group.iter().map(lead).all_equal() {
+        let member = |it: &Access| {
+            route(&it.address).next().cloned().filter(|step| matches!(step, Step::Member(Some(_), _)))
+        };
+        let lead = |it: &Access| {
+            it.address
+                .subscripts()
+                .next()
+                .map(|it| it.stride.clone())
+                .filter(|_| matches!(it.address.steps[0], Step::Index(_)))
+        };
+        if !group.iter().all(|it| is_named(it) && member(it).is_some()) || !group.iter().map(lead).all_equal()
+        {
             return vec![group];
         }
         let mut members: Table<_, Vec<Access>> = Table::default();
@@ -104,26 +125,43 @@ impl Analysis<'_> {
         if !accesses.iter().any(|access| access.writes) {
             return vec![Group { accesses, role: Role::ReadOnly }];
         }
-        let tester = Tester { an: self, iterations, row_lengths: row_lengths(&self.symbols, &accesses.iter().collect_vec()) };
+        let tester = Tester {
+            an: self,
+            iterations,
+            row_lengths: row_lengths(&self.symbols, &accesses.iter().collect_vec()),
+        };
         if let Some(overlap) = tester.stay_in_own_slice(&accesses.iter().collect_vec()) {
             return vec![Group { accesses, role: Role::Independent { proved: overlap == Overlap::Never } }];
         }
         if accesses.len() > 32 {
-            accesses = merge_neighbours(accesses.into_iter().enumerate().collect()).into_iter().map(|(_, it)| it).collect();
+            accesses = merge_neighbours(accesses.into_iter().enumerate().collect())
+                .into_iter()
+                .map(|(_, it)| it)
+                .collect();
         }
         let mut group = Group { accesses, role: Role::ReadOnly };
         let (carried, proved) = match group.cell() {
-            Some(_) => (vec![Carried { kind: DependenceKind::Flow, distances: vec![Distance([Some(1); 2])], at: group.accesses[0].at }], true),
+            Some(_) => (
+                vec![Carried {
+                    kind: DependenceKind::Flow,
+                    distances: vec![Distance([Some(1); 2])],
+                    at: group.accesses[0].at,
+                }],
+                true,
+            ),
             None => dependences(&tester, &group.accesses),
         };
-        let update = group.accesses.iter().map(|it| it.update.map(|op| (op, &it.ty))).all_equal_value().ok().flatten();
+        let update =
+            group.accesses.iter().map(|it| it.update.map(|op| (op, &it.ty))).all_equal_value().ok().flatten();
         group.role = match update {
             _ if carried.is_empty() => Role::Independent { proved },
             Some((op, _)) if group.accesses[0].address.place().is_some() => Role::Reduction(op),
             _ => match self.privatize(&tester, &group.accesses) {
                 Some(private) => private,
                 None => match self.peel_cell(&tester, &group.accesses) {
-                    Some(parts) => return parts.into_iter().flat_map(|part| self.roles(iterations, part)).collect(),
+                    Some(parts) => {
+                        return parts.into_iter().flat_map(|part| self.roles(iterations, part)).collect();
+                    }
                     None => Role::Carried(carried),
                 },
             },
@@ -139,7 +177,11 @@ impl Analysis<'_> {
         let (mut unless, mut copied_in) = (vec![], vec![]);
         for (position, read) in all.iter().enumerate().filter(|(_, it)| !it.writes) {
             let gaps = cover.gaps(position);
-            let is_untouched = || all.iter().filter(|it| it.writes).all(|write| tester.overlap([write, read], false) == Overlap::Never);
+            let is_untouched = || {
+                all.iter()
+                    .filter(|it| it.writes)
+                    .all(|write| tester.overlap([write, read], false) == Overlap::Never)
+            };
             if gaps.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
@@ -158,8 +200,11 @@ impl Analysis<'_> {
 
     fn peel_cell(&self, tester: &Tester, accesses: &[Access]) -> Option<[Vec<Access>; 2]> {
         let cell = accesses.iter().find(|it| it.writes && it.place.is_some())?;
-        let (own, rest): (Vec<_>, Vec<_>) = accesses.iter().cloned().partition(|it| it.address == cell.address);
-        let is_apart = rest.iter().all(|other| own.iter().all(|it| tester.overlap([it, other], false) == Overlap::Never));
+        let (own, rest): (Vec<_>, Vec<_>) =
+            accesses.iter().cloned().partition(|it| it.address == cell.address);
+        let is_apart = rest
+            .iter()
+            .all(|other| own.iter().all(|it| tester.overlap([it, other], false) == Overlap::Never));
         (!rest.is_empty() && is_apart).then_some([own, rest])
     }
 }
@@ -167,7 +212,10 @@ impl Analysis<'_> {
 /// The dependences among one array's accesses, and whether their absence elsewhere is proved.
 fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
     let (mut carried, mut proved) = (vec![], true);
-    let pairs = accesses.iter().enumerate().flat_map(|(at, first)| accesses[at..].iter().map(move |second| [first, second]));
+    let pairs = accesses
+        .iter()
+        .enumerate()
+        .flat_map(|(at, first)| accesses[at..].iter().map(move |second| [first, second]));
     for pair in pairs.filter(|pair| pair.iter().any(|it| it.writes)) {
         match tester.overlap(pair, true) {
             Overlap::Never => {}
@@ -182,7 +230,9 @@ fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
                 Carried { kind, distances, at: sink.at }
             })),
         }
-        if carried.len() >= MOST_DEPENDENCES || carried.iter().filter(|it: &&Carried| !it.distances[0].is_constant()).count() > 2 {
+        if carried.len() >= MOST_DEPENDENCES
+            || carried.iter().filter(|it: &&Carried| !it.distances[0].is_constant()).count() > 2
+        {
             break;
         }
     }

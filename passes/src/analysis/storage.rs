@@ -31,7 +31,8 @@ impl Overlays {
             Storage::Overlay { block, offset, .. } => Some((block, offset)),
             _ => None,
         };
-        let sorted = program.vars.values().filter_map(|var| Some((position(var)?, var))).sorted_by_key(|(at, _)| *at);
+        let sorted =
+            program.vars.values().filter_map(|var| Some((position(var)?, var))).sorted_by_key(|(at, _)| *at);
         let mut pieces: Vec<(Name, u64, Vec<(u64, &Var)>)> = vec![];
         for ((block, offset), var) in sorted {
             let end = offset.saturating_add(program.bytes_of(&var.ty).unwrap_or(u64::MAX));
@@ -52,7 +53,8 @@ impl Overlays {
             }
             for (offset, var) in &vars {
                 let (twin, mixed) = (twins[&(*offset, &var.ty)], twins.len() > 1);
-                let overlaid = Overlaid { piece, offset: offset - start, piece_bytes: end - start, twin, mixed };
+                let overlaid =
+                    Overlaid { piece, offset: offset - start, piece_bytes: end - start, twin, mixed };
                 overlays.vars.insert(var.id, overlaid);
             }
         }

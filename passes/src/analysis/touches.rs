@@ -64,7 +64,11 @@ pub struct Touches {
 
 impl Touches {
     pub fn clobbers(&self, objects: &Objects, tag: Tag) -> bool {
-        objects.iter().filter_map(|object| self.writes.get(&object)).flatten().any(|written| written.meets(tag))
+        objects
+            .iter()
+            .filter_map(|object| self.writes.get(&object))
+            .flatten()
+            .any(|written| written.meets(tag))
     }
 
     pub fn write(&mut self, objects: impl Iterator<Item = ObjectId>, tag: Tag) {
@@ -242,19 +246,27 @@ impl<'p> Analysis<'p> {
         }
     }
 
-    pub(super) fn add_node(&self, node: Node, at: Location, touches: &mut Touches) {
+    /// Adds what a node itself touches, and not what its operands do.
+    pub fn add_node(&self, node: Node, at: Location, touches: &mut Touches) {
         match node {
             // Any place that is named counts as read, which is a safe bound.
             Node::Place(place) => {
                 let objects = self.points_to.place(place);
-                touches.read(&if self.owns_storage(&place.ty) { self.points_to.reach(&objects) } else { objects });
+                touches.read(&if self.owns_storage(&place.ty) {
+                    self.points_to.reach(&objects)
+                } else {
+                    objects
+                });
                 self.add_volatile(place, at, touches);
             }
-            Node::Expr(Expr { kind: ExprKind::Assign { assign, .. }, .. }) => self.add_assign(assign, at, touches),
+            Node::Expr(Expr { kind: ExprKind::Assign { assign, .. }, .. }) => {
+                self.add_assign(assign, at, touches)
+            }
             Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) => self.add_opaque(opaque, at, touches),
             Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                 for callee in self.points_to.callees(call) {
-                    let given = call.args.iter().map(|arg| (arg.position, self.points_to.operand(&arg.value)));
+                    let given =
+                        call.args.iter().map(|arg| (arg.position, self.points_to.operand(&arg.value)));
                     self.add_call(callee, given.collect(), at, touches);
                 }
             }
@@ -263,7 +275,8 @@ impl<'p> Analysis<'p> {
     }
 
     pub(super) fn add_opaque(&self, opaque: &Opaque, at: Location, touches: &mut Touches) {
-        let reach = |vars: &[VarId]| self.points_to.reach(&vars.iter().map(|it| self.points_to.var(*it)).collect());
+        let reach =
+            |vars: &[VarId]| self.points_to.reach(&vars.iter().map(|it| self.points_to.var(*it)).collect());
         touches.read(&reach(&opaque.reads));
         touches.update(&reach(&opaque.writes));
         for callee in self.points_to.opaque_callees(opaque) {
@@ -292,7 +305,9 @@ impl<'p> Analysis<'p> {
                 Use::Ignore | Use::Defer => {}
                 Use::Read => touches.read(&objects),
                 Use::Write | Use::Update | Use::Free | Use::Allocate => touches.update(&objects),
-                Use::Call => self.points_to.procs(&objects).iter().for_each(|it| touches.add(&self.call_touches(*it))),
+                Use::Call => {
+                    self.points_to.procs(&objects).iter().for_each(|it| touches.add(&self.call_touches(*it)))
+                }
             }
         }
         touches.sets_errno |= routine.sets_errno;

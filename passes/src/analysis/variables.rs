@@ -13,7 +13,8 @@ impl<'p> Analysis<'p> {
     /// Whether a variable's value is lost when `proc` returns.
     pub fn dies_with(&self, var: VarId, proc: &Proc) -> bool {
         let var = &self.program[var];
-        var.owner == Some(proc.id) && matches!(var.storage, Storage::Automatic | Storage::Overlay { automatic: true, .. })
+        var.owner == Some(proc.id)
+            && matches!(var.storage, Storage::Automatic | Storage::Overlay { automatic: true, .. })
     }
 
     /// The bounds that a Fortran procedure evaluates on entry, and those of a C function's parameters.
@@ -26,9 +27,14 @@ impl<'p> Analysis<'p> {
     /// Whether an array's declared bounds keep their values for as long as it lives.
     pub(super) fn has_steady_bounds(&self, var: &Var) -> bool {
         self.steady_bounds.get_or(var.id, || {
-            let Some(owner) = var.owner.and_then(|owner| self.program.procs.get(&owner)) else { return false };
+            let Some(owner) = var.owner.and_then(|owner| self.program.procs.get(&owner)) else {
+                return false;
+            };
             let body = self.block_touches(&owner.body);
-            var.bounds.iter().flat_map(|it| it.lower.iter().chain(&it.upper)).all(|bound| self.is_steady(bound, &body))
+            var.bounds
+                .iter()
+                .flat_map(|it| it.lower.iter().chain(&it.upper))
+                .all(|bound| self.is_steady(bound, &body))
         })
     }
 
@@ -39,10 +45,13 @@ impl<'p> Analysis<'p> {
     /// Whether copying a value of this type copies storage that it owns: it has allocatable components.
     pub fn owns_storage(&self, ty: &Type) -> bool {
         let is_owner = |field: &Field| {
-            matches!(field.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }) || self.owns_storage(&field.ty)
+            matches!(field.ty, Type::Pointer { kind: PointerKind::Allocatable, .. })
+                || self.owns_storage(&field.ty)
         };
         match ty.element() {
-            Type::Record(id) => self.program.records.get(id).is_none_or(|record| record.fields.iter().any(is_owner)),
+            Type::Record(id) => {
+                self.program.records.get(id).is_none_or(|record| record.fields.iter().any(is_owner))
+            }
             other => *other == Type::Unknown,
         }
     }
@@ -50,32 +59,54 @@ impl<'p> Analysis<'p> {
     /// Whether a member overlaps no other, as it would in a union.
     pub(super) fn has_own_storage(&self, record: &Type, name: Name) -> bool {
         let Type::Record(id) = record else { return true };
-        let range = |field: &Field| Some((field.offset?, field.offset? + self.program.bytes_of(&field.ty).unwrap_or(u32::MAX.into())));
-        let (Some(record), Some((start, end))) = (self.program.records.get(id), self.program.field(record, name).and_then(range)) else {
+        let range = |field: &Field| {
+            Some((field.offset?, field.offset? + self.program.bytes_of(&field.ty).unwrap_or(u32::MAX.into())))
+        };
+        let (Some(record), Some((start, end))) =
+            (self.program.records.get(id), self.program.field(record, name).and_then(range))
+        else {
             return self.program.records.get(id).is_some_and(|it| !it.is_union);
         };
-        record.fields.iter().filter(|it| it.name != name).filter_map(range).all(|(from, to)| to <= start || end <= from)
+        record
+            .fields
+            .iter()
+            .filter(|it| it.name != name)
+            .filter_map(range)
+            .all(|(from, to)| to <= start || end <= from)
     }
 
     /// The variable by which `proc` can name the same value as `var`.
     pub fn local_twin(&self, proc: &Proc, var: VarId) -> Option<VarId> {
         match self.overlays.get(var) {
-            Some(overlaid) => self.local_sharing(proc, var).find(|it| self.overlays.twin(*it) == overlaid.twin),
+            Some(overlaid) => {
+                self.local_sharing(proc, var).find(|it| self.overlays.twin(*it) == overlaid.twin)
+            }
             None => self.can_name(proc, var).then_some(var),
         }
     }
 
     /// The variables of `proc` that lie in the same piece of COMMON or EQUIVALENCE as `var`.
-    pub fn local_sharing<'a>(&'a self, proc: &'a Proc, var: VarId) -> impl Iterator<Item = VarId> + use<'a, 'p> {
+    pub fn local_sharing<'a>(
+        &'a self,
+        proc: &'a Proc,
+        var: VarId,
+    ) -> impl Iterator<Item = VarId> + use<'a, 'p> {
         let piece = self.overlays.piece(var);
         let known = self.locals(proc).iter().chain(proc.imports.keys()).copied();
-        known.filter(move |it| self.overlays.get(*it).is_some_and(|it| it.piece == piece) && self.can_name(proc, *it))
+        known.filter(move |it| {
+            self.overlays.get(*it).is_some_and(|it| it.piece == piece) && self.can_name(proc, *it)
+        })
     }
 
     fn can_name(&self, proc: &Proc, var: VarId) -> bool {
         // A local of some C block may hide a global.
-        let names = || self.local_names.get_or(proc.id, || Rc::new(self.locals(proc).iter().map(|it| self.program[*it].name).collect()));
-        self.program[var].owner == Some(proc.id) || proc.imports.get(&var).is_some_and(|name| !names().contains(name))
+        let names = || {
+            self.local_names.get_or(proc.id, || {
+                Rc::new(self.locals(proc).iter().map(|it| self.program[*it].name).collect())
+            })
+        };
+        self.program[var].owner == Some(proc.id)
+            || proc.imports.get(&var).is_some_and(|name| !names().contains(name))
     }
 
     /// Rewrites an expression or place for use in `proc`, and says whether all its variables can be named there.

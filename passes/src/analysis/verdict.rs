@@ -25,7 +25,10 @@ pub struct Body {
 impl Body {
     /// The cases in which the verdict does not hold.
     pub fn exceptions(&self) -> Vec<&Case> {
-        let cases = self.groups.iter().filter_map(|it| if let Role::Private { unless, .. } = &it.role { Some(unless) } else { None });
+        let cases = self
+            .groups
+            .iter()
+            .filter_map(|it| if let Role::Private { unless, .. } = &it.role { Some(unless) } else { None });
         cases.flatten().unique().collect()
     }
 }
@@ -84,7 +87,13 @@ impl<'p> Analysis<'p> {
             };
             why.at(*at)
         };
-        let reads_errno = || self.calls.external.iter().any(|(callee, site)| site.caller.id == proc.id && callee.0 == "__errno_location");
+        let reads_errno = || {
+            let errno = self.program.vars.get(&VarId::new("errno")).map(|var| self.points_to.var(var.id));
+            errno.is_some_and(|errno| {
+                self.is_live_after(proc, stmt, &errno)
+                    || errno.iter().any(|it| touches.reads.contains_key(&it))
+            })
+        };
         let errno = (touches.sets_errno && reads_errno()).then(|| Why::ReadsErrno.at(stmt.location));
         let exit = self.way_out(proc, stmt).map(|at| Why::EarlyExit.at(at));
         let all = touches.hazards.iter().map(explain).chain(exit).chain(errno);
@@ -95,13 +104,22 @@ impl<'p> Analysis<'p> {
     fn demote_lone_companions(&self, stmt: &Stmt, groups: &mut [Group]) {
         let role_of = |groups: &[Group], place: &Place| {
             let var = place.as_var().map(|var| self.overlays.twin(var));
-            groups.iter().find(|it| var.is_some() && it.cell().and_then(Place::as_var) == var).map(|it| (it.role.clone(), it.writes().count()))
+            groups
+                .iter()
+                .find(|it| var.is_some() && it.cell().and_then(Place::as_var) == var)
+                .map(|it| (it.role.clone(), it.writes().count()))
         };
         let mut sound = vec![];
         stmt.walk(&mut |inner| {
             let Some(extreme) = extreme_with_companions(inner) else { return };
             if matches!(role_of(groups, extreme.best), Some((Role::Reduction(_), 1))) {
-                sound.extend(extreme.companions.iter().filter_map(|it| it.target.as_var()).map(|var| self.overlays.twin(var)));
+                sound.extend(
+                    extreme
+                        .companions
+                        .iter()
+                        .filter_map(|it| it.target.as_var())
+                        .map(|var| self.overlays.twin(var)),
+                );
             }
         });
         for group in groups.iter_mut().filter(|it| matches!(it.role, Role::Reduction(Combiner::With))) {
@@ -112,12 +130,21 @@ impl<'p> Analysis<'p> {
         }
     }
 
-    fn describe(&self, proc: &'p Proc, stmt: &'p Stmt, iterations: &Iterations, group: &Group, verdict: &mut Verdict) {
+    fn describe(
+        &self,
+        proc: &'p Proc,
+        stmt: &'p Stmt,
+        iterations: &Iterations,
+        group: &Group,
+        verdict: &mut Verdict,
+    ) {
         let (name, at) = (group.name(self), group.writes().next().unwrap_or(&group.accesses[0]).at);
         let mut role = |is: &str| verdict.roles.push(ir::Role { of: name.to_string(), is: is.into() });
         match &group.role {
             Role::ReadOnly | Role::Independent { proved: true } => {}
-            Role::Independent { proved: false } => verdict.conditions.push(format!("the rows of `{name}` do not overlap")),
+            Role::Independent { proved: false } => {
+                verdict.conditions.push(format!("the rows of `{name}` do not overlap"))
+            }
             Role::Reduction(Combiner::With) => role("location"),
             Role::Reduction(op) => role(&op.to_string()),
             Role::Private { unless, .. } => {
@@ -135,7 +162,8 @@ impl<'p> Analysis<'p> {
                 }
             }
             Role::Carried(all) => {
-                let is_unknown = group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
+                let is_unknown =
+                    group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
                 verdict.blockers.push(match all.first() {
                     _ if group.cell().is_some() => Why::CarriedScalar(name).at(group.accesses[0].at),
                     Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.at),
@@ -158,13 +186,24 @@ impl<'p> Analysis<'p> {
 
     /// Adds a condition for each pair of arrays that may overlap, and says whether all can be tested.
     fn check_aliases(&self, proc: &'p Proc, body: &mut Body, verdict: &mut Verdict) -> bool {
-        let samples = body.groups.iter().map(|group| group.accesses.iter().unique_by(|it| (it.writes, it.tag, &it.objects)).collect_vec()).collect_vec();
+        let samples = body
+            .groups
+            .iter()
+            .map(|group| group.accesses.iter().unique_by(|it| (it.writes, it.tag, &it.objects)).collect_vec())
+            .collect_vec();
         let mut suspects = vec![];
-        for (written, group) in body.groups.iter().enumerate().filter(|(_, it)| !matches!(it.role, Role::ReadOnly)) {
+        for (written, group) in
+            body.groups.iter().enumerate().filter(|(_, it)| !matches!(it.role, Role::ReadOnly))
+        {
             for (position, other) in body.groups.iter().enumerate() {
                 let [own, theirs] = [group, other].map(|it| &it.accesses[0].address);
-                let is_apart = position == written || (own.base == theirs.base && own.place().is_some() && !own.follows() && !theirs.follows());
-                let mut pairs = samples[written].iter().filter(|it| it.writes).cartesian_product(&samples[position]);
+                let is_apart = position == written
+                    || (own.base == theirs.base
+                        && own.place().is_some()
+                        && !own.follows()
+                        && !theirs.follows());
+                let mut pairs =
+                    samples[written].iter().filter(|it| it.writes).cartesian_product(&samples[position]);
                 if !is_apart && pairs.any(|(write, access)| self.may_alias(proc, [write, access])) {
                     suspects.push([group, other]);
                 }
@@ -174,7 +213,8 @@ impl<'p> Analysis<'p> {
         for pair in suspects {
             let names = pair.map(|group| group.name(self));
             let has_sections = |group: &Group| {
-                group.accesses[0].address.place().is_some() && !matches!(group.role, Role::Private { .. } | Role::Reduction(_))
+                group.accesses[0].address.place().is_some()
+                    && !matches!(group.role, Role::Private { .. } | Role::Reduction(_))
                     && (matches!(group.role, Role::ReadOnly) || group.cell().is_none())
             };
             if pair.into_iter().all(has_sections) {
@@ -193,8 +233,12 @@ impl<'p> Analysis<'p> {
 fn is_wavefront(body: &Body, verdict: &Verdict) -> bool {
     let carried = body.groups.iter().filter(|group| matches!(group.role, Role::Carried(_))).collect_vec();
     let is_uniform = |group: &&Group| {
-        let has_inner_loop = group.writes().all(|it| it.context[1..].iter().any(|frame| matches!(**frame, FrameKind::Loop { .. })));
-        matches!(&group.role, Role::Carried(all) if all.iter().all(|it| it.distances[0].is_constant())) && group.cell().is_none() && has_inner_loop
+        let has_inner_loop = group
+            .writes()
+            .all(|it| it.context[1..].iter().any(|frame| matches!(**frame, FrameKind::Loop { .. })));
+        matches!(&group.role, Role::Carried(all) if all.iter().all(|it| it.distances[0].is_constant()))
+            && group.cell().is_none()
+            && has_inner_loop
     };
     carried.len() == verdict.blockers.len() && carried.iter().all(is_uniform)
 }

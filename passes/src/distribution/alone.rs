@@ -12,7 +12,8 @@ pub fn reachable<'p>(an: &Analysis<'p>) -> Vec<&'p Proc> {
     let is_root = |proc: &Proc| proc.flags.main || an.calls.spontaneous.iter().any(|it| it.id == proc.id);
     let (has_main, mut reached) = (an.program.main().is_some(), FxHashSet::default());
     for cycle in an.calls.bottom_up().rev() {
-        let is_called = |proc: &&Proc| an.calls.sites(proc.id).iter().any(|site| reached.contains(&site.caller.id));
+        let is_called =
+            |proc: &&Proc| an.calls.sites(proc.id).iter().any(|site| reached.contains(&site.caller.id));
         if !has_main || cycle.iter().any(|proc| is_root(proc) || is_called(proc)) {
             reached.extend(cycle.iter().map(|proc| proc.id));
         }
@@ -24,12 +25,23 @@ pub fn reachable<'p>(an: &Analysis<'p>) -> Vec<&'p Proc> {
 pub fn reason_to_run_alone(an: &Analysis) -> Result<Option<Reason>, SourceError> {
     let procs = reachable(an);
     let running: FxHashSet<ProcId> = procs.iter().map(|proc| proc.id).collect();
-    let unknown = an.calls.external.iter().filter(|(callee, site)| an.library.get(*callee).is_none() && running.contains(&site.caller.id));
+    let unknown = an
+        .calls
+        .external
+        .iter()
+        .filter(|(callee, site)| an.library.get(*callee).is_none() && running.contains(&site.caller.id));
     let unknown = unknown.map(|(callee, site)| (*callee, site.stmt.location)).collect_vec();
-    if let Some((callee, at)) = unknown.iter().find(|(callee, _)| callee.0.to_lowercase().starts_with("mpi_")) {
+    if let Some((callee, at)) = unknown.iter().find(|(callee, _)| callee.0.to_lowercase().starts_with("mpi_"))
+    {
         let Reason { message, remedy, .. } = Why::CallsMpi(*callee).at(*at);
-        let path = an.program.files.get(&at.file).map_or_else(|| at.file.to_string(), |file| file.path.clone());
-        return Err(SourceError { path, line: at.line, column: at.column, message: format!("{message}; {remedy}") });
+        let path =
+            an.program.files.get(&at.file).map_or_else(|| at.file.to_string(), |file| file.path.clone());
+        return Err(SourceError {
+            path,
+            line: at.line,
+            column: at.column,
+            message: format!("{message}; {remedy}"),
+        });
     }
     let mut found = unknown.first().map(|(callee, at)| Why::UnknownCall(*callee).at(*at));
     for proc in procs {
@@ -51,11 +63,16 @@ pub fn is_world_intrinsic(an: &Analysis, expr: &Expr) -> bool {
 /// Why the ranks could not be kept in step through a statement.
 fn divergence(an: &Analysis, proc: &Proc, stmt: &Stmt) -> Option<Why> {
     let whole = match &stmt.kind {
-        StmtKind::Eval(call) | StmtKind::Assign(Assign { value: call, .. }) if !proc.flags.frozen => Some(call),
+        StmtKind::Eval(call) | StmtKind::Assign(Assign { value: call, .. }) if !proc.flags.frozen => {
+            Some(call)
+        }
         _ => None,
     };
     let is_hidden = |opaque: &Opaque| {
-        let is_world = |callee: &ProcId| callee.0.starts_with("intrinsic.") && an.library.get(*callee).is_some_and(|it| it.kind != Kind::Pure);
+        let is_world = |callee: &ProcId| {
+            callee.0.starts_with("intrinsic.")
+                && an.library.get(*callee).is_some_and(|it| it.kind != Kind::Pure)
+        };
         (opaque.io && proc.language.is_fortran()) || opaque.calls.iter().any(is_world)
     };
     let mut why = match &stmt.kind {
@@ -66,14 +83,22 @@ fn divergence(an: &Analysis, proc: &Proc, stmt: &Stmt) -> Option<Why> {
         _ => None,
     };
     stmt.walk_nodes(&mut |node| match node {
-        Node::Expr(Expr { kind: ExprKind::Convert { value, .. }, ty: Type::Int { .. } }) if value.ty.is_pointer() => {
+        Node::Expr(Expr { kind: ExprKind::Convert { value, .. }, ty: Type::Int { .. } })
+            if value.ty.is_pointer() =>
+        {
             if !an.points_to.targets(value).is_empty() {
                 why = Some(Why::AddressAsNumber);
             }
         }
-        Node::Expr(Expr { kind: ExprKind::Intrinsic(call), .. }) if call.name == "loc" => why = Some(Why::AddressAsNumber),
-        Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) if is_hidden(opaque) => why = Some(Why::UnmodelledIo),
-        Node::Expr(call) if is_world_intrinsic(an, call) && !whole.is_some_and(|it| std::ptr::eq(it, call)) => {
+        Node::Expr(Expr { kind: ExprKind::Intrinsic(call), .. }) if call.name == "loc" => {
+            why = Some(Why::AddressAsNumber)
+        }
+        Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) if is_hidden(opaque) => {
+            why = Some(Why::UnmodelledIo)
+        }
+        Node::Expr(call)
+            if is_world_intrinsic(an, call) && !whole.is_some_and(|it| std::ptr::eq(it, call)) =>
+        {
             why = Some(Why::UnmodelledIo);
         }
         _ => {}
@@ -89,9 +114,12 @@ fn can_share_items(an: &Analysis, io: &Io) -> bool {
         let mut has_vector = false;
         let mut note = |node: Node| {
             node.walk(&mut |node| match node {
-                Node::Expr(expr) => used.extend(expr.as_load().filter(|it| !it.ty.is_pointer()).and_then(Place::variable)),
+                Node::Expr(expr) => {
+                    used.extend(expr.as_load().filter(|it| !it.ty.is_pointer()).and_then(Place::variable))
+                }
                 Node::Place(Place { kind: PlaceKind::Index(_, all), .. }) => {
-                    has_vector |= all.iter().any(|it| matches!(it, Subscript::At(index) if index.ty.is_array()));
+                    has_vector |=
+                        all.iter().any(|it| matches!(it, Subscript::At(index) if index.ty.is_array()));
                 }
                 Node::Place(_) => {}
             })
@@ -100,7 +128,10 @@ fn can_share_items(an: &Analysis, io: &Io) -> bool {
             IoItem::Single(Operand::Value(_)) => {}
             IoItem::Single(Operand::Reference(place)) => {
                 note(Node::Place(place));
-                if has_vector || an.program.holds_pointers(&place.ty) || place.variable().is_some_and(|var| used.contains(&var)) {
+                if has_vector
+                    || an.program.holds_pointers(&place.ty)
+                    || place.variable().is_some_and(|var| used.contains(&var))
+                {
                     return false;
                 }
             }

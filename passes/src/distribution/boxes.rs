@@ -23,7 +23,11 @@ pub struct Block {
 pub enum Side {
     Offset(Poly),
     /// Each edge is a slope and an offset.
-    Range { stride: Poly, edges: [(i64, Poly); 2], fold: Option<(BinaryOp, Poly)> },
+    Range {
+        stride: Poly,
+        edges: [(i64, Poly); 2],
+        fold: Option<(BinaryOp, Poly)>,
+    },
     Follow,
 }
 
@@ -41,7 +45,8 @@ impl Bounder<'_> {
     pub fn block(&self, access: &Access) -> Option<Block> {
         let (bytes, inner) = (access.bytes?, &access.context[usize::from(self.divided.is_some())..]);
         let address = delinearize(&access.address, &self.row_lengths);
-        let (mut sides, mut is_exact, mut is_row) = (vec![], self.fills_its_box(address.subscripts().collect(), inner), false);
+        let (mut sides, mut is_exact, mut is_row) =
+            (vec![], self.fills_its_box(address.subscripts().collect(), inner), false);
         for step in &address.steps {
             match step {
                 Step::Member(_, 0) => {}
@@ -59,7 +64,10 @@ impl Bounder<'_> {
                     let whole_row = || (is_row && !access.writes).then(|| [Poly::from(-FAR), FAR.into()]);
                     let loose = || {
                         let [least, greatest] = subscript.limits.clone().or_else(whole_row)?;
-                        let edges = [self.edge(&least, false, &access.context)?, self.edge(&greatest, true, &access.context)?];
+                        let edges = [
+                            self.edge(&least, false, &access.context)?,
+                            self.edge(&greatest, true, &access.context)?,
+                        ];
                         Some(vec![Side::Range { stride: subscript.stride.clone(), edges, fold: None }])
                     };
                     sides.extend(tight.or_else(loose)?);
@@ -79,7 +87,9 @@ impl Bounder<'_> {
         let is_outer = |poly: &Poly| self.is_linear(poly);
         let mut rests = subscripts.iter().map(|it| it.at.clone()).collect_vec();
         for frame in inner {
-            let FrameKind::Loop { index, first, last, step: Some(step @ (1 | -1)) } = &**frame else { return false };
+            let FrameKind::Loop { index, first, last, step: Some(step @ (1 | -1)) } = &**frame else {
+                return false;
+            };
             match rests.iter().positions(|it| self.symbols.locals(it).contains(index)).at_most_one() {
                 Ok(None) if (&(last - first) * *step).as_constant() >= Some(0) => {}
                 Ok(Some(side)) if is_outer(first) && is_outer(last) && subscripts[side].span == 1 => {
@@ -102,25 +112,37 @@ impl Bounder<'_> {
     /// A polynomial as a slope and an offset.
     fn linear(&self, poly: &Poly) -> Option<(i64, Poly)> {
         let (slope, rest) = self.divided.map_or((Poly::default(), poly.clone()), |index| poly.split(index));
-        Some((slope.as_constant()?, rest)).filter(|(_, rest)| self.symbols.is_invariant(rest) && (self.is_usable)(rest))
+        Some((slope.as_constant()?, rest))
+            .filter(|(_, rest)| self.symbols.is_invariant(rest) && (self.is_usable)(rest))
     }
 
     fn range(&self, subscript: &Subscript, context: &[Frame]) -> Option<Vec<Side>> {
         let stride = subscript.stride.clone();
-        let edges = |at: &Poly, span: i64| Some([self.edge(at, false, context)?, self.edge(&(at + (span - 1)), true, context)?]);
-        let varying = subscript.at.filter(|monomial| !self.symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
+        let edges = |at: &Poly, span: i64| {
+            Some([self.edge(at, false, context)?, self.edge(&(at + (span - 1)), true, context)?])
+        };
+        let varying =
+            subscript.at.filter(|monomial| !self.symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
         if let (Some(atom), Some(index), 1) = (varying.as_atom(), self.divided, subscript.span)
             && let Meaning::Op(op, inner, by) = &*self.symbols.meaning(atom)
             && (*op == BinaryOp::Rem || (*op == BinaryOp::Div && by.as_constant() > Some(0)))
             && self.symbols.locals(inner).contains(&index)
-            && let (Some(edges), Some((0, rest)), Some((0, _))) = (edges(inner, 1), self.linear(&(&subscript.at - &varying)), self.linear(by))
+            && let (Some(edges), Some((0, rest)), Some((0, _))) =
+                (edges(inner, 1), self.linear(&(&subscript.at - &varying)), self.linear(by))
         {
             let offset = (!rest.is_zero()).then(|| Side::Offset(&rest * &stride));
-            return Some(offset.into_iter().chain([Side::Range { stride, edges, fold: Some((*op, by.clone())) }]).collect());
+            return Some(
+                offset
+                    .into_iter()
+                    .chain([Side::Range { stride, edges, fold: Some((*op, by.clone())) }])
+                    .collect(),
+            );
         }
         // A remainder may be negative, for all that is known here, but a valid subscript is not.
-        let has_remainder = varying.atoms().any(|atom| matches!(*self.symbols.meaning(atom), Meaning::Op(BinaryOp::Rem, ..)));
-        let edges = edges(&subscript.at, subscript.span).filter(|_| !has_remainder || subscript.limits.is_none())?;
+        let has_remainder =
+            varying.atoms().any(|atom| matches!(*self.symbols.meaning(atom), Meaning::Op(BinaryOp::Rem, ..)));
+        let edges =
+            edges(&subscript.at, subscript.span).filter(|_| !has_remainder || subscript.limits.is_none())?;
         Some(vec![Side::Range { stride, edges, fold: None }])
     }
 
@@ -142,15 +164,26 @@ impl Bounder<'_> {
             let is_greatest = upper == (factor.as_constant()? > 0);
             let end = match step {
                 Some(step) => (if is_greatest == (*step > 0) { last } else { first }).clone(),
-                None => symbols.op(if is_greatest { BinaryOp::Max } else { BinaryOp::Min }, first.clone(), last.clone()),
+                None => symbols.op(
+                    if is_greatest { BinaryOp::Max } else { BinaryOp::Min },
+                    first.clone(),
+                    last.clone(),
+                ),
             };
             // An operation on this index is bounded apart, while the loop is still in view.
-            let rest = if symbols.locals(&rest).contains(index) { self.bound(&rest, upper, loops)? } else { rest };
-            return self.bound(&(&rest + &(&factor * &end)), upper, &loops[..depth.max(Self::deepest(symbols, &rest, loops))]);
+            let rest =
+                if symbols.locals(&rest).contains(index) { self.bound(&rest, upper, loops)? } else { rest };
+            return self.bound(
+                &(&rest + &(&factor * &end)),
+                upper,
+                &loops[..depth.max(Self::deepest(symbols, &rest, loops))],
+            );
         }
         let term = |(monomial, factor): &(Vec<Atom>, i64)| {
             let term = Poly::term(monomial.clone(), *factor);
-            let is_kept = |atom: &Atom| Some(*atom) == self.divided && !loops.iter().any(|it| it.index() == self.divided);
+            let is_kept = |atom: &Atom| {
+                Some(*atom) == self.divided && !loops.iter().any(|it| it.index() == self.divided)
+            };
             match monomial[..] {
                 _ if symbols.is_invariant(&term) => Some(term),
                 [atom] if is_kept(&atom) => Some(term),
@@ -164,19 +197,28 @@ impl Bounder<'_> {
     /// How many of the loops a polynomial still depends on.
     fn deepest(symbols: &Symbols, poly: &Poly, loops: &[Frame]) -> usize {
         let locals = symbols.locals(poly);
-        loops.iter().rposition(|frame| frame.index().is_some_and(|it| locals.contains(&it))).map_or(0, |last| last + 1)
+        loops
+            .iter()
+            .rposition(|frame| frame.index().is_some_and(|it| locals.contains(&it)))
+            .map_or(0, |last| last + 1)
     }
 
     fn bound_operation(&self, atom: Atom, upper: bool, loops: &[Frame]) -> Option<Poly> {
         let Meaning::Op(op, left, right) = &*self.symbols.meaning(atom) else { return None };
         let of = |side: &Poly| self.bound(side, upper, loops);
         match op {
-            BinaryOp::Div if right.as_constant() > Some(0) => Some(self.symbols.op(*op, of(left)?, right.clone())),
-            BinaryOp::Rem if right.as_constant() > Some(0) => Some(&(right + -1) * if upper { 1 } else { -1 }),
-            // Either operand bounds a minimum from above. One that moves gives the smaller box.
-            BinaryOp::Min | BinaryOp::Max if upper == (*op == BinaryOp::Min) => {
-                [left, right].into_iter().filter_map(of).filter(|it| self.is_linear(it)).min_by_key(|it| self.symbols.is_invariant(it))
+            BinaryOp::Div if right.as_constant() > Some(0) => {
+                Some(self.symbols.op(*op, of(left)?, right.clone()))
             }
+            BinaryOp::Rem if right.as_constant() > Some(0) => {
+                Some(&(right + -1) * if upper { 1 } else { -1 })
+            }
+            // Either operand bounds a minimum from above. One that moves gives the smaller box.
+            BinaryOp::Min | BinaryOp::Max if upper == (*op == BinaryOp::Min) => [left, right]
+                .into_iter()
+                .filter_map(of)
+                .filter(|it| self.is_linear(it))
+                .min_by_key(|it| self.symbols.is_invariant(it)),
             BinaryOp::Min | BinaryOp::Max => Some(self.symbols.op(*op, of(left)?, of(right)?)),
             _ => None,
         }
@@ -187,13 +229,19 @@ impl Block {
     /// For each range, how far the other's edges are beyond this one's, if all else is the same.
     fn gaps(&self, other: &Self) -> Option<Vec<[i64; 2]>> {
         let gap = |pair: (&Side, &Side)| match pair {
-            (Side::Range { stride, edges, fold }, Side::Range { stride: same, edges: others, fold: same_fold }) => {
-                let along = |end: usize| (&others[end].1 - &edges[end].1).as_constant().filter(|_| edges[end].0 == others[end].0);
+            (
+                Side::Range { stride, edges, fold },
+                Side::Range { stride: same, edges: others, fold: same_fold },
+            ) => {
+                let along = |end: usize| {
+                    (&others[end].1 - &edges[end].1).as_constant().filter(|_| edges[end].0 == others[end].0)
+                };
                 Some([-along(0)?, along(1)?]).filter(|_| stride == same && fold == same_fold)
             }
             (left, right) => (left == right).then_some([0, 0]),
         };
-        (self.bytes == other.bytes && self.sides.len() == other.sides.len()).then(|| self.sides.iter().zip(&other.sides).map(gap).collect())?
+        (self.bytes == other.bytes && self.sides.len() == other.sides.len())
+            .then(|| self.sides.iter().zip(&other.sides).map(gap).collect())?
     }
 
     /// Takes in `other` if that loses nothing but a little precision, and says whether it did.

@@ -16,9 +16,13 @@ pub struct Families(Table<ObjectId, u32>);
 impl Families {
     /// Sets that share an object become one family. Families count from 1.
     pub fn of_sets(written: &[Objects]) -> Self {
-        let objects: Table<ObjectId, ()> = written.iter().flat_map(Objects::iter).map(|object| (object, ())).collect();
+        let objects: Table<ObjectId, ()> =
+            written.iter().flat_map(Objects::iter).map(|object| (object, ())).collect();
         let mut sets = UnionFind::new(objects.len());
-        for (left, right) in written.iter().flat_map(|set| set.iter().filter_map(|it| objects.get_index_of(&it)).tuple_windows()) {
+        for (left, right) in written
+            .iter()
+            .flat_map(|set| set.iter().filter_map(|it| objects.get_index_of(&it)).tuple_windows())
+        {
             sets.union(left, right);
         }
         let mut numbers: Table<usize, ()> = Table::default();
@@ -31,9 +35,11 @@ impl Families {
         let mut families = Table::default();
         for proc in an.program.procs.values() {
             proc.body.walk(&mut |stmt| {
-                let footprints = as_partition(stmt).into_iter().flat_map(|it| &it.setup.stmts).filter_map(as_footprint);
+                let footprints =
+                    as_partition(stmt).into_iter().flat_map(|it| &it.setup.stmts).filter_map(as_footprint);
                 for footprint in footprints.filter(|it| is_written(it)) {
-                    families.extend(Self::objects(an, footprint).iter().map(|object| (object, footprint.family)));
+                    families
+                        .extend(Self::objects(an, footprint).iter().map(|object| (object, footprint.family)));
                 }
             });
         }
@@ -42,18 +48,12 @@ impl Families {
 
     /// The objects that a footprint's sections may lie in.
     pub fn objects(an: &Analysis, footprint: &Footprint) -> Objects {
-        Self::levels(an, footprint).pop().unwrap_or_default()
-    }
-
-    /// The objects of a footprint's tables of pointers, and then of its elements.
-    pub fn levels(an: &Analysis, footprint: &Footprint) -> Vec<Objects> {
         let base = an.points_to.or_outside(an.points_to.operand(&footprint.base));
-        let follows = footprint.sections.first().map_or(0, |it| it.axes.iter().filter(|axis| **axis == Axis::Follow).count());
-        std::iter::successors(Some(base), |table| Some(an.points_to.targets_in(table))).take(follows + 1).collect()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        let follows = footprint
+            .sections
+            .first()
+            .map_or(0, |it| it.axes.iter().filter(|axis| **axis == Axis::Follow).count());
+        (0..follows).fold(base, |table, _| an.points_to.targets_in(&table))
     }
 
     pub fn all(&self) -> impl Iterator<Item = (ObjectId, u32)> {

@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::analysis::axes::row_lengths;
 use crate::analysis::effects::{Access, FrameKind, merge_neighbours};
 use crate::analysis::symbolic::{Atom, Poly};
-use crate::build;
+use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
@@ -26,9 +26,16 @@ pub struct Describer<'a, 'p> {
 
 impl<'a, 'p> Describer<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>, proc: &'p Proc, accesses: &'a [Access], divided: Option<Atom>) -> Self {
-        let sure_reads = accesses.iter().filter(|it| is_unconditional(it)).filter_map(|it| it.place.as_deref()).collect();
+        let sure_reads =
+            accesses.iter().filter(|it| is_unconditional(it)).filter_map(|it| it.place.as_deref()).collect();
         let outermost = accesses.iter().filter(|it| it.context.len() == usize::from(divided.is_some()));
-        Self { an, proc, divided, sure_reads, sure_targets: outermost.filter_map(|it| it.address.place()).collect() }
+        Self {
+            an,
+            proc,
+            divided,
+            sure_reads,
+            sure_targets: outermost.filter_map(|it| it.address.place()).collect(),
+        }
     }
 
     /// An expression for a value at the start of the region, if evaluating it there is harmless.
@@ -50,7 +57,10 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// The leading terms of an estimate of work, with a guess for whatever cannot be evaluated.
     pub fn estimate(&self, work: &Poly) -> Expr {
         let is_plain = |expr: &Expr| {
-            !Node::Expr(expr).any(&mut |node| matches!(node, Node::Place(Place { kind: PlaceKind::Deref(..), .. })) && self.proc.language == Language::C)
+            !Node::Expr(expr).any(&mut |node| {
+                matches!(node, Node::Place(Place { kind: PlaceKind::Deref(..), .. }))
+                    && self.proc.language == Language::C
+            })
         };
         let known = work.substitute(|atom| match self.unguarded(&atom.into()).filter(is_plain) {
             Some(_) => atom.into(),
@@ -65,7 +75,12 @@ impl<'a, 'p> Describer<'a, 'p> {
         let (base, offset) = self.base(accesses.first()?.address.place()?)?;
         let mut row_lengths = row_lengths(&self.an.symbols, accesses);
         row_lengths.retain(|length| length.as_constant().is_none());
-        let bounder = Bounder { symbols: &self.an.symbols, divided: self.divided, row_lengths, is_usable: &|it| self.expr(it).is_some() };
+        let bounder = Bounder {
+            symbols: &self.an.symbols,
+            divided: self.divided,
+            row_lengths,
+            is_usable: &|it| self.expr(it).is_some(),
+        };
         let (mut blocks, mut whole) = (vec![], vec![]);
         for (_, access) in merge_neighbours(accesses.iter().copied().cloned().enumerate().collect()) {
             match bounder.block(&access) {
@@ -76,10 +91,13 @@ impl<'a, 'p> Describer<'a, 'p> {
         }
         blocks.retain(|block| !(block.effect == Effect::Read && !whole.is_empty()));
         let whole = whole.into_iter().max().map(|effect| Some(Section { effect, bytes: None, axes: vec![] }));
-        let sections = whole.into_iter().chain(merged(blocks).into_iter().map(|it| self.section(it, offset))).collect::<Option<_>>()?;
+        let sections = whole
+            .into_iter()
+            .chain(merged(blocks).into_iter().map(|it| self.section(it, offset)))
+            .collect::<Option<_>>()?;
         let mut footprint = Footprint {
             name,
-            base: build::address(base, self.proc.language),
+            base: make::address(base, self.proc.language),
             guard: None,
             family: 0,
             unproved: false,
@@ -89,14 +107,15 @@ impl<'a, 'p> Describer<'a, 'p> {
         };
         let is_conditional = !accesses.iter().any(|it| is_unconditional(it));
         let mut guards = vec![];
-        build::dist(DistOp::Footprint(footprint.clone()), accesses[0].at).parts(&mut |part| guards.extend(self.guards(part, is_conditional)));
+        make::dist(DistOp::Footprint(footprint.clone()), accesses[0].at)
+            .parts(&mut |part| guards.extend(self.guards(part, is_conditional)));
         let guards = guards.into_iter().unique().collect_vec();
         // Fortran may evaluate both sides of `.and.`, so one test cannot protect another.
         let protects = |guard: &Expr| matches!(&guard.kind, ExprKind::Inquiry(_, pointer) if self.guards(Node::Place(pointer), true).is_empty());
         if self.proc.language.is_fortran() && guards.len() > 1 && !guards.iter().all(protects) {
             return None;
         }
-        footprint.guard = build::joined(BinaryOp::And, guards);
+        footprint.guard = make::joined(BinaryOp::And, guards);
         Some(footprint)
     }
 
@@ -105,7 +124,10 @@ impl<'a, 'p> Describer<'a, 'p> {
         match (&families.among(reads.iter().flat_map(|it| it.objects.iter()))[..], reads.is_empty()) {
             ([], _) | (_, true) => vec![],
             (among, _) => match self.footprint(reads, name) {
-                Some(footprint) => vec![DistOp::Footprint(Footprint { family: if let [only] = among { *only } else { 0 }, ..footprint })],
+                Some(footprint) => vec![DistOp::Footprint(Footprint {
+                    family: if let [only] = among { *only } else { 0 },
+                    ..footprint
+                })],
                 None => among.iter().copied().map(DistOp::Family).collect(),
             },
         }
@@ -115,15 +137,18 @@ impl<'a, 'p> Describer<'a, 'p> {
     pub fn range_tests(&self, setup: &[DistOp], at: Location) -> Vec<DistOp> {
         let mut values = vec![];
         for op in setup.iter().filter(|op| matches!(op, DistOp::Footprint(it) if it.guard.is_none())) {
-            build::dist(op.clone(), at).walk_nodes(&mut |node| {
-                if let Node::Expr(value @ Expr { kind: ExprKind::Load(_), ty: Type::Int { bytes: 4, signed: false } }) = node {
+            make::dist(op.clone(), at).walk_nodes(&mut |node| {
+                if let Node::Expr(
+                    value @ Expr { kind: ExprKind::Load(_), ty: Type::Int { bytes: 4, signed: false } },
+                ) = node
+                {
                     values.push(value.clone());
                 }
             });
         }
         let test = |value: Expr| {
             let limit = Expr { ty: value.ty.clone(), ..Expr::int(i32::MAX.into()) };
-            DistOp::Require(build::test(BinaryOp::Le, value, limit))
+            DistOp::Require(make::test(BinaryOp::Le, value, limit))
         };
         values.into_iter().unique().map(test).collect()
     }
@@ -144,7 +169,8 @@ impl<'a, 'p> Describer<'a, 'p> {
                 Side::Offset(bytes) => Axis::Offset(self.expr(&bytes)?),
                 Side::Follow => Axis::Follow,
                 Side::Range { stride, edges, fold } => {
-                    let [lower, upper] = edges.map(|(slope, offset)| Some(Edge { slope, offset: self.expr(&offset)? }));
+                    let [lower, upper] =
+                        edges.map(|(slope, offset)| Some(Edge { slope, offset: self.expr(&offset)? }));
                     let fold = match fold {
                         None => Fold::None,
                         Some((BinaryOp::Div, by)) => Fold::Divide(by.as_constant()?),
@@ -156,14 +182,21 @@ impl<'a, 'p> Describer<'a, 'p> {
         };
         let sides = (offset != 0).then(|| Side::Offset(offset.into())).into_iter().chain(block.sides);
         let axes: Vec<Axis> = sides.map(axis).collect::<Option<_>>()?;
-        (axes.len() <= 15).then(|| Section { effect: block.effect, bytes: Some(Expr::int(block.bytes as i64)), axes })
+        (axes.len() <= 15).then(|| Section {
+            effect: block.effect,
+            bytes: Some(Expr::int(block.bytes as i64)),
+            axes,
+        })
     }
 
     /// Whether a node neither divides by what may be zero, nor reads an element that the region may never read.
     fn is_harmless(&self, node: Node) -> bool {
-        let is_fixed = |it: &Subscript| matches!(it, Subscript::At(index) if matches!(index.kind, ExprKind::Int(_)));
+        let is_fixed =
+            |it: &Subscript| matches!(it, Subscript::At(index) if matches!(index.kind, ExprKind::Int(_)));
         !node.any(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, by), .. }) => !matches!(by.kind, ExprKind::Int(1..)),
+            Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, by), .. }) => {
+                !matches!(by.kind, ExprKind::Int(1..))
+            }
             Node::Expr(Expr { kind: ExprKind::Load(place), .. }) => {
                 let is_indexed = Node::Place(place).any(&mut |inner| match inner {
                     Node::Place(Place { kind: PlaceKind::Index(_, all), .. }) => !all.iter().all(is_fixed),
@@ -180,19 +213,28 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// Merely to name a whole Fortran array needs one only if the array `is_conditional`.
     fn guards(&self, node: Node, is_conditional: bool) -> Vec<Expr> {
         let mut guards = vec![];
-        let is_passed_on = |place: &Place| matches!(&place.kind, PlaceKind::Deref(..)) && place.ty.is_array() && !is_conditional;
+        let is_passed_on = |place: &Place| {
+            matches!(&place.kind, PlaceKind::Deref(..)) && place.ty.is_array() && !is_conditional
+        };
         node.parts(&mut |part| {
             let is_element = matches!(node, Node::Place(Place { kind: PlaceKind::Index(..), .. }));
             guards.extend(self.guards(part, is_conditional || is_element));
         });
         match node {
-            Node::Place(place @ Place { kind: PlaceKind::Var(var), .. }) if self.an.program[*var].flags.optional => {
-                guards.push(build::inquiry(Inquiry::Exists, place));
+            Node::Place(place @ Place { kind: PlaceKind::Var(var), .. })
+                if self.an.program[*var].flags.optional =>
+            {
+                guards.push(make::inquiry(Inquiry::Exists, place));
             }
             Node::Place(place @ Place { kind: PlaceKind::Deref(pointer, _), .. }) if !is_passed_on(place) => {
-                let start = Place::new(PlaceKind::Deref(pointer.clone(), None), pointer.ty.target().unwrap_or(&place.ty).clone());
+                let start = Place::new(
+                    PlaceKind::Deref(pointer.clone(), None),
+                    pointer.ty.target().unwrap_or(&place.ty).clone(),
+                );
                 let is_sure = self.sure_targets.contains(&start);
-                guards.extend(pointer.as_load().filter(|_| !is_sure).map(|it| build::inquiry(Inquiry::Exists, it)));
+                guards.extend(
+                    pointer.as_load().filter(|_| !is_sure).map(|it| make::inquiry(Inquiry::Exists, it)),
+                );
             }
             _ => {}
         }
@@ -202,7 +244,10 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// Whether the region is sure to touch this cell, so that it can be read before and written after.
     pub fn is_sure(&self, cell: &Place, accesses: &[Access]) -> bool {
         let is_plain = cell.as_var().is_some_and(|var| !self.an.program[var].flags.optional);
-        is_plain || accesses.iter().any(is_unconditional) || (self.guards(Node::Place(cell), true).is_empty() && self.is_harmless(Node::Expr(&cell.clone().load())))
+        is_plain
+            || accesses.iter().any(is_unconditional)
+            || (self.guards(Node::Place(cell), true).is_empty()
+                && self.is_harmless(Node::Expr(&cell.clone().load())))
     }
 }
 

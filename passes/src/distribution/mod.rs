@@ -4,12 +4,14 @@ mod alone;
 mod boxes;
 mod families;
 mod footprints;
+mod openness;
 mod plan;
 mod results;
 
 pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
 pub use families::Families;
 pub use footprints::Describer;
+pub use openness::Openness;
 pub use plan::{Plan, plan_loop, plan_owner};
 
 use pcc_dialects::ir::*;

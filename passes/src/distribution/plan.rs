@@ -6,7 +6,7 @@ use crate::analysis::reasons::Why;
 use crate::analysis::touches::Class;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, by_array, control, coverage};
-use crate::build;
+use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -31,10 +31,14 @@ impl Plan {
                 footprint.family = among.first().copied().unwrap_or_default();
             }
         }
-        setup.extend(self.reads.iter().flat_map(|(name, reads)| describer.reads(&reads.iter().collect_vec(), *name, families)));
+        setup.extend(
+            self.reads
+                .iter()
+                .flat_map(|(name, reads)| describer.reads(&reads.iter().collect_vec(), *name, families)),
+        );
         let tests = describer.range_tests(&setup, at);
         let ordered = tests.into_iter().chain(setup).sorted_by_key(|op| !matches!(op, DistOp::Require(_)));
-        ordered.dedup().map(|op| build::dist(op, at)).collect()
+        ordered.dedup().map(|op| make::dist(op, at)).collect()
     }
 }
 
@@ -46,9 +50,17 @@ struct Planner<'a, 'p> {
     plan: Plan,
 }
 
-pub fn plan_loop<'p>(describer: &Describer<'_, 'p>, stmt: &'p Stmt, body: &Body, order: Order, strict: bool) -> Result<Plan, Reason> {
+pub fn plan_loop<'p>(
+    describer: &Describer<'_, 'p>,
+    stmt: &'p Stmt,
+    body: &Body,
+    order: Order,
+    strict: bool,
+) -> Result<Plan, Reason> {
     let (an, proc) = (describer.an, describer.proc);
-    let (StmtKind::For(counted), FrameKind::Loop { index, first, last, .. }) = (&stmt.kind, &*body.iterations.frame) else {
+    let (StmtKind::For(counted), FrameKind::Loop { index, first, last, .. }) =
+        (&stmt.kind, &*body.iterations.frame)
+    else {
         return Err(Why::UncountedLoop.at(stmt.location));
     };
     let touches = an.touches(stmt);
@@ -63,37 +75,56 @@ pub fn plan_loop<'p>(describer: &Describer<'_, 'p>, stmt: &'p Stmt, body: &Body,
     }
     let mut planner = Planner { an, describer, stmt, order, plan: Plan::default() };
     for group in &body.groups {
-        planner.add(group, Some(body), strict).map_err(|why| why.at(group.writes().next().unwrap_or(&group.accesses[0]).at))?;
+        planner
+            .add(group, Some(body), strict)
+            .map_err(|why| why.at(group.writes().next().unwrap_or(&group.accesses[0]).at))?;
     }
     let mut plan = planner.plan;
     for case in body.exceptions() {
-        let fails = |poly| Some(build::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
-        let avoided = case.iter().map(fails).collect::<Option<Vec<_>>>().and_then(|all| build::joined(BinaryOp::Or, all));
-        let private = body.groups.iter().find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
+        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
+        let avoided = case
+            .iter()
+            .map(fails)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|all| make::joined(BinaryOp::Or, all));
+        let private = body
+            .groups
+            .iter()
+            .find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
         let name = private.map(|it| it.name(an)).unwrap_or_default();
         plan.setup.push(DistOp::Require(avoided.ok_or_else(|| Why::NotNameable(name).at(stmt.location))?));
     }
     if counted.test != LoopTest::Counted && control::constant(&counted.step).is_none() {
-        let op = if matches!(counted.test, LoopTest::Lt | LoopTest::Le) { BinaryOp::Gt } else { BinaryOp::Lt };
-        plan.setup.push(DistOp::Require(build::test(op, counted.step.clone(), Expr::int(0))));
+        let op =
+            if matches!(counted.test, LoopTest::Lt | LoopTest::Le) { BinaryOp::Gt } else { BinaryOp::Lt };
+        plan.setup.push(DistOp::Require(make::test(op, counted.step.clone(), Expr::int(0))));
     }
     // A read that may meet a write must be described: to be tested against it, or to be fetched after it.
     for (name, reads) in &plan.reads {
         let is_stored = |group: &&Group| matches!(group.role, Role::Independent { .. } | Role::Carried(_));
         let mut pairs = body.groups.iter().filter(is_stored).flat_map(Group::writes).cartesian_product(reads);
-        let is_suspect = pairs.any(|(write, read)| write.address.base != read.address.base && an.may_alias(proc, [write, read]));
+        let is_suspect = pairs.any(|(write, read)| {
+            write.address.base != read.address.base && an.may_alias(proc, [write, read])
+        });
         if is_suspect && describer.footprint(&reads.iter().collect_vec(), *name).is_none() {
             return Err(Why::NotNameable(*name).at(reads[0].at));
         }
     }
     plan.results = results::in_order(stmt, plan.results);
-    plan.work = Some([first, last].map(|end| describer.estimate(&an.symbols.replace(&body.iterations.each.work, *index, end))));
+    plan.work = Some(
+        [first, last]
+            .map(|end| describer.estimate(&an.symbols.replace(&body.iterations.each.work, *index, end))),
+    );
     plan.keeps_index = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
     Ok(plan)
 }
 
 /// Plans a statement, with these accesses, that one rank runs for all.
-pub fn plan_owner<'p>(describer: &Describer<'_, 'p>, stmt: &'p Stmt, accesses: &[Access]) -> Result<Plan, Reason> {
+pub fn plan_owner<'p>(
+    describer: &Describer<'_, 'p>,
+    stmt: &'p Stmt,
+    accesses: &[Access],
+) -> Result<Plan, Reason> {
     let an = describer.an;
     let frozen = describer.proc.flags.frozen.then(|| Why::NotEditable.at(stmt.location));
     if let Some(reason) = an.hazards(describer.proc, stmt).into_iter().chain(frozen).next() {
@@ -126,17 +157,25 @@ impl Planner<'_, '_> {
                 self.read(name, reads());
                 return Ok(());
             }
-            _ if group.writes().any(|write| self.stores_pointers(write)) => return Err(Why::WritesPointers(name)),
-            Role::Private { copied_in, .. } if body.is_some_and(|body| group.is_written_alike(an, &body.iterations)) => {
+            _ if group.writes().any(|write| self.stores_pointers(write)) => {
+                return Err(Why::WritesPointers(name));
+            }
+            Role::Private { copied_in, .. }
+                if body.is_some_and(|body| group.is_written_alike(an, &body.iterations)) =>
+            {
                 if group.cell().is_none() {
                     return self.leave(group, copied_in, name);
                 }
                 results::scalar(self.describer, group, Combiner::Last)
             }
-            _ if is_in_order && group.cell().is_some() => {
-                results::scalar(self.describer, group, if body.is_some() { Combiner::Carry } else { Combiner::Last })
-            }
-            Role::Reduction(Combiner::Sum | Combiner::Product) if strict && !is_in_order && group.accesses[0].ty.is_floating() => {
+            _ if is_in_order && group.cell().is_some() => results::scalar(
+                self.describer,
+                group,
+                if body.is_some() { Combiner::Carry } else { Combiner::Last },
+            ),
+            Role::Reduction(Combiner::Sum | Combiner::Product)
+                if strict && !is_in_order && group.accesses[0].ty.is_floating() =>
+            {
                 return Err(Why::StrictReduction(name));
             }
             Role::Reduction(op) if group.cell().is_some() => results::scalar(self.describer, group, *op),
@@ -147,7 +186,9 @@ impl Planner<'_, '_> {
         };
         // The value before the loop takes part, so it must be up to date everywhere.
         let before = match &result {
-            Some(MpiOp::Allreduce { count: Some(_), .. }) => Access { bytes: None, ..group.accesses[0].clone() },
+            Some(MpiOp::Allreduce { count: Some(_), .. }) => {
+                Access { bytes: None, ..group.accesses[0].clone() }
+            }
             Some(_) => group.accesses[0].clone(),
             None => return Err(Why::NotNameable(name)),
         };
@@ -160,7 +201,9 @@ impl Planner<'_, '_> {
     fn stores_pointers(&self, write: &Access) -> bool {
         let is_untyped = write.tag.class == Class::Any && !write.ty.is_arithmetic() || write.bytes == Some(1);
         let is_anywhere = write.address.place().is_none() && write.ty == Type::Void;
-        self.an.program.holds_pointers(&write.ty) || is_anywhere || (is_untyped && !self.an.points_to.contents(&write.objects).is_empty())
+        self.an.program.holds_pointers(&write.ty)
+            || is_anywhere
+            || (is_untyped && !self.an.points_to.contents(&write.objects).is_empty())
     }
 
     fn read(&mut self, name: Name, mut reads: Vec<Access>) {
@@ -173,9 +216,16 @@ impl Planner<'_, '_> {
     fn write(&mut self, group: &Group, name: Name, unproved: bool) -> Result<(), Why> {
         let all = group.accesses.iter().collect_vec();
         let exposed = coverage::exposed(self.an, &all, usize::from(self.order != Order::Owner));
-        let needed = all.into_iter().zip(exposed).filter(|(it, exposed)| it.writes || *exposed).map(|(it, _)| it).collect_vec();
+        let needed = all
+            .into_iter()
+            .zip(exposed)
+            .filter(|(it, exposed)| it.writes || *exposed)
+            .map(|(it, _)| it)
+            .collect_vec();
         let footprint = self.describer.footprint(&needed, name).ok_or(Why::NotNameable(name))?;
-        if self.order != Order::Owner && footprint.sections.iter().any(|it| it.effect != Effect::Read && it.bytes.is_none()) {
+        if self.order != Order::Owner
+            && footprint.sections.iter().any(|it| it.effect != Effect::Read && it.bytes.is_none())
+        {
             return Err(Why::UnknownSubscript(name));
         }
         self.plan.setup.push(DistOp::Footprint(Footprint { unproved, ..footprint }));
@@ -184,7 +234,8 @@ impl Planner<'_, '_> {
 
     /// Scratch that is read after the loop: the last iteration's rank holds the values that count.
     fn leave(&mut self, group: &Group, copied_in: &[usize], name: Name) -> Result<(), Why> {
-        let needed = group.writes().chain(copied_in.iter().map(|position| &group.accesses[*position])).collect_vec();
+        let needed =
+            group.writes().chain(copied_in.iter().map(|position| &group.accesses[*position])).collect_vec();
         let mut footprint = self.describer.footprint(&needed, name).ok_or(Why::NotNameable(name))?;
         let moves = |axis: &Axis| matches!(axis, Axis::Range { lower, upper, .. } if lower.slope != 0 || upper.slope != 0);
         let mut sections = vec![];

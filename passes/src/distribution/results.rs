@@ -5,21 +5,34 @@ use super::footprints::is_unconditional;
 use crate::analysis::Group;
 use crate::analysis::effects::{FrameKind, Step, extreme_with_companions};
 use crate::analysis::symbolic::Poly;
-use crate::build;
+use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 pub fn scalar(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
     let cell = group.cell().filter(|cell| describer.is_sure(cell, &group.accesses))?;
-    let is_carried = matches!(cell.ty, Type::Logical { .. } | Type::Int { bytes: ..=8, .. } | Type::Real { bytes: 4 | 8 | 10 } | Type::Complex { bytes: 4 | 8 });
+    let is_carried = matches!(
+        cell.ty,
+        Type::Logical { .. }
+            | Type::Int { bytes: ..=8, .. }
+            | Type::Real { bytes: 4 | 8 | 10 }
+            | Type::Complex { bytes: 4 | 8 }
+    );
     is_carried.then_some(MpiOp::Allreduce { op, place: describer.place(cell)?, count: None })
 }
 
 /// A reduction over the run of elements that the updates cover, or over the whole array.
 pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
     let (an, first) = (describer.an, &group.accesses[0]);
-    let bytes = first.bytes.filter(|_| matches!(first.ty, Type::Int { bytes: ..=8, .. } | Type::Real { bytes: 4 | 8 } | Type::Complex { bytes: 4 | 8 }))?;
-    let base = first.address.place().filter(|_| group.accesses.iter().flat_map(|it| &it.address.steps).all(|it| matches!(it, Step::Index(_))))?;
+    let bytes = first.bytes.filter(|_| {
+        matches!(
+            first.ty,
+            Type::Int { bytes: ..=8, .. } | Type::Real { bytes: 4 | 8 } | Type::Complex { bytes: 4 | 8 }
+        )
+    })?;
+    let base = first.address.place().filter(|_| {
+        group.accesses.iter().flat_map(|it| &it.address.steps).all(|it| matches!(it, Step::Index(_)))
+    })?;
     let base = describer.place(base)?;
     let run = |access: &crate::analysis::effects::Access| {
         let [Step::Index(subscript)] = &access.address.steps[..] else { return None };
@@ -30,19 +43,26 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
             }
             _ => None,
         };
-        let is_plain = is_unconditional(access) && subscript.stride == Poly::from(bytes as i64) && subscript.span == 1;
-        access.context[1..].iter().find_map(|frame| along(frame)).filter(|_| is_plain && access.context.len() == 2)
+        let is_plain =
+            is_unconditional(access) && subscript.stride == Poly::from(bytes as i64) && subscript.span == 1;
+        access.context[1..]
+            .iter()
+            .find_map(|frame| along(frame))
+            .filter(|_| is_plain && access.context.len() == 2)
     };
     if let Ok(Some((start, count))) = group.accesses.iter().map(run).all_equal_value() {
         let (start, count) = (describer.unguarded(&start)?, Some(describer.unguarded(&count)?));
         let place = match &base.kind {
-            PlaceKind::Deref(pointer, None) if base.ty == first.ty && !describer.proc.language.is_fortran() => {
+            PlaceKind::Deref(pointer, None)
+                if base.ty == first.ty && !describer.proc.language.is_fortran() =>
+            {
                 Place::new(PlaceKind::Deref(pointer.clone(), Some(Box::new(start))), first.ty.clone())
             }
             _ if base.ty.dims().len() == 1 && *base.ty.element() == first.ty => {
-                let lower = build::lower_bound(&base, 0);
-                let subscript = if lower == Expr::int(0) { start } else { Expr::binary(BinaryOp::Add, lower, start) };
-                build::element(base, [subscript])
+                let lower = make::lower_bound(&base, 0);
+                let subscript =
+                    if lower == Expr::int(0) { start } else { Expr::binary(BinaryOp::Add, lower, start) };
+                make::element(base, [subscript])
             }
             _ => return None,
         };
@@ -51,18 +71,24 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
     let declared = base.as_var().map(|var| &an.program[var]);
     let is_dummy = declared.is_some_and(|var| var.storage == Storage::Reference);
     let is_sized = match declared {
-        Some(var) => !var.flags.optional && (!is_dummy || var.bounds.last().is_some_and(|it| it.upper.is_some())),
+        Some(var) => {
+            !var.flags.optional && (!is_dummy || var.bounds.last().is_some_and(|it| it.upper.is_some()))
+        }
         None => describer.proc.language.is_fortran() && group.accesses.iter().any(is_unconditional),
     };
-    let whole_bytes = an.program.bytes_of(&base.ty).map_or_else(|| build::inquiry(Inquiry::Bytes, &base), |it| Expr::int(it as i64));
+    let whole_bytes = an
+        .program
+        .bytes_of(&base.ty)
+        .map_or_else(|| make::inquiry(Inquiry::Bytes, &base), |it| Expr::int(it as i64));
     let count = match whole_bytes.kind {
         ExprKind::Int(total) => Expr::int(total / bytes as i64),
         _ => Expr::binary(BinaryOp::Div, whole_bytes, Expr::int(bytes as i64)),
     };
-    let mut place = Some(base).filter(|it| is_sized && matches!(it.ty, Type::Array { contiguous: true, .. }))?;
+    let mut place =
+        Some(base).filter(|it| is_sized && matches!(it.ty, Type::Array { contiguous: true, .. }))?;
     while place.ty.is_array() {
-        let lowers = (0..place.ty.dims().len()).map(|dim| build::lower_bound(&place, dim)).collect_vec();
-        place = build::element(place, lowers);
+        let lowers = (0..place.ty.dims().len()).map(|dim| make::lower_bound(&place, dim)).collect_vec();
+        place = make::element(place, lowers);
     }
     (place.ty == first.ty).then_some(MpiOp::Allreduce { op, place, count: Some(count) })
 }
@@ -75,7 +101,10 @@ pub fn in_order(stmt: &Stmt, results: Vec<MpiOp>) -> Vec<MpiOp> {
             leaders.extend(extreme.companions.iter().map(|it| (&it.target, extreme.best)));
         }
     });
-    let places = results.iter().map(|it| if let MpiOp::Allreduce { place, .. } = it { Some(place.clone()) } else { None }).collect_vec();
+    let places = results
+        .iter()
+        .map(|it| if let MpiOp::Allreduce { place, .. } = it { Some(place.clone()) } else { None })
+        .collect_vec();
     let rank = |(position, result): &(usize, MpiOp)| match result {
         MpiOp::Allreduce { op: Combiner::With, place, .. } => {
             (places.iter().position(|it| it.as_ref() == leaders.get(place).copied()), true)

@@ -12,13 +12,13 @@
 //! ```
 
 use super::{FP_MODEL, PARALLELIZE};
+use crate::analysis::Analysis;
 use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Atom;
-use crate::analysis::Analysis;
 use crate::distribution::{Describer, Families, Plan, plan_loop, plan_owner};
 use crate::edits::Edits;
-use crate::{Options, Pass, build};
+use crate::{Options, Pass, make};
 use pcc_dialects::ir::*;
 
 pub const PASS: Pass = Pass {
@@ -44,24 +44,29 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         for (stmt, placement) in placed_loops(&proc.body) {
             match plan(&an, proc, stmt, placement, options.get(&FP_MODEL) == "strict") {
                 Ok(one) => planned.push(one),
-                Err(reason) => edits.note(stmt, |facts| (facts.placement, facts.undivided) = (None, Some(reason))),
+                Err(reason) => {
+                    edits.note(stmt, |facts| (facts.placement, facts.undivided) = (None, Some(reason)))
+                }
             }
         }
     }
     let footprints = planned.iter().flat_map(|it| &it.plan.setup);
-    let written = footprints.filter_map(|op| if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None });
+    let written = footprints.filter_map(|op| {
+        if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None }
+    });
     let families = Families::of_sets(&written.collect::<Vec<_>>());
     for Planned { proc, stmt, placement, accesses, index, plan } in planned {
         let at = stmt.location;
         let setup = Block::of(plan.described(&Describer::new(&an, proc, &accesses, index), &families, at));
-        let results = Block::of(plan.results.into_iter().map(|op| build::mpi(op, at)).collect());
+        let results = Block::of(plan.results.into_iter().map(|op| make::mpi(op, at)).collect());
         let (order, keeps_index) = (placement.order, plan.keeps_index);
         let on = (order != Order::Owner).then_some((placement.template, placement.offset));
         let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
         edits.note(stmt, move |facts| facts.partitioned = order != Order::Owner);
         edits.replace(stmt, move |stmt| {
-            let partition = Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index };
-            vec![build::dist(DistOp::Partition(partition), at)]
+            let partition =
+                Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index };
+            vec![make::dist(DistOp::Partition(partition), at)]
         });
     }
     drop(an);
@@ -79,7 +84,13 @@ fn placed_loops(block: &Block) -> Vec<(&Stmt, &Placement)> {
     block.stmts.iter().flat_map(within).collect()
 }
 
-fn plan<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, placement: &'p Placement, strict: bool) -> Result<Planned<'p>, Reason> {
+fn plan<'p>(
+    an: &Analysis<'p>,
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+    placement: &'p Placement,
+    strict: bool,
+) -> Result<Planned<'p>, Reason> {
     if placement.order == Order::Owner {
         let accesses = an.effects(proc, stmt, None).accesses;
         let plan = plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses)?;

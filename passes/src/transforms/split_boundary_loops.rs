@@ -23,7 +23,11 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let mut owned = vec![];
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
-            if stmt.loop_facts().and_then(|it| it.placement.as_ref()).is_some_and(|it| it.order == Order::Owner) {
+            if stmt
+                .loop_facts()
+                .and_then(|it| it.placement.as_ref())
+                .is_some_and(|it| it.order == Order::Owner)
+            {
                 owned.push(stmt);
             }
         });
@@ -51,13 +55,21 @@ pub fn separable<'p>(an: &Analysis<'p>, stmt: &'p Stmt) -> Option<usize> {
         [Stmt { kind: StmtKind::For(_), .. }] => true,
         _ => false,
     };
-    let is_free = verdict.class == LoopClass::Parallel && verdict.conditions.is_empty()
-        && verdict.roles.iter().all(|role| inner_index && matches!(role.is.as_str(), "private" | "last value"));
+    let is_free = verdict.class == LoopClass::Parallel
+        && verdict.conditions.is_empty()
+        && verdict
+            .roles
+            .iter()
+            .all(|role| inner_index && matches!(role.is.as_str(), "private" | "last value"));
     let touches = an.touches(stmt);
-    if !is_free || counted.name.is_some() || ![&counted.first, &counted.limit, &counted.step].iter().all(|it| an.is_steady(it, &touches)) {
+    if !is_free
+        || counted.name.is_some()
+        || ![&counted.first, &counted.limit, &counted.step].iter().all(|it| an.is_steady(it, &touches))
+    {
         return None;
     }
-    let sets_element = |it: &Stmt| matches!(&it.kind, StmtKind::Assign(assign) if assign.target.as_var().is_none());
+    let sets_element =
+        |it: &Stmt| matches!(&it.kind, StmtKind::Assign(assign) if assign.target.as_var().is_none());
     match &counted.body.stmts[..] {
         [inner] if inner_index => separable(an, inner),
         all => all.iter().all(sets_element).then_some(all.len()),

@@ -50,8 +50,9 @@ impl Directory {
         Digest::default().with([self.sum, writer]).with(self.families.iter().copied()).word()
     }
 
+    /// Family 0 stands for any.
     pub fn has_family(&self, family: i64) -> bool {
-        self.families.binary_search(&family).is_ok()
+        self.families.binary_search(&family).is_ok() || (family == 0 && !self.families.is_empty())
     }
 
     pub fn add_family(&mut self, family: i64) {

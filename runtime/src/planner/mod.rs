@@ -239,7 +239,9 @@ impl Planner {
             |&slot: &Slot| families.iter().any(|&family| self.objects[slot].directory.has_family(family));
         let is_written = survey.touches.iter().filter(|touch| {
             matches!(touch.access, Access::Writes | Access::Overwrites)
-                && touch.group.is_some_and(|group| families.contains(&groups[group].family))
+                && touch
+                    .group
+                    .is_some_and(|group| families.contains(&0) || families.contains(&groups[group].family))
         });
         self.objects.distributed().filter(was_written).chain(is_written.map(|touch| touch.slot)).collect()
     }

@@ -121,14 +121,19 @@ impl Address {
             let size = added.limits.as_ref().map(|[_, last]| &added.stride * &(last + 1));
             // An array fills an element or a member exactly when it is that element's or member's own type.
             is_nested |= match self.steps[start..known].last() {
-                Some(Step::Index(element)) => size.as_ref() == Some(&element.stride) && added.stride != element.stride,
+                Some(Step::Index(element)) => {
+                    size.as_ref() == Some(&element.stride) && added.stride != element.stride
+                }
                 Some(_) => size.is_some(),
                 None => true,
             } && self.steps.len() == known;
-            let same = self.steps[start..known].iter_mut().enumerate().rev().find_map(|(position, step)| match step {
-                Step::Index(it) if it.stride == added.stride => Some((position, it)),
-                _ => None,
-            });
+            let same =
+                self.steps[start..known].iter_mut().enumerate().rev().find_map(
+                    |(position, step)| match step {
+                        Step::Index(it) if it.stride == added.stride => Some((position, it)),
+                        _ => None,
+                    },
+                );
             let Some((position, existing)) = same else {
                 self.regular &= is_nested;
                 self.steps.push(Step::Index(added));
@@ -155,7 +160,10 @@ impl Access {
 
     /// The whole scalar variable that it touches, if that is what it does.
     pub fn scalar(&self) -> Option<VarId> {
-        self.place.as_ref()?.as_var().filter(|_| self.bytes.is_some() && self.address.subscripts().next().is_none())
+        self.place
+            .as_ref()?
+            .as_var()
+            .filter(|_| self.bytes.is_some() && self.address.subscripts().next().is_none())
     }
 
     /// Whether it may touch the same bytes as `other`, going by objects and types alone.

@@ -50,7 +50,10 @@ impl<'p> Walker<'_, 'p> {
             Operand::Reference(place) => Value::Pointer(Box::new(self.locate(place))),
         };
         let values = call.args.iter().map(evaluate).collect_vec();
-        let count = routine.bytes.and_then(|position| values.get(position as usize)).map(|it| self.as_integer(it.clone()));
+        let count = routine
+            .bytes
+            .and_then(|position| values.get(position as usize))
+            .map(|it| self.as_integer(it.clone()));
         let mut touches = Touches::default();
         self.an.add_node(Node::Expr(whole), self.at, &mut touches);
         for writes in [false, true] {
@@ -72,7 +75,8 @@ impl<'p> Walker<'_, 'p> {
         }
         self.forget(&touches);
         self.spend(if routine.sets_errno { 20 } else { 2 });
-        let is_new = routine.allocates && !call.args.iter().any(|arg| routine.use_of(arg.position) == Use::Free);
+        let is_new =
+            routine.allocates && !call.args.iter().any(|arg| routine.use_of(arg.position) == Use::Free);
         if is_new { self.fresh(whole) } else { Value::Unknown }
     }
 
@@ -88,35 +92,63 @@ impl<'p> Walker<'_, 'p> {
         let mut target = (**target).clone();
         let ty = match operand {
             // A Fortran scalar is all that an intrinsic touches, but an element may start an array.
-            Operand::Reference(place) if place.ty.is_array() || !matches!(place.kind, PlaceKind::Index(..)) => {
+            Operand::Reference(place)
+                if place.ty.is_array() || !matches!(place.kind, PlaceKind::Index(..)) =>
+            {
                 return self.maybe(|this| this.touch(&target, &place.ty, writes, None));
             }
             Operand::Reference(place) => place.ty.clone(),
             Operand::Value(pointer) => pointed_type(pointer).clone(),
         };
         let size = self.an.program.bytes_of(&ty).map_or(1, |bytes| bytes.max(1) as i64);
-        let is_scalar = target.address.steps.is_empty() && target.address.place().is_some_and(|it| it.as_var().is_some() && it.ty.is_arithmetic());
+        let is_scalar = target.address.steps.is_empty()
+            && target.address.place().is_some_and(|it| it.as_var().is_some() && it.ty.is_arithmetic());
         target.shape.clear();
         match count {
             Some(count) => {
-                let (size, ty) = if &count.quotient(&[], size) * size == *count { (size, ty) } else { (1, Type::Int { bytes: 1, signed: false }) };
-                let ty = if self.an.program.bytes_of(&ty).is_some() { ty } else { Type::Int { bytes: 1, signed: false } };
+                let (size, ty) = if &count.quotient(&[], size) * size == *count {
+                    (size, ty)
+                } else {
+                    (1, Type::Int { bytes: 1, signed: false })
+                };
+                let ty = if self.an.program.bytes_of(&ty).is_some() {
+                    ty
+                } else {
+                    Type::Int { bytes: 1, signed: false }
+                };
                 let count = count.quotient(&[], size);
                 target.place = None;
-                target.shape.push(Extent { lower: 0.into(), count, trusted: true, stride: size.into(), scale: 1.into() });
+                target.shape.push(Extent {
+                    lower: 0.into(),
+                    count,
+                    trusted: true,
+                    stride: size.into(),
+                    scale: 1.into(),
+                });
                 target.tag = Tag::ANY;
-                let array = Type::Array { element: ty.into(), dims: [Dim { lower: Some(0), extent: None }].into(), contiguous: true };
+                let array = Type::Array {
+                    element: ty.into(),
+                    dims: [Dim { lower: Some(0), extent: None }].into(),
+                    contiguous: true,
+                };
                 self.touch(&target, &array, writes, None);
             }
             None if is_scalar => self.maybe(|this| this.touch(&target, &ty, writes, None)),
-            None => self.touch(&Located { part_of: Some(None), place: None, tag: Tag::ANY, ..target }, &Type::Void, writes, None),
+            None => self.touch(
+                &Located { part_of: Some(None), place: None, tag: Tag::ANY, ..target },
+                &Type::Void,
+                writes,
+                None,
+            ),
         }
     }
 
     /// What a parameter stands for. `may_write` says whether a hidden copy would be copied back.
     pub(super) fn bind(&mut self, param: &Var, operand: &Operand, may_write: bool) -> Binding {
         match operand {
-            Operand::Reference(place) if param.storage != Storage::Reference => Binding::Value(self.load(place)),
+            Operand::Reference(place) if param.storage != Storage::Reference => {
+                Binding::Value(self.load(place))
+            }
             Operand::Reference(place) => {
                 let actual = self.locate(place);
                 if is_dense(place) || !matches!(param.ty, Type::Array { contiguous: true, .. }) {
@@ -130,9 +162,14 @@ impl<'p> Walker<'_, 'p> {
             }
             Operand::Value(value) => match (self.value(value), param.storage) {
                 // C passes Fortran an address.
-                (Value::Pointer(target), Storage::Reference) if !param.ty.is_pointer() => Binding::Reference(target),
+                (Value::Pointer(target), Storage::Reference) if !param.ty.is_pointer() => {
+                    Binding::Reference(target)
+                }
                 (_, Storage::Reference) if value.ty.is_pointer() && !param.ty.is_pointer() => {
-                    Binding::Reference(Box::new(Located::new(Base::Unknown, self.an.points_to.targets(value))))
+                    Binding::Reference(Box::new(Located::new(
+                        Base::Unknown,
+                        self.an.points_to.targets(value),
+                    )))
                 }
                 (value, _) => Binding::Value(value),
             },
@@ -145,16 +182,28 @@ impl<'p> Walker<'_, 'p> {
         let depth = self.context.len();
         for arg in &call.args {
             let Some(param) = params.get(arg.position as usize).map(|it| &program[*it]) else {
-                arg.value.parts(&mut |part| if let Node::Expr(it) = part { drop(self.value(it)) });
+                arg.value.parts(&mut |part| {
+                    if let Node::Expr(it) = part {
+                        drop(self.value(it))
+                    }
+                });
                 continue;
             };
             let binding = match &arg.value {
                 // Fortran passes C an address.
-                Operand::Reference(place) if param.ty.is_pointer() && !place.ty.is_pointer() && callee.language == Language::C => {
+                Operand::Reference(place)
+                    if param.ty.is_pointer() && !place.ty.is_pointer() && callee.language == Language::C =>
+                {
                     let first = Located { place: None, shape: vec![], ..self.locate(place) };
-                    Binding::Value(if is_dense(place) { Value::Pointer(Box::new(first)) } else { Value::Unknown })
+                    Binding::Value(if is_dense(place) {
+                        Value::Pointer(Box::new(first))
+                    } else {
+                        Value::Unknown
+                    })
                 }
-                operand => self.bind(param, operand, touches.clobbers(&self.an.points_to.operand(operand), Tag::ANY)),
+                operand => {
+                    self.bind(param, operand, touches.clobbers(&self.an.points_to.operand(operand), Tag::ANY))
+                }
             };
             bindings.insert(param.id, binding);
         }
@@ -170,7 +219,9 @@ impl<'p> Walker<'_, 'p> {
         }
         // A parameter with no argument is absent, or belongs to another entry.
         let all = callee.params.iter().chain(callee.entries.iter().flat_map(|entry| &entry.params));
-        all.for_each(|param| drop(bindings.entry(*param).or_insert(Binding::Value(Value::Unknown))));
+        for param in all {
+            bindings.entry(*param).or_insert(Binding::Value(Value::Unknown));
+        }
         let mut result = Value::Unknown;
         match self.an.summary(callee) {
             _ if self.skipped.is_some_and(|skipped| skipped.contains(&callee.id)) => {}
@@ -198,7 +249,8 @@ impl<'p> Walker<'_, 'p> {
         for access in &summary.accesses {
             let inner = access.context.iter().map(|frame| self.map_frame(frame, &mut instance)).collect_vec();
             let context = outer.iter().cloned().chain(inner).collect();
-            let mut mapped = Access { context, for_io: access.for_io || self.for_io, place: None, ..access.clone() };
+            let mut mapped =
+                Access { context, for_io: access.for_io || self.for_io, place: None, ..access.clone() };
             if let Base::At(place) = &access.address.base {
                 if !instance.bases.contains_key(place) {
                     let located = self.quietly(|this| this.locate_base(place));
@@ -212,7 +264,11 @@ impl<'p> Walker<'_, 'p> {
                     mapped.objects = base.objects;
                 }
                 let is_same = |it: &Rc<Place>| it.ty == access.ty;
-                mapped.place = access.place.as_ref().and_then(|it| self.quietly(|this| this.locate(it)).place).filter(is_same);
+                mapped.place = access
+                    .place
+                    .as_ref()
+                    .and_then(|it| self.quietly(|this| this.locate(it)).place)
+                    .filter(is_same);
             }
             self.record(mapped);
         }
@@ -251,15 +307,24 @@ impl<'p> Walker<'_, 'p> {
                     stride: self.map_poly(&it.stride, instance),
                     at: self.map_poly(&it.at, instance),
                     span: it.span,
-                    limits: it.limits.as_ref().map(|limits| limits.each_ref().map(|it| self.map_poly(it, instance))),
+                    limits: it
+                        .limits
+                        .as_ref()
+                        .map(|limits| limits.each_ref().map(|it| self.map_poly(it, instance))),
                 }),
                 _ => None,
             };
             let mut subscripts = steps.filter_map(map).collect_vec();
             // `*p` of a pointer to a scalar or a member is that very thing.
             let is_whole = !matches!(mapped.steps.last(), Some(Step::Index(_) | Step::Follow))
-                && (!mapped.steps.is_empty() || mapped.place().is_some_and(|it| it.as_var().is_some() && !it.ty.is_array()));
-            if is_over_base && is_whole && base.shape.is_empty() && subscripts[0].at.is_zero() && subscripts[0].span == 1 {
+                && (!mapped.steps.is_empty()
+                    || mapped.place().is_some_and(|it| it.as_var().is_some() && !it.ty.is_array()));
+            if is_over_base
+                && is_whole
+                && base.shape.is_empty()
+                && subscripts[0].at.is_zero()
+                && subscripts[0].span == 1
+            {
                 subscripts.remove(0);
             }
             if is_over_base {
@@ -282,7 +347,9 @@ impl<'p> Walker<'_, 'p> {
                 last: self.map_poly(last, instance),
                 step: *step,
             },
-            FrameKind::When(all) => FrameKind::When(all.iter().map(|it| self.map_poly(it, instance)).collect()),
+            FrameKind::When(all) => {
+                FrameKind::When(all.iter().map(|it| self.map_poly(it, instance)).collect())
+            }
             FrameKind::Maybe => FrameKind::Maybe,
         });
         instance.frames.insert(Rc::as_ptr(frame), mapped.clone());
@@ -305,7 +372,9 @@ impl<'p> Walker<'_, 'p> {
                 let within = within.and_then(|index| self.map_atom(index, instance).as_atom());
                 symbols.local(within.or(self.innermost()), None).into()
             }
-            Meaning::Op(op, left, right) => symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance)),
+            Meaning::Op(op, left, right) => {
+                symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance))
+            }
         };
         instance.atoms.insert(atom, mapped.clone());
         mapped

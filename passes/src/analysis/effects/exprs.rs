@@ -8,12 +8,16 @@ impl Walker<'_, '_> {
             // The upper half of an unsigned type is reached by wrapping round.
             ExprKind::Int(1073741824..) if is_unsigned(&expr.ty) => Value::Unknown,
             ExprKind::Int(value) if !expr.ty.is_pointer() => Value::Int((*value).into()),
-            ExprKind::Int(_) | ExprKind::Literal(_) | ExprKind::Str(_) | ExprKind::Procedure(..) => Value::Unknown,
+            ExprKind::Int(_) | ExprKind::Literal(_) | ExprKind::Str(_) | ExprKind::Procedure(..) => {
+                Value::Unknown
+            }
             ExprKind::Named { value, .. } | ExprKind::Paren(value) => self.value(value),
             ExprKind::Load(place) => self.load(place),
             ExprKind::AddressOf(place) => self.address_of(place, &expr.ty),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => self.logical(*op, left, right),
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                self.logical(*op, left, right)
+            }
             ExprKind::Binary(op, left, right) => {
                 let values = [left, right].map(|side| self.value(side));
                 self.spend(if matches!(op, BinaryOp::Div | BinaryOp::Rem | BinaryOp::Pow) { 4 } else { 1 });
@@ -21,7 +25,8 @@ impl Walker<'_, '_> {
             }
             ExprKind::Select(parts) => {
                 let facts = self.test(&parts[0]);
-                let [then, otherwise] = [0, 1].map(|arm| self.conditionally(&facts[arm], |this| this.value(&parts[arm + 1])));
+                let [then, otherwise] =
+                    [0, 1].map(|arm| self.conditionally(&facts[arm], |this| this.value(&parts[arm + 1])));
                 self.either(then, otherwise)
             }
             ExprKind::Convert { value, .. } => {
@@ -118,7 +123,13 @@ impl Walker<'_, '_> {
         }
     }
 
-    pub(super) fn combine(&mut self, op: BinaryOp, values: [Value; 2], types: [&Type; 2], ty: &Type) -> Value {
+    pub(super) fn combine(
+        &mut self,
+        op: BinaryOp,
+        values: [Value; 2],
+        types: [&Type; 2],
+        ty: &Type,
+    ) -> Value {
         use BinaryOp::*;
         let [left, right] = values;
         match op {
@@ -134,12 +145,17 @@ impl Walker<'_, '_> {
         let [left, right] = [left, right].map(|side| self.as_integer(side));
         // Sums and products are right modulo the word size, which is all that an address needs. Any other
         // operation shows whether an unsigned operand has wrapped round.
-        let at_least_zero = |poly: &Poly| poly.terms().iter().all(|(_, value)| (0..=4096).contains(value)) || poly.as_constant() >= Some(0);
-        let is_true = |poly: &Poly| at_least_zero(poly) || (op == Rem && at_least_zero(&(&(poly - &right) + 1)));
+        let at_least_zero = |poly: &Poly| {
+            poly.terms().iter().all(|(_, value)| (0..=4096).contains(value)) || poly.as_constant() >= Some(0)
+        };
+        let is_true =
+            |poly: &Poly| at_least_zero(poly) || (op == Rem && at_least_zero(&(&(poly - &right) + 1)));
         let may_wrap = is_unsigned(types[0]) && !(is_true(&left) && at_least_zero(&right));
         match op {
             Add | Sub | Mul if is_wide(ty) => Value::Int(self.an.symbols.op(op, left, right)),
-            Shl if is_wide(ty) && right.as_constant().is_some() => Value::Int(self.an.symbols.op(op, left, right)),
+            Shl if is_wide(ty) && right.as_constant().is_some() => {
+                Value::Int(self.an.symbols.op(op, left, right))
+            }
             _ if may_wrap => Value::Unknown,
             Div | Rem | Min | Max | Pow if is_wide(ty) => Value::Int(self.an.symbols.op(op, left, right)),
             Lt | Le | Gt | Ge | Eq | Ne => Value::Test(compared(op, &(&left - &right))),
@@ -151,12 +167,17 @@ impl Walker<'_, '_> {
         let mut first = Value::Unknown;
         for arg in &call.args {
             match &arg.value {
-                Operand::Value(value) if arg.position == 0 => first = converted(self.value(value), &value.ty, ty),
+                Operand::Value(value) if arg.position == 0 => {
+                    first = converted(self.value(value), &value.ty, ty)
+                }
                 Operand::Value(value) => drop(self.value(value)),
                 Operand::Reference(place) => drop(self.locate(place)),
             }
         }
-        let is_cheap = matches!(call.name.as_str(), "int" | "real" | "dble" | "float" | "abs" | "cmplx" | "conjg" | "aimag");
+        let is_cheap = matches!(
+            call.name.as_str(),
+            "int" | "real" | "dble" | "float" | "abs" | "cmplx" | "conjg" | "aimag"
+        );
         self.spend(if is_cheap { 1 } else { 20 });
         if call.name == "int" { first } else { Value::Unknown }
     }

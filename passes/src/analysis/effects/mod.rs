@@ -14,7 +14,7 @@ mod stmts;
 mod summary;
 mod updates;
 
-pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, encloses, shared_depth};
+pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
 pub use shapes::is_dense;
 pub use summary::{Summary, merge_neighbours};
 pub use updates::extreme_with_companions;
@@ -207,7 +207,12 @@ impl<'p> Analysis<'p> {
     }
 
     /// The effects of a statement's own expressions, as if each were evaluated once, now.
-    pub fn header_effects(&self, proc: &'p Proc, stmt: &'p Stmt, skipped: Option<&FxHashSet<ProcId>>) -> Effects {
+    pub fn header_effects(
+        &self,
+        proc: &'p Proc,
+        stmt: &'p Stmt,
+        skipped: Option<&FxHashSet<ProcId>>,
+    ) -> Effects {
         let mut walker = Walker { skipped, at: stmt.location, ..Walker::new(self, proc) };
         walker.header(stmt);
         walker.finish()

@@ -25,8 +25,10 @@ impl Walker<'_, '_> {
             PlaceKind::Var(var) => return self.variable(*var, place),
             PlaceKind::Index(array, subscripts) => {
                 let whole = self.locate(array);
-                let is_section = subscripts.iter().any(|it| !matches!(it, ir::Subscript::At(index) if !index.ty.is_array()))
- || whole.shape.len() > subscripts.len();
+                let is_section = subscripts
+                    .iter()
+                    .any(|it| !matches!(it, ir::Subscript::At(index) if !index.ty.is_array()))
+                    || whole.shape.len() > subscripts.len();
                 let element = self.subscripted(whole, subscripts, place);
                 if is_section {
                     return Located { tag: self.an.tag(place), ..element };
@@ -50,7 +52,10 @@ impl Walker<'_, '_> {
                 }
                 match value {
                     Value::Pointer(target) => *target,
-                    _ => Located { through: place.variable(), ..Located::new(Base::Unknown, self.an.points_to.place(place)) },
+                    _ => Located {
+                        through: place.variable(),
+                        ..Located::new(Base::Unknown, self.an.points_to.place(place))
+                    },
                 }
             }
             PlaceKind::Substring(string, range) => {
@@ -76,12 +81,18 @@ impl Walker<'_, '_> {
             None => {
                 let overlaid = self.an.overlays.get(var);
                 let [piece, twin] = [self.an.overlays.piece(var), self.an.overlays.twin(var)];
-                let mut located = Located::new(Base::At(Rc::new(Place::var(&program[piece]))), self.an.points_to.var(var));
+                let mut located =
+                    Located::new(Base::At(Rc::new(Place::var(&program[piece]))), self.an.points_to.var(var));
                 if let Some(overlaid) = overlaid.filter(|it| it.mixed) {
                     located.address.steps.push(Step::Member(None, overlaid.offset as i64));
                     located.address.regular = false;
                 }
-                Located { place: Some(Rc::new(Place::var(&program[twin]))), through: Some(var), tag: self.an.tag(place), ..located }
+                Located {
+                    place: Some(Rc::new(Place::var(&program[twin]))),
+                    through: Some(var),
+                    tag: self.an.tag(place),
+                    ..located
+                }
             }
         };
         let is_bound = self.bindings.contains_key(&var);
@@ -112,13 +123,23 @@ impl Walker<'_, '_> {
                     let step = step.as_ref().map_or(1.into(), |it| self.integer(it));
                     let count = self.an.symbols.op(BinaryOp::Div, &(&last - &first) + &step, step.clone());
                     let scale = &extent.scale * &step;
-                    array.shape.push(Extent { lower: 1.into(), count, trusted: true, stride: extent.stride.clone(), scale });
+                    array.shape.push(Extent {
+                        lower: 1.into(),
+                        count,
+                        trusted: true,
+                        stride: extent.stride.clone(),
+                        scale,
+                    });
                     names = None;
                     (first, None)
                 }
             };
             let limits = limits.filter(|_| extent.scale == 1.into());
-            steps.push(Subscript::new(extent.stride.clone(), &(&first - &extent.lower) * &extent.scale, limits));
+            steps.push(Subscript::new(
+                extent.stride.clone(),
+                &(&first - &extent.lower) * &extent.scale,
+                limits,
+            ));
         }
         // A vector subscript leaves some elements alone.
         if subscripts.iter().any(|it| matches!(it, ir::Subscript::At(index) if index.ty.is_array())) {
@@ -134,7 +155,9 @@ impl Walker<'_, '_> {
         let program = self.an.program;
         let holder = record.ty.element();
         let offset = match holder {
-            Type::Complex { .. } => program.bytes_of(holder).map(|bytes| if name == "im" { bytes / 2 } else { 0 }),
+            Type::Complex { .. } => {
+                program.bytes_of(holder).map(|bytes| if name == "im" { bytes / 2 } else { 0 })
+            }
             _ => program.field(holder, name).and_then(|field| field.offset),
         };
         whole.rename(|whole| Some(PlaceKind::Member(whole, name)), ty);
@@ -153,7 +176,10 @@ impl Walker<'_, '_> {
         }
         if record.ty.is_array() {
             let declared = program.field(holder, name).map_or(ty, |field| &field.ty);
-            let inner = self.shape(&Place::new(PlaceKind::Member(Box::new(record.clone()), name), declared.clone()), &Located::new(Base::Unknown, Objects::default()));
+            let inner = self.shape(
+                &Place::new(PlaceKind::Member(Box::new(record.clone()), name), declared.clone()),
+                &Located::new(Base::Unknown, Objects::default()),
+            );
             whole.shape.splice(..0, inner);
             whole.place = None;
         }
@@ -162,9 +188,14 @@ impl Walker<'_, '_> {
 
     pub(super) fn address_of(&mut self, place: &Place, pointer: &Type) -> Value {
         let mut target = self.locate(place);
-        let Type::Pointer { kind: PointerKind::Address, target: element } = pointer else { return Value::Unknown };
+        let Type::Pointer { kind: PointerKind::Address, target: element } = pointer else {
+            return Value::Unknown;
+        };
         if place.ty.is_array() && place.ty != **element {
-            let first = Place::new(PlaceKind::Index(Box::new(place.clone()), vec![ir::Subscript::At(Expr::int(0))]), (**element).clone());
+            let first = Place::new(
+                PlaceKind::Index(Box::new(place.clone()), vec![ir::Subscript::At(Expr::int(0))]),
+                (**element).clone(),
+            );
             let PlaceKind::Index(_, subscripts) = &first.kind else { return Value::Unknown };
             target = self.subscripted(target, subscripts, &first);
         }
@@ -173,7 +204,8 @@ impl Walker<'_, '_> {
 
     /// A pointer of type `ty`, moved on by `count` elements.
     pub(super) fn shifted(&mut self, pointer: Value, count: Poly, ty: &Type) -> Value {
-        let bytes = ty.target().and_then(|it| if *it == Type::Void { Some(1) } else { self.an.program.bytes_of(it) });
+        let bytes =
+            ty.target().and_then(|it| if *it == Type::Void { Some(1) } else { self.an.program.bytes_of(it) });
         let stride = bytes.map_or_else(|| self.unknown(), |bytes| (bytes as i64).into());
         self.shifted_by(pointer, count, stride)
     }
@@ -187,9 +219,13 @@ impl Walker<'_, '_> {
         if !count.is_zero() {
             target.place = target.place.take().and_then(|place| {
                 let kind = match &place.kind {
-                    PlaceKind::Deref(pointer, old) => PlaceKind::Deref(pointer.clone(), Some(Box::new(moved(old.as_deref(), self)?))),
+                    PlaceKind::Deref(pointer, old) => {
+                        PlaceKind::Deref(pointer.clone(), Some(Box::new(moved(old.as_deref(), self)?)))
+                    }
                     PlaceKind::Index(array, subscripts) => match &subscripts[..] {
-                        [ir::Subscript::At(old)] => PlaceKind::Index(array.clone(), vec![ir::Subscript::At(moved(Some(old), self)?)]),
+                        [ir::Subscript::At(old)] => {
+                            PlaceKind::Index(array.clone(), vec![ir::Subscript::At(moved(Some(old), self)?)])
+                        }
                         _ => return None,
                     },
                     _ => return None,
@@ -199,7 +235,8 @@ impl Walker<'_, '_> {
         }
         // `*p` of a pointer to a scalar or a member is that very thing.
         let is_whole = matches!(target.address.steps.last(), Some(Step::Member(..)))
-            || (target.address.steps.is_empty() && target.address.place().is_some_and(|it| it.as_var().is_some()));
+            || (target.address.steps.is_empty()
+                && target.address.place().is_some_and(|it| it.as_var().is_some()));
         if !(count.is_zero() && is_whole) {
             target.address.overlay(vec![Subscript::new(stride, count, None)]);
         }
@@ -208,14 +245,23 @@ impl Walker<'_, '_> {
 
     /// The elements from one pointer to another, if both walk along the same dimension.
     pub(super) fn distance(&mut self, from: &Located, to: &Located, ty: &Type) -> Option<Poly> {
-        let [from, to] = [from, to].map(|it| match self.shifted(Value::Pointer(Box::new(it.clone())), 0.into(), ty) {
-            Value::Pointer(it) => Some(it.address),
-            _ => None,
-        });
+        let [from, to] =
+            [from, to].map(|it| match self.shifted(Value::Pointer(Box::new(it.clone())), 0.into(), ty) {
+                Value::Pointer(it) => Some(it.address),
+                _ => None,
+            });
         let (from, to) = (from?, to?);
-        let ((Step::Index(start), outer), (Step::Index(end), same)) = (from.steps.split_last()?, to.steps.split_last()?) else { return None };
+        let ((Step::Index(start), outer), (Step::Index(end), same)) =
+            (from.steps.split_last()?, to.steps.split_last()?)
+        else {
+            return None;
+        };
         let bytes = Poly::from(self.an.program.bytes_of(ty.target()?)? as i64);
-        let is_along = from.place().is_some() && from.base == to.base && outer == same && start.stride == bytes && end.stride == bytes;
+        let is_along = from.place().is_some()
+            && from.base == to.base
+            && outer == same
+            && start.stride == bytes
+            && end.stride == bytes;
         is_along.then(|| &end.at - &start.at)
     }
 
@@ -231,7 +277,9 @@ impl Walker<'_, '_> {
             return known.value.clone();
         }
         let is_volatile = source.through.is_some_and(|var| self.an.program[var].flags.volatile);
-        let is_steady = !is_volatile && !self.is_inside(&source.address) && !self.written.clobbers(&source.objects, source.tag);
+        let is_steady = !is_volatile
+            && !self.is_inside(&source.address)
+            && !self.written.clobbers(&source.objects, source.tag);
         let named = source.place.clone().filter(|_| is_steady && source.part_of.is_none());
         match (&place.ty, named) {
             (Type::Int { bytes: ..=8, .. } | Type::Logical { .. }, Some(named)) => {
@@ -246,7 +294,10 @@ impl Walker<'_, '_> {
                 let mut pointed = Located::new(Base::Unknown, self.an.points_to.targets_in(&source.objects));
                 pointed.through = source.through;
                 if let Some(named) = named {
-                    let start = Rc::new(Place::new(PlaceKind::Deref(Box::new((*named).clone().load()), None), (**target).clone()));
+                    let start = Rc::new(Place::new(
+                        PlaceKind::Deref(Box::new((*named).clone().load()), None),
+                        (**target).clone(),
+                    ));
                     (pointed.address.base, pointed.place) = (Base::At(start.clone()), Some(start));
                 } else if is_steady && *kind == PointerKind::Address && source.address.place().is_some() {
                     pointed.address = source.address;
@@ -277,14 +328,19 @@ impl Walker<'_, '_> {
     }
 
     fn note(&mut self, holder: &Located, value: Value) {
-        let var = holder.place.as_ref().and_then(|it| it.as_var()).filter(|var| !self.an.program[*var].flags.volatile);
+        let var = holder
+            .place
+            .as_ref()
+            .and_then(|it| it.as_var())
+            .filter(|var| !self.an.program[*var].flags.volatile);
         if let (Some(var), Value::Int(_) | Value::Pointer(_)) = (var, &value) {
             self.known.insert(var, Known { value, objects: holder.objects.clone(), tag: holder.tag });
         }
     }
 
     fn is_inside(&self, address: &Address) -> bool {
-        address.base == Base::Fresh || address.place().and_then(Place::as_var).is_some_and(|var| self.inside.contains(&var))
+        address.base == Base::Fresh
+            || address.place().and_then(Place::as_var).is_some_and(|var| self.inside.contains(&var))
     }
 
     /// Records a read or write of a place, or of each element of a section.
@@ -306,7 +362,20 @@ impl Walker<'_, '_> {
             let bytes = element.part_of.unwrap_or_else(|| this.an.program.bytes_of(ty));
             let Located { address, objects, tag, place, through, .. } = element;
             let (context, for_io, at) = (this.context[..].into(), this.for_io, this.at);
-            this.record(Access { writes, address, bytes, ty: ty.clone(), tag, objects, place, context, update, for_io, through, at });
+            this.record(Access {
+                writes,
+                address,
+                bytes,
+                ty: ty.clone(),
+                tag,
+                objects,
+                place,
+                context,
+                update,
+                for_io,
+                through,
+                at,
+            });
         });
     }
 
@@ -331,7 +400,8 @@ impl Walker<'_, '_> {
     /// Records a read or a possible write of any part of these objects.
     pub(super) fn touch_any(&mut self, objects: &Objects, writes: bool, through: Option<VarId>) {
         if !objects.is_empty() {
-            let anywhere = Located { part_of: Some(None), through, ..Located::new(Base::Unknown, objects.clone()) };
+            let anywhere =
+                Located { part_of: Some(None), through, ..Located::new(Base::Unknown, objects.clone()) };
             self.touch(&anywhere, &Type::Void, writes, None);
         }
     }
@@ -358,10 +428,13 @@ impl Walker<'_, '_> {
         let symbols = &self.an.symbols;
         let (mut open, mut done) = (vec![access.clone()], vec![]);
         while let Some(mut variant) = open.pop() {
-            let choice = variant.address.subscripts().flat_map(|it| symbols.locals(&it.at)).find_map(|atom| match &*symbols.meaning(atom) {
-                Meaning::Local { choices: Some(values), .. } => Some((atom, values.clone())),
-                _ => None,
-            });
+            let choice =
+                variant.address.subscripts().flat_map(|it| symbols.locals(&it.at)).find_map(|atom| {
+                    match &*symbols.meaning(atom) {
+                        Meaning::Local { choices: Some(values), .. } => Some((atom, values.clone())),
+                        _ => None,
+                    }
+                });
             let Some((atom, values)) = choice else {
                 done.push(variant);
                 continue;
@@ -388,10 +461,10 @@ fn same_layout(actual: &Type, formal: &Type) -> bool {
             let same_start = |(left, right): (&Dim, &Dim)| left.lower.is_some() && left.lower == right.lower;
             let inner = dims.len().saturating_sub(1);
             element == other
-                    && dims.len() == others.len()
-                    && dims.iter().zip(others.iter()).all(same_start)
-                    && is_fixed(dims)
-                    && dims[..inner] == others[..inner]
+                && dims.len() == others.len()
+                && dims.iter().zip(others.iter()).all(same_start)
+                && is_fixed(dims)
+                && dims[..inner] == others[..inner]
         }
         _ => actual == formal,
     }

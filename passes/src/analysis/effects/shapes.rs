@@ -44,7 +44,8 @@ impl<'p> Walker<'_, 'p> {
                 (None, None) => (self.asked(Inquiry::Stride(number), place, located), 1.into()),
             };
             // A descriptor holds its strides, which read better than a product of extents.
-            let is_described = matches!(&place.kind, PlaceKind::Deref(pointer, _) if is_descriptor(&pointer.ty));
+            let is_described =
+                matches!(&place.kind, PlaceKind::Deref(pointer, _) if is_descriptor(&pointer.ty));
             stride = (!is_described).then(|| &step * &count);
             shape.push(Extent { lower, count, trusted, stride: step, scale });
         }
@@ -93,7 +94,8 @@ impl<'p> Walker<'_, 'p> {
             _ => located.place.as_deref().cloned().filter(|it| it.ty == place.ty),
         };
         let is_alive = |place: &Place| place.variable().is_some_and(|var| !self.inside.contains(&var));
-        let ask = |place| self.an.symbols.input(Expr::new(ExprKind::Inquiry(what, Box::new(place)), Type::I64));
+        let ask =
+            |place| self.an.symbols.input(Expr::new(ExprKind::Inquiry(what, Box::new(place)), Type::I64));
         named.filter(is_alive).map_or_else(|| self.unknown(), ask)
     }
 
@@ -140,7 +142,8 @@ fn is_descriptor(pointer: &Type) -> bool {
 
 /// Whether a Fortran array or section is known to lie in one piece, so that passing it makes no copy.
 pub fn is_dense(place: &Place) -> bool {
-    let is_whole = |it: &ir::Subscript| matches!(it, ir::Subscript::Range { first: None, last: None, step: None });
+    let is_whole =
+        |it: &ir::Subscript| matches!(it, ir::Subscript::Range { first: None, last: None, step: None });
     let is_single = |it: &ir::Subscript| matches!(it, ir::Subscript::At(index) if !index.ty.is_array());
     match &place.kind {
         _ if !place.ty.is_array() => true,

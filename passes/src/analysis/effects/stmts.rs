@@ -21,7 +21,8 @@ pub(super) struct Range {
 impl<'p> Walker<'_, 'p> {
     pub(super) fn block(&mut self, block: &'p Block) {
         let (depth, pending) = (self.context.len(), self.pending.len());
-        let has_labels = block.stmts.iter().any(|it| matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
+        let has_labels =
+            block.stmts.iter().any(|it| matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
         let is_entered_once = !has_labels || self.an.is_entered_at_top(self.proc, block);
         for stmt in &block.stmts {
             let before = self.pending.len();
@@ -31,7 +32,8 @@ impl<'p> Walker<'_, 'p> {
                 self.context.truncate(depth);
                 self.forget(&self.an.block_touches(if is_entered_once { block } else { &self.proc.body }));
             }
-            if (is_join && self.pending.len() > pending) || (!is_entered_once && self.context.len() == depth) {
+            if (is_join && self.pending.len() > pending) || (!is_entered_once && self.context.len() == depth)
+            {
                 self.push(FrameKind::Maybe);
             }
             self.stmt(stmt);
@@ -54,10 +56,15 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::While(general) => {
                 self.block(&general.start);
                 self.repeat(stmt, |this| {
-                    general.condition.iter().filter(|_| !general.tests_after).for_each(|it| drop(this.value(it)));
+                    general
+                        .condition
+                        .iter()
+                        .filter(|_| !general.tests_after)
+                        .for_each(|it| drop(this.value(it)));
                     this.maybe(|this| this.block(&general.body));
                     this.forget(&this.an.block_touches(&general.body));
-                    let after = general.step.iter().chain(general.condition.iter().filter(|_| general.tests_after));
+                    let after =
+                        general.step.iter().chain(general.condition.iter().filter(|_| general.tests_after));
                     after.for_each(|it| drop(this.maybe(|this| this.value(it))));
                 });
             }
@@ -74,10 +81,14 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::Scope(scope) => self.scope(stmt, scope),
             StmtKind::Forall(all) => {
                 self.inside.extend(all.indices.iter().map(|(index, _)| *index));
-                self.implied_loops(stmt, &all.indices.iter().map(|(index, range)| (*index, range)).collect_vec(), &mut |this| {
-                    all.mask.iter().for_each(|mask| drop(this.value(mask)));
-                    this.maybe(|this| this.block(&all.body));
-                });
+                self.implied_loops(
+                    stmt,
+                    &all.indices.iter().map(|(index, range)| (*index, range)).collect_vec(),
+                    &mut |this| {
+                        all.mask.iter().for_each(|mask| drop(this.value(mask)));
+                        this.maybe(|this| this.block(&all.body));
+                    },
+                );
             }
             StmtKind::Jump(jump) => {
                 self.header(stmt);
@@ -96,7 +107,9 @@ impl<'p> Walker<'_, 'p> {
                     self.block(&partition.body);
                 }
             }
-            StmtKind::Group(_) | StmtKind::Mpi(_) => stmt.blocks().into_iter().for_each(|block| self.block(block)),
+            StmtKind::Group(_) | StmtKind::Mpi(_) => {
+                stmt.blocks().into_iter().for_each(|block| self.block(block))
+            }
             StmtKind::Eval(_) | StmtKind::Stop { .. } => self.header(stmt),
             StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) => {}
         }
@@ -166,7 +179,11 @@ impl<'p> Walker<'_, 'p> {
         if declared.storage != Storage::Automatic {
             return;
         }
-        declared.bounds.iter().flat_map(|it| it.lower.iter().chain(&it.upper)).for_each(|it| drop(self.value(it)));
+        declared
+            .bounds
+            .iter()
+            .flat_map(|it| it.lower.iter().chain(&it.upper))
+            .for_each(|it| drop(self.value(it)));
         self.inside.insert(*var);
         let value = value.as_ref().map_or(Value::Unknown, |it| self.value(it));
         self.set(*var, value);
@@ -183,7 +200,8 @@ impl<'p> Walker<'_, 'p> {
             let binding = self.bind(&self.an.program[*var], operand, false);
             self.bindings.insert(*var, binding);
         }
-        self.inside.extend(scope.locals.iter().filter(|var| self.an.program[**var].storage == Storage::Automatic));
+        self.inside
+            .extend(scope.locals.iter().filter(|var| self.an.program[**var].storage == Storage::Automatic));
         self.block(&scope.body);
         if scope.name.is_some() {
             self.forget(&self.an.touches(stmt));
@@ -211,7 +229,8 @@ impl<'p> Walker<'_, 'p> {
             })
         });
         // What both arms write is written.
-        let firsts: FxHashSet<_> = self.recorder.sure_writes(start..middle, then_depth).map(|it| (&it.address, it.bytes)).collect();
+        let firsts: FxHashSet<_> =
+            self.recorder.sure_writes(start..middle, then_depth).map(|it| (&it.address, it.bytes)).collect();
         let seconds = self.recorder.sure_writes(middle..end, else_depth);
         for access in seconds.filter(|it| firsts.contains(&(&it.address, it.bytes))).cloned().collect_vec() {
             self.recorder.add(Access { context: self.context[..depth].into(), ..access });
@@ -230,7 +249,9 @@ impl<'p> Walker<'_, 'p> {
             (Value::Int(left), Value::Int(right)) => {
                 Value::Int(self.an.symbols.local(self.innermost(), Some([left, right])).into())
             }
-            (Value::Pointer(left), Value::Pointer(right)) if left.address == right.address => Value::Pointer(left),
+            (Value::Pointer(left), Value::Pointer(right)) if left.address == right.address => {
+                Value::Pointer(left)
+            }
             _ => Value::Unknown,
         }
     }
@@ -284,7 +305,9 @@ impl<'p> Walker<'_, 'p> {
             LoopTest::Ne => &limit + -step?,
         };
         // An unsigned limit may have wrapped round, which only a loop that is left early survives.
-        if matches!(counted.limit.ty, Type::Int { signed: false, .. }) && self.an.way_out(self.proc, stmt).is_some() {
+        if matches!(counted.limit.ty, Type::Int { signed: false, .. })
+            && self.an.way_out(self.proc, stmt).is_some()
+        {
             last = self.unknown();
         }
         Some(Range { first, last, step, origin })
@@ -335,7 +358,12 @@ impl<'p> Walker<'_, 'p> {
     }
 
     /// Walks the body of a FORALL or an implied DO.
-    fn implied_loops(&mut self, stmt: &'p Stmt, loops: &[(VarId, &[Expr; 3])], body: &mut dyn FnMut(&mut Self)) {
+    fn implied_loops(
+        &mut self,
+        stmt: &'p Stmt,
+        loops: &[(VarId, &[Expr; 3])],
+        body: &mut dyn FnMut(&mut Self),
+    ) {
         let Some(((var, range), inner)) = loops.split_first() else { return body(self) };
         let [first, last, step] = range.each_ref().map(|it| self.integer(it));
         self.forget(&self.an.touches(stmt));
@@ -363,10 +391,15 @@ impl<'p> Walker<'_, 'p> {
             self.context.iter().any(|frame| frame.index() == Some(atom))
                 || !matches!(*symbols.meaning(atom), Meaning::Local { .. })
         };
-        let trips = if symbols.locals(&trips).into_iter().all(is_followed) { trips } else { GUESSED_TRIPS.into() };
+        let trips =
+            if symbols.locals(&trips).into_iter().all(is_followed) { trips } else { GUESSED_TRIPS.into() };
         let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
         let total = &trips * &symbols.replace(&self.work, *index, &middle);
-        if total.is_unwieldy() { total.filter(|monomial| monomial.len() == total.degree().min(8)) } else { total }
+        if total.is_unwieldy() {
+            total.filter(|monomial| monomial.len() == total.degree().min(8))
+        } else {
+            total
+        }
     }
 
     fn io(&mut self, stmt: &'p Stmt, io: &'p Io) {
@@ -399,9 +432,11 @@ impl<'p> Walker<'_, 'p> {
         match item {
             IoItem::Single(Operand::Value(value)) => drop(self.value(value)),
             IoItem::Single(Operand::Reference(place)) => self.receive(place),
-            IoItem::Loop { index, range, items } => self.implied_loops(stmt, &[(*index, range)], &mut |this| {
-                items.iter().for_each(|item| this.io_item(stmt, item));
-            }),
+            IoItem::Loop { index, range, items } => {
+                self.implied_loops(stmt, &[(*index, range)], &mut |this| {
+                    items.iter().for_each(|item| this.io_item(stmt, item));
+                })
+            }
         }
     }
 
@@ -414,7 +449,10 @@ impl<'p> Walker<'_, 'p> {
 
     fn allocate(&mut self, allocate: &Allocate) {
         for (pointer, bounds) in &allocate.objects {
-            bounds.iter().flat_map(|(lower, upper)| lower.iter().chain([upper])).for_each(|it| drop(self.value(it)));
+            bounds
+                .iter()
+                .flat_map(|(lower, upper)| lower.iter().chain([upper]))
+                .for_each(|it| drop(self.value(it)));
             let handle = self.locate(pointer);
             let objects = self.an.points_to.contents(&handle.objects);
             if allocate.frees {
@@ -435,6 +473,9 @@ impl<'p> Walker<'_, 'p> {
 
 pub(super) fn has_side_effects(expr: &Expr) -> bool {
     Node::Expr(expr).any(&mut |node| {
-        matches!(node, Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. }))
+        matches!(
+            node,
+            Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. })
+        )
     })
 }

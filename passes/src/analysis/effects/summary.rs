@@ -19,14 +19,17 @@ pub struct Summary {
 impl<'p> Analysis<'p> {
     /// `None` for a recursive procedure, which is known by its touches alone.
     pub(super) fn summary(&self, proc: &'p Proc) -> Option<Rc<Summary>> {
-        (!self.calls.is_recursive(proc.id)).then(|| self.summaries.get_or(proc.id, || Rc::new(self.summarize(proc))))
+        (!self.calls.is_recursive(proc.id))
+            .then(|| self.summaries.get_or(proc.id, || Rc::new(self.summarize(proc))))
     }
 
     fn summarize(&self, proc: &'p Proc) -> Summary {
         let mut walker = Walker::new(self, proc);
         let is_own = |var: &VarId| self.dies_with(*var, proc);
         // A parameter's value comes from the caller, though its storage is the procedure's own.
-        walker.inside.extend(self.locals(proc).iter().filter(|var| is_own(var) && !proc.params.contains(var)));
+        walker
+            .inside
+            .extend(self.locals(proc).iter().filter(|var| is_own(var) && !proc.params.contains(var)));
         self.bounds_of(proc).for_each(|bound| drop(walker.value(bound)));
         if proc.entries.is_empty() {
             walker.block(&proc.body);
@@ -46,7 +49,8 @@ impl<'p> Analysis<'p> {
         let is_fresh = |value: &Value| matches!(value, Value::Pointer(it) if it.address.base == Base::Fresh);
         let returns_fresh = walker.returned.iter().all(is_fresh);
         let Effects { mut accesses, work, .. } = walker.finish();
-        accesses.retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
+        accesses
+            .retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
         Summary { accesses: self.condense(accesses), work, returns, returns_fresh }
     }
 
@@ -54,7 +58,10 @@ impl<'p> Analysis<'p> {
     fn condense(&self, accesses: Vec<Access>) -> Vec<Access> {
         let mut groups: Table<(Base, Objects), Vec<(usize, Access)>> = Table::default();
         for (order, access) in accesses.into_iter().enumerate() {
-            groups.entry((access.address.base.clone(), access.objects.clone())).or_default().push((order, access));
+            groups
+                .entry((access.address.base.clone(), access.objects.clone()))
+                .or_default()
+                .push((order, access));
         }
         let mut kept = vec![];
         for mut group in groups.into_values() {
@@ -63,9 +70,16 @@ impl<'p> Analysis<'p> {
             }
             if group.len() > MOST_ACCESSES && group.len() < 8 * MOST_ACCESSES {
                 let exposed = coverage::exposed(self, &group.iter().map(|(_, it)| it).collect_vec(), 0);
-                group = group.into_iter().zip(exposed).filter(|((_, it), exposed)| it.writes || *exposed).map(|it| it.0).collect();
+                group = group
+                    .into_iter()
+                    .zip(exposed)
+                    .filter(|((_, it), exposed)| it.writes || *exposed)
+                    .map(|it| it.0)
+                    .collect();
             }
-            if group.len() > MOST_ACCESSES || (group.len() > 8 && group.iter().all(|(_, it)| it.scalar().is_some())) {
+            if group.len() > MOST_ACCESSES
+                || (group.len() > 8 && group.iter().all(|(_, it)| it.scalar().is_some()))
+            {
                 group = widen(group);
             }
             kept.extend(group);
@@ -88,13 +102,22 @@ pub fn merge_neighbours(mut group: Vec<(usize, Access)>) -> Vec<(usize, Access)>
             };
             let start = subscript.at.constant_term();
             (subscript.at, subscript.span) = (&subscript.at + -start, 1);
-            let key = (rest, access.context.last().map(Rc::as_ptr), access.writes, access.update, access.for_io, access.bytes);
+            let key = (
+                rest,
+                access.context.last().map(Rc::as_ptr),
+                access.writes,
+                access.update,
+                access.for_io,
+                access.bytes,
+            );
             runs.entry(key).or_default().push((start, order, access));
         }
         for run in runs.into_values() {
             let sorted = run.into_iter().sorted_by_key(|(start, ..)| *start);
             let joined = sorted.coalesce(|(start, order, mut access), (next, later, other)| {
-                let (Step::Index(own), Step::Index(added)) = (&mut access.address.steps[position], &other.address.steps[position]) else {
+                let (Step::Index(own), Step::Index(added)) =
+                    (&mut access.address.steps[position], &other.address.steps[position])
+                else {
                     return Err(((start, order, access), (next, later, other)));
                 };
                 if next > start + own.span {
@@ -115,7 +138,8 @@ pub fn merge_neighbours(mut group: Vec<(usize, Access)>) -> Vec<(usize, Access)>
 
 /// Replaces a group by its first read and a possible write, of the scalar or of any part of the array.
 fn widen(group: Vec<(usize, Access)>) -> Vec<(usize, Access)> {
-    let is_scalar = group.iter().all(|(_, it)| it.scalar().is_some()) && group.iter().map(|(_, it)| &it.address).all_equal();
+    let is_scalar = group.iter().all(|(_, it)| it.scalar().is_some())
+        && group.iter().map(|(_, it)| &it.address).all_equal();
     let follows = group.iter().any(|(_, it)| it.address.follows());
     let update = group.iter().map(|(_, it)| it.update).all_equal_value().ok().flatten();
     let is_sure = |it: &Access| is_scalar && it.writes && it.context.is_empty();

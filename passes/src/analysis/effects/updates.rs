@@ -20,7 +20,8 @@ pub fn update_in(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&
     };
     // `found = found || search()` calls `search` only until it succeeds.
     let is_lazy = matches!(combiner, Combiner::And | Combiner::Or);
-    let is_unsafe = |operand: &&Expr| Node::Expr(operand).any(&mut |node| is_lazy && may_fault_or_act(node, language));
+    let is_unsafe =
+        |operand: &&Expr| Node::Expr(operand).any(&mut |node| is_lazy && may_fault_or_act(node, language));
     (fits && !operands.iter().any(is_unsafe)).then_some((combiner, operands))
 }
 
@@ -36,25 +37,33 @@ pub struct Extreme<'p> {
 pub fn extreme_with_companions(stmt: &Stmt) -> Option<Extreme<'_>> {
     let StmtKind::If { condition, then, otherwise } = &stmt.kind else { return None };
     let as_assign = |stmt| match stmt {
-        &Stmt { kind: StmtKind::Assign(ref it), .. } if it.op.is_none() && it.target.ty.is_arithmetic() => Some(it),
+        &Stmt { kind: StmtKind::Assign(ref it), .. } if it.op.is_none() && it.target.ty.is_arithmetic() => {
+            Some(it)
+        }
         _ => None,
     };
     let assigns: Vec<&Assign> = then.stmts.iter().map(as_assign).collect::<Option<_>>()?;
-    let changes = assigns.iter().any(|it| changes_state(Node::Expr(&it.value)) || changes_state(Node::Place(&it.target)));
+    let changes = assigns
+        .iter()
+        .any(|it| changes_state(Node::Expr(&it.value)) || changes_state(Node::Place(&it.target)));
     if !otherwise.stmts.is_empty() || changes {
         return None;
     }
-    let (position, (combiner, strict)) =
-        assigns.iter().enumerate().find_map(|(at, it)| Some((at, compares(condition, &it.value, &it.target)?)))?;
+    let (position, (combiner, strict)) = assigns
+        .iter()
+        .enumerate()
+        .find_map(|(at, it)| Some((at, compares(condition, &it.value, &it.target)?)))?;
     let mut companions = assigns;
     let Assign { target: best, value: candidate, .. } = companions.remove(position);
     // Ties go to the first block, which is right for a strict test only. A value that is computed only for
     // a new extreme must be harmless to compute for a block's own extremes too.
     let is_plain = |it: &&Assign| {
         it.target.as_var().is_some()
-            && !Node::Expr(&it.value).any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(_), .. })))
+            && !Node::Expr(&it.value)
+                .any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(_), .. })))
     };
-    let fits = companions.is_empty() || (strict && best.as_var().is_some() && companions.iter().all(is_plain));
+    let fits =
+        companions.is_empty() || (strict && best.as_var().is_some() && companions.iter().all(is_plain));
     fits.then_some(Extreme { combiner, best, candidate, companions })
 }
 
@@ -71,7 +80,8 @@ fn compares(condition: &Expr, candidate: &Expr, best: &Place) -> Option<(Combine
     // The comparison must order the values as the variable's own type does.
     let is_exact = left.ty == best.ty || (left.ty.is_floating() && unconverted(candidate).ty == best.ty);
     let is_pair = |new: &Expr, old: &Expr| unconverted(new) == unconverted(candidate) && loads(old, best);
-    let is_min = [(is_pair(left, right), is_less), (is_pair(right, left), !is_less)].into_iter().find(|it| it.0)?.1;
+    let is_min =
+        [(is_pair(left, right), is_less), (is_pair(right, left), !is_less)].into_iter().find(|it| it.0)?.1;
     is_exact.then_some((if is_min { Combiner::Min } else { Combiner::Max }, strict))
 }
 
@@ -98,15 +108,17 @@ fn folded<'e>(target: &Place, value: &'e Expr) -> Option<(Combiner, Vec<&'e Expr
     let (combiner, left, right, commutes) = match &value.kind {
         ExprKind::Binary(op, left, right) => (combiner_of(*op)?, &**left, &**right, *op != BinaryOp::Sub),
         ExprKind::Call(call) => match (&call.callee, &call.args[..]) {
-            (Callee::Direct(callee, _), [Arg { value: Operand::Value(left), .. }, Arg { value: Operand::Value(right), .. }]) => {
-                (extreme_function(*callee)?, left, right, true)
-            }
+            (
+                Callee::Direct(callee, _),
+                [Arg { value: Operand::Value(left), .. }, Arg { value: Operand::Value(right), .. }],
+            ) => (extreme_function(*callee)?, left, right, true),
             _ => return None,
         },
         ExprKind::Select(parts) => {
             let [condition, then, otherwise] = &**parts;
             let (candidate, flips) = if loads(otherwise, target) { (then, false) } else { (otherwise, true) };
-            let (combiner, _) = compares(condition, candidate, target).filter(|_| !flips || loads(then, target))?;
+            let (combiner, _) =
+                compares(condition, candidate, target).filter(|_| !flips || loads(then, target))?;
             // `best > x ? best : x` takes a NaN and then drops it again, which no split reproduces.
             let is_sound = (!flips || !target.ty.is_floating()) && !changes_state(Node::Expr(candidate));
             let is_max = (combiner == Combiner::Max) != flips;
@@ -116,7 +128,9 @@ fn folded<'e>(target: &Place, value: &'e Expr) -> Option<(Combiner, Vec<&'e Expr
     };
     let is_truth = matches!(combiner, Combiner::And | Combiner::Or);
     let is_order = matches!(combiner, Combiner::Min | Combiner::Max);
-    if !(is_truth || same_arithmetic(&target.ty, &value.ty)) || (is_order && value.ty.is_integer() && value.ty != target.ty) {
+    if !(is_truth || same_arithmetic(&target.ty, &value.ty))
+        || (is_order && value.ty.is_integer() && value.ty != target.ty)
+    {
         return None;
     }
     [(left, right), (right, left)].into_iter().take(1 + usize::from(commutes)).find_map(|(inner, other)| {
@@ -151,7 +165,9 @@ fn same_arithmetic(target: &Type, value: &Type) -> bool {
 fn unconverted(expr: &Expr) -> &Expr {
     match &expr.bare().kind {
         ExprKind::Convert { value, cast: None } if same_arithmetic(&expr.ty, &value.ty) => unconverted(value),
-        ExprKind::Convert { value, cast: None } if [&expr.ty, &value.ty].iter().all(|it| !it.is_floating() && it.is_arithmetic()) => {
+        ExprKind::Convert { value, cast: None }
+            if [&expr.ty, &value.ty].iter().all(|it| !it.is_floating() && it.is_arithmetic()) =>
+        {
             unconverted(value)
         }
         _ => expr.bare(),
@@ -166,7 +182,9 @@ fn changes_state(node: Node) -> bool {
     node.any(&mut |node| match node {
         Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Opaque(_), .. }) => true,
         // A call that is written twice must give one value; only the library's absolute values are known to.
-        Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => !matches!(call.callee, Callee::Direct(callee, _) if is_measure(callee)),
+        Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+            !matches!(call.callee, Callee::Direct(callee, _) if is_measure(callee))
+        }
         _ => false,
     })
 }

@@ -54,7 +54,8 @@ impl Symbols {
 
     /// Whether it is a bound or a size that the running program is asked for.
     pub fn is_inquiry(&self, poly: &Poly) -> bool {
-        let is_asked = |atom| matches!(*self.meaning(atom), Meaning::Input(Expr { kind: ExprKind::Inquiry(..), .. }));
+        let is_asked =
+            |atom| matches!(*self.meaning(atom), Meaning::Input(Expr { kind: ExprKind::Inquiry(..), .. }));
         poly.as_atom().is_some_and(is_asked)
     }
 
@@ -79,7 +80,9 @@ impl Symbols {
             (BinaryOp::Min, ..) => gap.map(|gap| if gap < 0 { left.clone() } else { right.clone() }),
             (BinaryOp::Max, ..) => gap.map(|gap| if gap > 0 { left.clone() } else { right.clone() }),
             (BinaryOp::Div, Some(a), Some(b)) => a.checked_div(b).map(Poly::from),
-            (BinaryOp::Div, _, Some(b)) if b != 0 => Some(left.quotient(&[], b)).filter(|exact| exact * b == left),
+            (BinaryOp::Div, _, Some(b)) if b != 0 => {
+                Some(left.quotient(&[], b)).filter(|exact| exact * b == left)
+            }
             (BinaryOp::Rem, Some(a), Some(b)) => a.checked_rem(b).map(Poly::from),
             (BinaryOp::Shl, _, Some(bits @ 0..=40)) => Some(&left * (1 << bits)),
             (BinaryOp::Pow, Some(a), Some(power @ 0..=62)) => a.checked_pow(power as u32).map(Poly::from),
@@ -87,7 +90,8 @@ impl Symbols {
             _ => None,
         };
         folded.unwrap_or_else(|| {
-            let locals = [&left, &right].into_iter().flat_map(|side| self.locals(side)).sorted().dedup().collect();
+            let locals =
+                [&left, &right].into_iter().flat_map(|side| self.locals(side)).sorted().dedup().collect();
             self.intern(Meaning::Op(op, left, right), locals)
         })
     }

@@ -50,7 +50,8 @@ impl Poly {
     /// Whether it is too big to be a subscript worth following. Coefficients saturate, so this also
     /// catches overflow.
     pub fn is_unwieldy(&self) -> bool {
-        self.0.len() > 40 || self.0.iter().any(|(atoms, value)| atoms.len() > 8 || value.unsigned_abs() > 1 << 48)
+        self.0.len() > 40
+            || self.0.iter().any(|(atoms, value)| atoms.len() > 8 || value.unsigned_abs() > 1 << 48)
     }
 
     pub fn filter(&self, keep: impl Fn(&Monomial) -> bool) -> Self {
@@ -168,7 +169,10 @@ mod tests {
         let (coefficient, rest) = row.split(i);
         assert_eq!(coefficient, &Poly::from(n) + 2);
         assert_eq!(rest, -&coefficient);
-        assert_eq!(row.substitute(|atom| if atom == i { 4.into() } else { 5.into() }).as_constant(), Some(21));
+        assert_eq!(
+            row.substitute(|atom| if atom == i { 4.into() } else { 5.into() }).as_constant(),
+            Some(21)
+        );
     }
 
     #[test]

@@ -11,14 +11,18 @@ impl Symbols {
         let terms = poly.terms().iter().sorted_by_key(|(monomial, value)| (*value < 0, monomial.is_empty()));
         let mut sum: Option<Expr> = None;
         for (monomial, value) in terms {
-            let factors: Vec<Expr> = monomial.iter().map(|atom| self.factor(&self.meaning(*atom))).collect::<Option<_>>()?;
+            let factors: Vec<Expr> =
+                monomial.iter().map(|atom| self.factor(&self.meaning(*atom))).collect::<Option<_>>()?;
             let size = value.checked_abs()?;
             let may_overflow = factors.len() > 1 || (size > 4 && !factors.is_empty());
-            let mut factors = (size != 1 || factors.is_empty()).then(|| Expr::int(size)).into_iter().chain(factors);
+            let mut factors =
+                (size != 1 || factors.is_empty()).then(|| Expr::int(size)).into_iter().chain(factors);
             let first = factors.next().map(|first| if may_overflow { widened(first) } else { first })?;
             let term = factors.fold(first, |product, factor| arithmetic(BinaryOp::Mul, product, factor));
             sum = Some(match (sum, *value < 0) {
-                (Some(sum), negative) => arithmetic(if negative { BinaryOp::Sub } else { BinaryOp::Add }, sum, term),
+                (Some(sum), negative) => {
+                    arithmetic(if negative { BinaryOp::Sub } else { BinaryOp::Add }, sum, term)
+                }
                 (None, true) if monomial.is_empty() => Expr::int(*value),
                 (None, true) => Expr::new(ExprKind::Unary(UnaryOp::Neg, Box::new(term.clone())), term.ty),
                 (None, false) => term,
@@ -45,7 +49,11 @@ impl Symbols {
                 let [left, right] = [self.to_expr(left)?, self.to_expr(right)?];
                 // Fortran's intrinsics want arguments of one kind.
                 let is_mixed = left.ty != right.ty && *op != BinaryOp::Div;
-                Some(if is_mixed { arithmetic(*op, widened(left), widened(right)) } else { arithmetic(*op, left, right) })
+                Some(if is_mixed {
+                    arithmetic(*op, widened(left), widened(right))
+                } else {
+                    arithmetic(*op, left, right)
+                })
             }
             Meaning::Local { .. } => None,
         }

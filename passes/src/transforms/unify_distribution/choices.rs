@@ -51,13 +51,24 @@ pub struct Walk {
     pub rank: usize,
 }
 
-pub fn nest<'p>(an: &Analysis<'p>, sizes: &Sizes, settings: Settings, proc: &'p Proc, stmt: &'p Stmt) -> Nest {
+pub fn nest<'p>(
+    an: &Analysis<'p>,
+    sizes: &Sizes,
+    settings: Settings,
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+) -> Nest {
     // A loop that is known to be serial is looked at again only if taking turns could save gathering its data.
-    let known = stmt.loop_facts().and_then(|it| it.verdict.as_ref()).filter(|it| it.class == LoopClass::Serial);
-    let is_scan = |it: &Verdict| it.blockers.iter().all(|it| matches!(it.code.as_str(), "carried-scalar" | "conditional-last-value"));
+    let known =
+        stmt.loop_facts().and_then(|it| it.verdict.as_ref()).filter(|it| it.class == LoopClass::Serial);
+    let is_scan = |it: &Verdict| {
+        it.blockers.iter().all(|it| matches!(it.code.as_str(), "carried-scalar" | "conditional-last-value"))
+    };
     let judged = known.is_none_or(|it| is_scan(it) && !it.blockers.is_empty()).then(|| an.judge(proc, stmt));
     let verdict = judged.as_ref().map(|it| &it.verdict).or(known);
-    let blocker = verdict.and_then(|it| it.blockers.first().cloned()).unwrap_or_else(|| Why::UncountedLoop.at(stmt.location));
+    let blocker = verdict
+        .and_then(|it| it.blockers.first().cloned())
+        .unwrap_or_else(|| Why::UncountedLoop.at(stmt.location));
     let class = verdict.map_or(LoopClass::Serial, |it| it.class);
     let mut nest = Nest {
         work: 0.0,
@@ -85,9 +96,11 @@ pub fn nest<'p>(an: &Analysis<'p>, sizes: &Sizes, settings: Settings, proc: &'p 
         (order, plan) = (Order::Pipelined, Ok(in_turns));
     }
     let is_reduced = |group: &&Group| matches!(group.role, Role::Reduction(_)) && group.cell().is_none();
-    let reduced: f64 = body.groups.iter().filter(is_reduced).map(|it| elements(an, sizes, &it.accesses[0])).sum();
+    let reduced: f64 =
+        body.groups.iter().filter(is_reduced).map(|it| elements(an, sizes, &it.accesses[0])).sum();
     nest.combined = plan.as_ref().map_or(0.0, |plan| plan.results.len() as f64 + reduced);
-    let is_known = sizes.is_known(&each.work) && body.iterations.frame.polys().into_iter().all(|it| sizes.is_known(it));
+    let is_known =
+        sizes.is_known(&each.work) && body.iterations.frame.polys().into_iter().all(|it| sizes.is_known(it));
     nest.order = match plan {
         Err(_) if class == LoopClass::Serial => nest.order,
         Err(reason) => Err(reason),
@@ -99,7 +112,8 @@ pub fn nest<'p>(an: &Analysis<'p>, sizes: &Sizes, settings: Settings, proc: &'p 
     let is_on_planes = |walk: &Walk| !walk.writes || walk.planes.iter().any(Option::is_some);
     if nest.order.is_ok() && nest.walks.iter().any(|it| it.writes) && nest.walks.iter().all(is_on_planes) {
         let accesses = an.effects(proc, stmt, None).accesses;
-        nest.can_run_on_owner = plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses).is_ok();
+        nest.can_run_on_owner =
+            plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses).is_ok();
         nest.can_split = separable(an, stmt).is_some();
     }
     nest
@@ -108,21 +122,36 @@ pub fn nest<'p>(an: &Analysis<'p>, sizes: &Sizes, settings: Settings, proc: &'p 
 fn literal_trips(stmt: &Stmt) -> f64 {
     use crate::analysis::control::constant;
     let StmtKind::For(counted) = &stmt.kind else { return UNKNOWN / 10.0 };
-    let trips = || Some(constant(&counted.limit)?.checked_sub(constant(&counted.first)?)?.checked_div(constant(&counted.step)?)? as f64 + 1.0);
+    let trips = || {
+        Some(
+            constant(&counted.limit)?
+                .checked_sub(constant(&counted.first)?)?
+                .checked_div(constant(&counted.step)?)? as f64
+                + 1.0,
+        )
+    };
     trips().unwrap_or(UNKNOWN).max(1.0)
 }
 
 /// Whether this is a single loop whose rows or bounds change with two loops around it.
 fn is_fine_grained<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> bool {
     let accesses = &body.iterations.each.accesses;
-    let moving = accesses.iter().filter(|it| it.place.is_none()).flat_map(|it| it.address.subscripts()).map(|it| &it.at);
-    let inputs = moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).filter_map(|atom| match &*an.symbols.meaning(atom) {
-        Meaning::Input(expr) => expr.as_load()?.as_var(),
-        _ => None,
+    let moving = accesses
+        .iter()
+        .filter(|it| it.place.is_none())
+        .flat_map(|it| it.address.subscripts())
+        .map(|it| &it.at);
+    let inputs = moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).filter_map(|atom| {
+        match &*an.symbols.meaning(atom) {
+            Meaning::Input(expr) => expr.as_load()?.as_var(),
+            _ => None,
+        }
     });
     let inputs = inputs.collect_vec();
     let around = std::iter::successors(an.parent(proc, stmt), |inner| an.parent(proc, inner));
-    let selecting = around.filter(|it| matches!(&it.kind, StmtKind::For(outer) if inputs.contains(&an.overlays.twin(outer.index))));
+    let selecting = around.filter(
+        |it| matches!(&it.kind, StmtKind::For(outer) if inputs.contains(&an.overlays.twin(outer.index))),
+    );
     accesses.iter().all(|it| it.indices().count() == 1) && selecting.count() >= 2
 }
 
@@ -133,7 +162,8 @@ fn elements(an: &Analysis, sizes: &Sizes, access: &Access) -> f64 {
         Some(frame) => sizes.trips(frame, &access.context),
         None => UNKNOWN,
     };
-    let declared = access.address.place().and_then(|it| an.program.bytes_of(&it.ty).filter(|_| it.as_var().is_some()));
+    let declared =
+        access.address.place().and_then(|it| an.program.bytes_of(&it.ty).filter(|_| it.as_var().is_some()));
     let touched = if access.bytes.is_some() { used.map(count).product() } else { UNKNOWN };
     declared.filter(|bytes| *bytes > 16).map_or(touched, |bytes| touched.min(bytes as f64 / 4.0))
 }
@@ -141,27 +171,44 @@ fn elements(an: &Analysis, sizes: &Sizes, access: &Access) -> f64 {
 fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk> {
     let is_data = !matches!(group.role, Role::Private { .. } | Role::Reduction(_)) && group.cell().is_none();
     let first = group.writes().next().unwrap_or(&group.accesses[0]);
-    if !is_data || first.ty.is_pointer() || (first.bytes.is_some() && first.address.subscripts().next().is_none()) {
+    if !is_data
+        || first.ty.is_pointer()
+        || (first.bytes.is_some() && first.address.subscripts().next().is_none())
+    {
         return None;
     }
     let (symbols, index) = (&an.symbols, body.iterations.index);
     let mut lengths = row_lengths(symbols, &group.accesses.iter().collect_vec());
     lengths.retain(|length| length.as_constant().is_none());
-    let all = group.accesses.iter().map(|it| delinearize(&it.address, &lengths).subscripts().cloned().collect_vec()).collect_vec();
+    let all = group
+        .accesses
+        .iter()
+        .map(|it| delinearize(&it.address, &lengths).subscripts().cloned().collect_vec())
+        .collect_vec();
     let own = delinearize(&first.address, &lengths).subscripts().cloned().collect_vec();
     let along = own.iter().position(|it| symbols.locals(&it.at).contains(&index));
-    let lower = |dim: usize| first.address.place().and_then(|it| it.ty.dims().iter().rev().nth(dim)?.lower).unwrap_or(0);
+    let lower = |dim: usize| {
+        first.address.place().and_then(|it| it.ty.dims().iter().rev().nth(dim)?.lower).unwrap_or(0)
+    };
     let offset = |subscripts: &Vec<Subscript>| {
         let (factor, rest) = subscripts.get(along?)?.at.split(index);
         (factor == 1.into()).then(|| rest.constant_term() + along.map_or(0, lower))
     };
     let planes = |dim: usize| {
         let written = group.accesses.iter().zip(&all).filter(|(it, _)| it.writes == first.writes);
-        let at: Vec<&Poly> = written.map(|(_, it)| it.get(dim).map(|it| &it.at).filter(|it| symbols.is_invariant(it))).collect::<Option<_>>()?;
+        let at: Vec<&Poly> = written
+            .map(|(_, it)| it.get(dim).map(|it| &it.at).filter(|it| symbols.is_invariant(it)))
+            .collect::<Option<_>>()?;
         Some(at.into_iter().unique().count())
     };
     let is_long = |subscript: &Subscript| {
-        let is_short_loop = |atom: &_| first.context.iter().any(|it| it.index() == Some(*atom) && matches!(**it, FrameKind::Loop { .. }) && sizes.trips(it, &first.context) <= FEW);
+        let is_short_loop = |atom: &_| {
+            first.context.iter().any(|it| {
+                it.index() == Some(*atom)
+                    && matches!(**it, FrameKind::Loop { .. })
+                    && sizes.trips(it, &first.context) <= FEW
+            })
+        };
         subscript.at.as_constant().is_none() && !subscript.at.atoms().any(|atom| is_short_loop(&atom))
     };
     Some(Walk {

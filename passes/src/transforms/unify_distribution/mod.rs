@@ -37,7 +37,10 @@ struct Settings {
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
-    let settings = Settings { always: options.get(&PARALLELIZE) == "always", strict: options.get(&FP_MODEL) == "strict" };
+    let settings = Settings {
+        always: options.get(&PARALLELIZE) == "always",
+        strict: options.get(&FP_MODEL) == "strict",
+    };
     let alone = reason_to_run_alone(&an)?;
     let search = Search::new(&an, settings);
     let chosen = if alone.is_some() { Default::default() } else { search.best() };
@@ -47,14 +50,21 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         annotate(&proc.body, fate, &mut |stmt, around| {
             let placement = placements.swap_remove(&crate::analysis::site(stmt));
             let is_owner = placement.as_ref().is_some_and(|it| it.order == Order::Owner);
-            let is_parallel = stmt.loop_facts().and_then(|it| it.verdict.as_ref()).is_some_and(|it| it.class != LoopClass::Serial);
+            let is_parallel = stmt
+                .loop_facts()
+                .and_then(|it| it.verdict.as_ref())
+                .is_some_and(|it| it.class != LoopClass::Serial);
             let undivided = match (&placement, around) {
                 (Some(_), _) => is_owner.then(|| Why::OnOwner.at(stmt.location)),
                 (None, Some(reason)) => Some(reason.clone()),
                 (None, None) => Some(search.refusal(proc, stmt)),
             };
-            let inside = placement.as_ref().map(|_| if is_owner { Why::OnOwner } else { Why::InsidePartition }.at(stmt.location));
-            edits.note(stmt, move |facts| (facts.placement, facts.undivided) = (placement, undivided.filter(|_| is_parallel)));
+            let inside = placement
+                .as_ref()
+                .map(|_| if is_owner { Why::OnOwner } else { Why::InsidePartition }.at(stmt.location));
+            edits.note(stmt, move |facts| {
+                (facts.placement, facts.undivided) = (placement, undivided.filter(|_| is_parallel))
+            });
             inside
         });
     }
@@ -67,7 +77,11 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
 }
 
 /// Visits each loop with the reason that holds around it, which the visit may replace for the loops inside.
-fn annotate<'p>(block: &'p Block, around: Option<Reason>, visit: &mut dyn FnMut(&'p Stmt, Option<&Reason>) -> Option<Reason>) {
+fn annotate<'p>(
+    block: &'p Block,
+    around: Option<Reason>,
+    visit: &mut dyn FnMut(&'p Stmt, Option<&Reason>) -> Option<Reason>,
+) {
     for stmt in block.stmts.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Dist(_))) {
         let inside = stmt.loop_facts().and_then(|_| visit(stmt, around.as_ref())).or_else(|| around.clone());
         stmt.blocks().into_iter().for_each(|inner| annotate(inner, inside.clone(), visit));

@@ -77,10 +77,12 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let written = Trial::after(&free).written;
         // The innermost dimension is left whole: its blocks would be strided, and too short to vectorize.
-        let seeds = (0..ranks.values().max().map_or(1, |most| most.saturating_sub(1).clamp(1, 3))).map(|dim| {
-            let dims = ranks.iter().map(|(array, rank)| (*array, dim.min(rank.saturating_sub(2)))).collect();
-            self.choose(&Trial::after(&self.choose(&Trial { dims, written: written.clone() })))
-        });
+        let seeds =
+            (0..ranks.values().max().map_or(1, |most| most.saturating_sub(1).clamp(1, 3))).map(|dim| {
+                let dims =
+                    ranks.iter().map(|(array, rank)| (*array, dim.min(rank.saturating_sub(2)))).collect();
+                self.choose(&Trial::after(&self.choose(&Trial { dims, written: written.clone() })))
+            });
         seeds.reduce(|best, next| if next.cost < 0.9 * best.cost { next } else { best }).unwrap_or(free)
     }
 
@@ -97,7 +99,10 @@ impl<'a, 'p> Search<'a, 'p> {
 
     fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
         let mut nests = self.nests.borrow_mut();
-        nests.entry(site(stmt)).or_insert_with(|| Rc::new(nest(self.an, &self.sizes, self.settings, proc, stmt))).clone()
+        nests
+            .entry(site(stmt))
+            .or_insert_with(|| Rc::new(nest(self.an, &self.sizes, self.settings, proc, stmt)))
+            .clone()
     }
 
     fn choose(&self, trial: &Trial) -> Chosen {
@@ -119,11 +124,20 @@ impl<'a, 'p> Search<'a, 'p> {
     fn block(&self, proc: &'p Proc, block: &'p Block, depth: Depth, trial: &Trial) -> Chosen {
         let mut chosen = Chosen::default();
         for stmt in &block.stmts {
-            self.an.calls.callees(stmt).iter().for_each(|callee| *chosen.calls.entry(*callee).or_default() += depth.runs);
+            self.an
+                .calls
+                .callees(stmt)
+                .iter()
+                .for_each(|callee| *chosen.calls.entry(*callee).or_default() += depth.runs);
             match &stmt.kind {
-                StmtKind::For(_) | StmtKind::While(_) => chosen.add(self.best_for_loop(proc, stmt, depth, trial)),
+                StmtKind::For(_) | StmtKind::While(_) => {
+                    chosen.add(self.best_for_loop(proc, stmt, depth, trial))
+                }
                 StmtKind::Dist(_) | StmtKind::Where(_) | StmtKind::Forall(_) => {}
-                _ => stmt.blocks().into_iter().for_each(|inner| chosen.add(self.block(proc, inner, depth, trial))),
+                _ => stmt
+                    .blocks()
+                    .into_iter()
+                    .for_each(|inner| chosen.add(self.block(proc, inner, depth, trial))),
             }
         }
         chosen
@@ -148,7 +162,8 @@ impl<'a, 'p> Search<'a, 'p> {
             _ if nest.is_wavefront => RANKS / 3.0,
             _ => 1.0,
         };
-        let overhead = START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
+        let overhead =
+            START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
         let mut best = take(order, runs * (nest.work / speedup + overhead) + moved);
         if trial.has_owner(&nest) && runs * (nest.work + LATENCY) < best.cost {
             best = take(Order::Owner, runs * (nest.work + LATENCY));
@@ -165,8 +180,16 @@ impl<'a, 'p> Search<'a, 'p> {
             rest /= RANKS;
         } else if inner.choices.is_empty() {
             // Turns are taken only to keep distributed data where it is.
-            let follows_data = nest.is_wavefront || nest.walks.iter().any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
-            return if order == Order::Concurrent || (follows_data && (nest.is_wavefront || moved == 0.0)) { best } else { inner };
+            let follows_data = nest.is_wavefront
+                || nest
+                    .walks
+                    .iter()
+                    .any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
+            return if order == Order::Concurrent || (follows_data && (nest.is_wavefront || moved == 0.0)) {
+                best
+            } else {
+                inner
+            };
         }
         let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, false)).sum();
         inner.cost += rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
@@ -185,11 +208,15 @@ impl Chosen {
     pub fn dims(&self) -> Dims {
         let mut votes: Table<ObjectId, Table<usize, f64>> = Table::default();
         for choice in self.choices.iter().filter(|it| it.order != Order::Owner) {
-            for (walk, dim) in choice.nest.walks.iter().filter(|it| it.writes).filter_map(|it| Some((it, it.along?))) {
+            for (walk, dim) in
+                choice.nest.walks.iter().filter(|it| it.writes).filter_map(|it| Some((it, it.along?)))
+            {
                 *votes.entry(walk.array).or_default().entry(dim).or_default() += choice.runs * walk.elements;
             }
         }
-        let winner = |votes: Table<usize, f64>| votes.into_iter().sorted_by_key(|(dim, _)| *dim).rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        let winner = |votes: Table<usize, f64>| {
+            votes.into_iter().sorted_by_key(|(dim, _)| *dim).rev().max_by(|a, b| a.1.total_cmp(&b.1))
+        };
         votes.into_iter().filter_map(|(array, votes)| Some((array, winner(votes)?.0))).collect()
     }
 }
@@ -213,14 +240,17 @@ impl Trial {
         match walk.along.filter(|_| is_divided) {
             Some(along) if along == *dim => 0.0,
             // One rank sends or receives all of a plane; a transpose is shared by all.
-            Some(_) => ELEMENT * elements * if walk.writes { 2.0 } else { 1.0 } / if is_plane { 1.0 } else { RANKS },
+            Some(_) => {
+                ELEMENT * elements * if walk.writes { 2.0 } else { 1.0 } / if is_plane { 1.0 } else { RANKS }
+            }
             None => ELEMENT * elements,
         }
     }
 
     /// Whether all that a nest touches lies in a few planes of the distributed dimension.
     fn has_owner(&self, nest: &Nest) -> bool {
-        let planes = |walk: &Walk| self.dims.get(&walk.array).map(|dim| walk.planes.get(*dim).copied().flatten());
+        let planes =
+            |walk: &Walk| self.dims.get(&walk.array).map(|dim| walk.planes.get(*dim).copied().flatten());
         let fits = |walk: &Walk| match (planes(walk), walk.writes) {
             (Some(Some(count)), true) => count == 1 || nest.can_split,
             (_, true) | (Some(None), false) => walk.rank <= 1 && !walk.writes,

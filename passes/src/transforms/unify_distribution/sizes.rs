@@ -20,12 +20,18 @@ impl<'a, 'p> Sizes<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
         let mut this = Self { an, constants: FxHashMap::default() };
         for proc in an.calls.top_down() {
-            for (position, param) in (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer()) {
-                let given = |call: &Call| match &call.args.iter().find(|arg| arg.position == position)?.value {
-                    Operand::Value(value) => constant(value).or_else(|| this.of_var(value.as_load()?.as_var()?)),
+            for (position, param) in
+                (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer())
+            {
+                let given = |call: &Call| match &call.args.iter().find(|arg| arg.position == position)?.value
+                {
+                    Operand::Value(value) => {
+                        constant(value).or_else(|| this.of_var(value.as_load()?.as_var()?))
+                    }
                     Operand::Reference(place) => this.of_var(place.as_var()?),
                 };
-                let all: Option<Vec<i64>> = an.calls.sites(proc.id).iter().map(|site| given(site.call?)).collect();
+                let all: Option<Vec<i64>> =
+                    an.calls.sites(proc.id).iter().map(|site| given(site.call?)).collect();
                 this.constants.insert(*param, all.and_then(|all| all.into_iter().max()));
             }
         }
@@ -38,13 +44,17 @@ impl<'a, 'p> Sizes<'a, 'p> {
 
     /// The value of a polynomial, with each loop's index halfway.
     pub fn value(&self, poly: &Poly, context: &[Frame]) -> f64 {
-        let term = |(monomial, factor): &(Vec<Atom>, i64)| monomial.iter().map(|it| self.atom(*it, context)).product::<f64>() * *factor as f64;
+        let term = |(monomial, factor): &(Vec<Atom>, i64)| {
+            monomial.iter().map(|it| self.atom(*it, context)).product::<f64>() * *factor as f64
+        };
         poly.terms().iter().map(term).sum()
     }
 
     pub fn is_known(&self, poly: &Poly) -> bool {
         poly.atoms().all(|atom| match &*self.an.symbols.meaning(atom) {
-            Meaning::Input(expr) => expr.as_load().and_then(Place::as_var).and_then(|var| self.of_var(var)).is_some(),
+            Meaning::Input(expr) => {
+                expr.as_load().and_then(Place::as_var).and_then(|var| self.of_var(var)).is_some()
+            }
             Meaning::Op(_, left, right) => self.is_known(left) && self.is_known(right),
             Meaning::Local { .. } => false,
         })
@@ -61,12 +71,21 @@ impl<'a, 'p> Sizes<'a, 'p> {
     fn atom(&self, atom: Atom, context: &[Frame]) -> f64 {
         match &*self.an.symbols.meaning(atom) {
             Meaning::Input(Expr { kind: ExprKind::Inquiry(Inquiry::Lower(_), _), .. }) => 1.0,
-            Meaning::Input(expr) => expr.as_load().and_then(Place::as_var).and_then(|var| self.of_var(var)).map_or(UNKNOWN, |it| it as f64),
-            Meaning::Local { .. } => match context.iter().find(|frame| frame.index() == Some(atom)).map(|it| &**it) {
-                Some(FrameKind::Loop { first, last, .. }) => (self.value(first, context) + self.value(last, context)) / 2.0,
-                _ => UNKNOWN / 100.0,
-            },
-            Meaning::Op(op, left, right) => match (op, self.value(left, context), self.value(right, context)) {
+            Meaning::Input(expr) => expr
+                .as_load()
+                .and_then(Place::as_var)
+                .and_then(|var| self.of_var(var))
+                .map_or(UNKNOWN, |it| it as f64),
+            Meaning::Local { .. } => {
+                match context.iter().find(|frame| frame.index() == Some(atom)).map(|it| &**it) {
+                    Some(FrameKind::Loop { first, last, .. }) => {
+                        (self.value(first, context) + self.value(last, context)) / 2.0
+                    }
+                    _ => UNKNOWN / 100.0,
+                }
+            }
+            Meaning::Op(op, left, right) => match (op, self.value(left, context), self.value(right, context))
+            {
                 (BinaryOp::Div, left, right) if right != 0.0 => left / right,
                 (BinaryOp::Min, left, right) => left.min(right),
                 (BinaryOp::Max, left, right) => left.max(right),

@@ -16,11 +16,16 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
         aligned.filter_map(|walk| Some((walk.array, walk.along?))).collect()
     };
     let divided = chosen.choices.iter().filter(|it| it.order != Order::Owner).collect_vec();
-    let axes: Table<(ObjectId, usize), ()> = divided.iter().flat_map(|it| walked(it)).map(|axis| (axis, ())).collect();
+    let axes: Table<(ObjectId, usize), ()> =
+        divided.iter().flat_map(|it| walked(it)).map(|axis| (axis, ())).collect();
     let mut classes = UnionFind::new(axes.len());
     for choice in &divided {
         // A loop that runs across the distribution aligns nothing with the arrays that it runs along.
-        for (_, same) in &walked(choice).into_iter().sorted_by_key(|(array, dim)| dims[array] == *dim).chunk_by(|(array, dim)| dims[array] == *dim) {
+        for (_, same) in &walked(choice)
+            .into_iter()
+            .sorted_by_key(|(array, dim)| dims[array] == *dim)
+            .chunk_by(|(array, dim)| dims[array] == *dim)
+        {
             for (left, right) in same.filter_map(|axis| axes.get_index_of(&axis)).tuple_windows() {
                 classes.union(left, right);
             }
@@ -35,24 +40,38 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
             Some(classes.find(axes.get_index_of(&(walk.array, dim))?))
         };
         let aligned = choice.nest.walks.iter().filter(|it| class(it).is_some());
-        let key = aligned.clone().rev().max_by(|a, b| (a.writes, a.elements).partial_cmp(&(b.writes, b.elements)).unwrap_or(std::cmp::Ordering::Equal));
+        let key = aligned.clone().rev().max_by(|a, b| {
+            (a.writes, a.elements).partial_cmp(&(b.writes, b.elements)).unwrap_or(std::cmp::Ordering::Equal)
+        });
         let id = TemplateId::new(&format!("t{}", templates.len() + 1));
         let template = templates.entry(key.and_then(class)).or_insert(Template { id, arrays: vec![] });
         let offset = key.and_then(|it| it.offsets.first().copied()).unwrap_or(0);
         let mut shift = 0;
         for walk in aligned.filter(|it| choice.order != Order::Owner && class(it) == key.and_then(class)) {
             if let (Some(lagging), Some(leading)) = (walk.offsets.iter().min(), walk.offsets.iter().max()) {
-                shift = [shift, offset - (lagging + leading) / 2].into_iter().max_by_key(|it| it.abs()).unwrap_or(0);
+                shift = [shift, offset - (lagging + leading) / 2]
+                    .into_iter()
+                    .max_by_key(|it| it.abs())
+                    .unwrap_or(0);
             }
             let own = walk.through.zip(walk.along).filter(|(_, along)| dims[&walk.array] == *along);
-            if let Some((array, along)) = own.filter(|(array, _)| template.arrays.iter().all(|it| it.array != *array)) {
-                let is_fortran = an.program.files.get(&an.program[array].location.file).is_some_and(|it| it.language.is_fortran());
+            if let Some((array, along)) =
+                own.filter(|(array, _)| template.arrays.iter().all(|it| it.array != *array))
+            {
+                let is_fortran = an
+                    .program
+                    .files
+                    .get(&an.program[array].location.file)
+                    .is_some_and(|it| it.language.is_fortran());
                 let dim = if is_fortran { walk.planes.len() - along } else { along + 1 };
                 template.arrays.push(Alignment { array, dim: dim as u32, offset: 0 });
             }
         }
         let key = key.and_then(|walk| walk.through);
-        placements.insert(choice.stmt, Placement { template: template.id, level: choice.level, offset, shift, key, order: choice.order });
+        placements.insert(
+            choice.stmt,
+            Placement { template: template.id, level: choice.level, offset, shift, key, order: choice.order },
+        );
     }
     (templates.into_values().map(|template| (template.id, template)).collect(), placements)
 }

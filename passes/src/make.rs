@@ -13,7 +13,8 @@ pub fn branch(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, at: Locati
 /// A Fortran DO loop that is not one of the source's.
 pub fn implied_loop(index: VarId, [first, limit, step]: [Expr; 3], body: Vec<Stmt>, at: Location) -> Stmt {
     let (facts, body) = (LoopFacts { implied: true, ..LoopFacts::default() }, Block::of(body));
-    let counted = For { index, declares: false, first, test: LoopTest::Counted, limit, step, body, facts, name: None };
+    let counted =
+        For { index, declares: false, first, test: LoopTest::Counted, limit, step, body, facts, name: None };
     Stmt::new(StmtKind::For(Box::new(counted)), at)
 }
 

@@ -1,0 +1,279 @@
+//! Spells out Fortran's array operations as loops, which the other passes can then divide.
+//!
+//! ```text
+//! b(2:n) = a(1:n-1) + sum(c)    =>    s = 0; do i = 1, m; s = s + c(i); end do
+//!                                     do i = 2, n; b(i) = a(i-1) + s; end do
+//! ```
+//!
+//! An assignment, WHERE or FORALL is expanded only if it needs no temporary: it reads no element that it
+//! stores at another position. The loops stay in a group under the statement's own text, which is what gets
+//! printed unless one of them is divided.
+
+mod elements;
+mod reductions;
+
+use crate::analysis::Analysis;
+use crate::analysis::control::constant;
+use crate::edits::Edits;
+use crate::{Options, Pass, make};
+use elements::{Space, is_cheap, leading_array, ranges};
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+
+/// Arrays of fewer elements are left as they are written.
+const LEAST_ELEMENTS: i64 = 32;
+
+pub const PASS: Pass = Pass {
+    name: "expand-array-operations",
+    summary: "Turns Fortran array assignments, WHERE, FORALL and reductions such as SUM into loops.",
+    options: &[],
+    run,
+};
+
+struct Expander<'a, 'p> {
+    an: &'a Analysis<'p>,
+    proc: &'p Proc,
+    edits: &'a mut Edits,
+}
+
+fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
+    if !program.procs.values().any(|proc| proc.language.is_fortran()) {
+        return Ok(());
+    }
+    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    for proc in program.procs.values().filter(|proc| proc.language.is_fortran() && !proc.flags.frozen) {
+        Expander { an: &an, proc, edits: &mut edits }.block(&proc.body);
+    }
+    drop(an);
+    edits.apply(program);
+    Ok(())
+}
+
+impl<'a, 'p> Expander<'a, 'p> {
+    fn block(&mut self, block: &'p Block) {
+        for stmt in &block.stmts {
+            let (mut changed, mut before) = (None, vec![]);
+            // A function that the statement calls may change an array before it is reduced.
+            let is_pure = |callee: &ProcId| self.an.call_touches(*callee).writes.is_empty();
+            if reductions::occur_in(stmt)
+                && (matches!(stmt.kind, StmtKind::Eval(_)) || self.an.calls.callees(stmt).iter().all(is_pure))
+            {
+                let mut copy = stmt.clone();
+                self.hoist_reductions(&mut copy, &mut before);
+                changed = (!before.is_empty()).then_some(copy);
+            }
+            let expanded = self.expand(changed.as_ref().unwrap_or(stmt));
+            match (&stmt.kind, changed, expanded) {
+                (StmtKind::If { .. }, Some(Stmt { kind: StmtKind::If { condition: new, .. }, .. }), _) => {
+                    self.edits.before(stmt, before);
+                    self.edits.change(stmt, |stmt| {
+                        if let StmtKind::If { condition, .. } = &mut stmt.kind {
+                            *condition = new;
+                        }
+                    });
+                }
+                (_, None, None) => {}
+                (_, changed, expanded) => {
+                    let mut group = Block::of(
+                        [before, expanded.or(changed.map(|it| vec![it])).unwrap_or_default()].concat(),
+                    );
+                    group.walk_mut(&mut |inner| {
+                        inner.origin = None;
+                        inner
+                            .blocks_mut()
+                            .into_iter()
+                            .for_each(|block| *block = Block::of(std::mem::take(&mut block.stmts)));
+                    });
+                    self.edits.change(stmt, |stmt| {
+                        let is_as_written = stmt.is_sealed();
+                        stmt.kind = StmtKind::Group(group);
+                        if is_as_written {
+                            stmt.reseal();
+                        }
+                    });
+                }
+            }
+            if !matches!(stmt.kind, StmtKind::Where(_) | StmtKind::Forall(_) | StmtKind::Group(_)) {
+                stmt.blocks().into_iter().for_each(|inner| self.block(inner));
+            }
+        }
+    }
+
+    /// Loops over the elements of `array`.
+    fn space(&mut self, array: &Place) -> Option<Space<'a, 'p>> {
+        let all = ranges(array)
+            .filter(|all| !all.is_empty() && all.iter().flatten().all(|it| is_cheap(Node::Expr(it))))?;
+        let count = |[first, last, step]: &[Expr; 3]| {
+            (constant(last)?.checked_sub(constant(first)?)?).checked_div(constant(step)?).map(|it| it + 1)
+        };
+        if all
+            .iter()
+            .try_fold(1_i64, |product, range| product.checked_mul(count(range)?))
+            .is_some_and(|size| size < LEAST_ELEMENTS)
+        {
+            return None;
+        }
+        let loops = (1..).zip(all).map(|(dim, range)| {
+            let is_wide = range.iter().any(|it| it.ty == Type::I64);
+            (
+                self.edits.variable(
+                    self.proc,
+                    &format!("i{dim}"),
+                    if is_wide { &Type::I64 } else { &Type::I32 },
+                ),
+                range,
+            )
+        });
+        Some(Space { an: self.an, loops: loops.collect() })
+    }
+
+    fn expand(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        let at = stmt.location;
+        let (body, space) = match &stmt.kind {
+            StmtKind::Assign(Assign { target, .. }) if target.ty.is_array() => {
+                let space = self.space(target)?;
+                (self.elementwise(&space, stmt)?, space)
+            }
+            StmtKind::Where(arms) => {
+                let space = self.space(leading_array(arms.first()?.0.as_ref()?)?)?;
+                (self.elementwise(&space, stmt)?, space)
+            }
+            StmtKind::Forall(all) => {
+                let is_plain = |it: &Stmt| matches!(&it.kind, StmtKind::Assign(assign) if assign.target.ty.is_arithmetic());
+                let [only] = &all.body.stmts[..] else { return None };
+                let body = all
+                    .mask
+                    .clone()
+                    .map_or_else(|| only.clone(), |mask| make::branch(mask, vec![only.clone()], vec![], at));
+                let loops = all
+                    .indices
+                    .iter()
+                    .map(|(index, range)| (Place::var(&self.an.program[*index]), range.clone()));
+                let mut is_simple = is_plain(only);
+                stmt.walk(&mut |inner| inner.parts(&mut |part| is_simple &= is_cheap(part)));
+                (is_simple.then(|| vec![body])?, Space { an: self.an, loops: loops.collect() })
+            }
+            _ => return None,
+        };
+        let loops = space.around(body, at);
+        self.needs_no_temporary(stmt).then_some(())?;
+        Some(match &stmt.kind {
+            StmtKind::Assign(assign) => match self.keeps_allocation(assign)? {
+                Some([exists, fits]) => {
+                    let fitting = make::branch(fits, loops, vec![stmt.clone()], at);
+                    vec![make::branch(exists, vec![fitting], vec![stmt.clone()], at)]
+                }
+                None => loops,
+            },
+            _ => loops,
+        })
+    }
+
+    fn elementwise(&self, space: &Space, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        match &stmt.kind {
+            StmtKind::Assign(Assign { target, value, .. })
+                if target.ty.element().is_arithmetic() && target.ty.is_array() =>
+            {
+                Some(vec![make::assign(space.place(target)?, space.expr(value)?, stmt.location)])
+            }
+            StmtKind::Where(arms) => arms.iter().try_rfold(vec![], |otherwise, (mask, body)| {
+                let then = body
+                    .stmts
+                    .iter()
+                    .map(|it| self.elementwise(space, it))
+                    .collect::<Option<Vec<_>>>()?
+                    .concat();
+                Some(match mask {
+                    Some(mask) => vec![make::branch(space.expr(mask)?, then, otherwise, stmt.location)],
+                    None => then,
+                })
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether every use of a stored array in the statement is at the very element that is being stored.
+    fn needs_no_temporary(&self, stmt: &Stmt) -> bool {
+        let (mut targets, mut used, mut callees) = (vec![], vec![], vec![]);
+        stmt.walk(&mut |inner| {
+            if let StmtKind::Assign(assign) = &inner.kind {
+                targets.push(&assign.target);
+            }
+            inner.walk_nodes(&mut |node| match node {
+                Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
+                    used.push(&**place)
+                }
+                Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+                    callees.extend(self.an.points_to.callees(call));
+                    used.extend(call.args.iter().filter_map(|it| {
+                        if let Operand::Reference(place) = &it.value { Some(place) } else { None }
+                    }));
+                }
+                _ => {}
+            });
+        });
+        let is_forall = matches!(stmt.kind, StmtKind::Forall(_));
+        let is_in_step = |target: &Place, other: &Place| match (&target.kind, &other.kind) {
+            _ if target == other => true,
+            // Two columns of one array are the same or apart.
+            (PlaceKind::Index(array, own), PlaceKind::Index(same, others)) if array == same && !is_forall => {
+                own.iter()
+                    .zip(others)
+                    .all(|pair| matches!(pair, (Subscript::At(_), Subscript::At(_))) || pair.0 == pair.1)
+            }
+            (PlaceKind::Member(record, own), PlaceKind::Member(same, other)) => {
+                record == same
+                    && own != other
+                    && !matches!(record.ty.element(), Type::Complex { .. })
+                    && !target.ty.is_pointer()
+            }
+            _ => false,
+        };
+        let points_to = &self.an.points_to;
+        let called = callees
+            .into_iter()
+            .flat_map(|it| self.an.call_touches(it).reads.keys().copied().collect_vec())
+            .collect();
+        targets.iter().all(|target| {
+            let stored = points_to.place(target);
+            let is_safe = |other: &&Place| {
+                is_in_step(target, other)
+                    || !stored.meets(&points_to.place(other))
+                    || self.are_distinct_dummies(target, other)
+            };
+            used.iter().chain(&targets).all(is_safe) && !stored.meets(&called)
+        })
+    }
+
+    /// The back end makes no temporary for two dummy arrays, whatever they are bound to, so neither does pcc.
+    fn are_distinct_dummies(&self, left: &Place, right: &Place) -> bool {
+        let dummy = |place: &Place| {
+            place.variable().filter(|var| {
+                self.proc.params.contains(var) && self.an.program[*var].ty.is_array() && place.ty.is_array()
+            })
+        };
+        let is_explicit =
+            |var: VarId| matches!(self.an.program[var].ty, Type::Array { contiguous: true, .. });
+        dummy(left)
+            .zip(dummy(right))
+            .is_some_and(|(left, right)| left != right && is_explicit(left) && is_explicit(right))
+    }
+
+    /// For an assignment that may reallocate its target, the two tests that it does not.
+    fn keeps_allocation(&self, assign: &Assign) -> Option<Option<[Expr; 2]>> {
+        let Some(handle) = crate::analysis::reallocated(assign) else { return Some(None) };
+        let size = |[first, last, step]: [Expr; 3]| {
+            (constant(&step) == Some(1)).then(|| Expr::binary(BinaryOp::Sub, last, first))
+        };
+        let pairs = ranges(&assign.target)?.into_iter().zip(ranges(leading_array(&assign.value)?)?);
+        let tests = pairs
+            .map(|(own, given)| Some(make::test(BinaryOp::Eq, size(own)?, size(given)?)))
+            .collect::<Option<Vec<_>>>()?;
+        let is_itself = leading_array(&assign.value) == Some(&assign.target);
+        Some(
+            make::joined(BinaryOp::And, tests)
+                .filter(|_| !is_itself)
+                .map(|fits| [make::inquiry(Inquiry::Exists, handle), fits]),
+        )
+    }
+}
