@@ -200,25 +200,25 @@ contains
   end function
 
   subroutine pcc_register(address, offset, bytes)
-    class(*), target :: address(..)
+    type(*), target :: address(..)
     class(*), intent(in) :: offset, bytes
     call add_static(start_of(address), whole(offset), whole(bytes))
   end subroutine
 
   subroutine pcc_enter(address, offset, bytes)
-    class(*), target :: address(..)
+    type(*), target :: address(..)
     class(*), intent(in) :: offset, bytes
     type(c_ptr) :: scope
     scope = add_automatic(start_of(address), whole(offset), whole(bytes))
   end subroutine
 
   subroutine pcc_leave(address)
-    class(*), target :: address(..)
+    type(*), target :: address(..)
     call remove_automatic(start_of(address))
   end subroutine
 
   logical function pcc_cleared(address, bytes)
-    class(*), target :: address(..)
+    type(*), target :: address(..)
     class(*), intent(in) :: bytes
     pcc_cleared = clear_pages(start_of(address), whole(bytes)) /= 0
   end function
@@ -269,7 +269,7 @@ contains
   end subroutine
 
   subroutine pcc_array(address, family)
-    class(*), target :: address(..)
+    type(*), target :: address(..)
     class(*), intent(in) :: family
     call begin_group(start_of(address), whole(family), 0_c_int)
   end subroutine

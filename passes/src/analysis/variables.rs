@@ -56,6 +56,14 @@ impl<'p> Analysis<'p> {
         }
     }
 
+    /// Whether a place can be passed to the runtime. Fortran forbids that for a type with bound procedures.
+    pub fn is_addressable(&self, proc: &Proc, place: &Place) -> bool {
+        let may_have_bindings = matches!(place.ty.element(), Type::Record(_) | Type::Unknown)
+            && proc.language.is_fortran()
+            && self.calls.spontaneous.iter().any(|it| it.language.is_fortran());
+        !may_have_bindings && place.as_var().is_none_or(|var| !self.program[var].flags.register)
+    }
+
     /// Whether a member overlaps no other, as it would in a union.
     pub(super) fn has_own_storage(&self, record: &Type, name: Name) -> bool {
         let Type::Record(id) = record else { return true };

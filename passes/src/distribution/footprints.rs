@@ -156,8 +156,7 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// The base as it is named here, and the bytes from there to the analysis's base.
     fn base(&self, base: &Place) -> Option<(Place, i64)> {
         let Some(var) = base.as_var().filter(|var| self.an.overlays.get(*var).is_some()) else {
-            let is_addressable = base.as_var().is_none_or(|var| !self.an.program[var].flags.register);
-            return Some((self.place(base).filter(|_| is_addressable)?, 0));
+            return Some((self.place(base).filter(|it| self.an.is_addressable(self.proc, it))?, 0));
         };
         let local = self.an.local_sharing(self.proc, var).next()?;
         Some((Place::var(&self.an.program[local]), -(self.an.overlays.get(local)?.offset as i64)))

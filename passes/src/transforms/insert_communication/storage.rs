@@ -39,7 +39,7 @@ pub fn register<'p>(
             let is_plain = matches!(an.points_to.object(object), Object::Var(_))
                 && var.storage != Storage::Reference
                 && !var.ty.is_pointer()
-                && !var.flags.register
+                && an.is_addressable(proc, &Place::var(var))
                 && !var.flags.external
                 && proc.result != Some(var.id)
                 && !scan.in_blocks.contains(&var.id);
