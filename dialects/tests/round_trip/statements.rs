@@ -94,6 +94,7 @@ impl Random {
             template: TemplateId::new("f"),
             level: 0,
             offset: r.number(),
+            shift: r.number(),
             key: r.maybe(Self::var),
             order: r.order(),
         });

@@ -33,7 +33,7 @@ impl Overlays {
         };
         let sorted =
             program.vars.values().filter_map(|var| Some((position(var)?, var))).sorted_by_key(|(at, _)| *at);
-        let mut pieces: Vec<(Name, u64, Vec<(u64, &Var)>)> = vec![];
+        let mut pieces: Vec<(Name, u64, Vec<_>)> = vec![];
         for ((block, offset), var) in sorted {
             let end = offset.saturating_add(program.bytes_of(&var.ty).unwrap_or(u64::MAX));
             match pieces.last_mut() {

@@ -84,11 +84,9 @@ fn divergence(an: &Analysis, proc: &Proc, stmt: &Stmt) -> Option<Why> {
     };
     stmt.walk_nodes(&mut |node| match node {
         Node::Expr(Expr { kind: ExprKind::Convert { value, .. }, ty: Type::Int { .. } })
-            if value.ty.is_pointer() =>
+            if value.ty.is_pointer() && !an.points_to.targets(value).is_empty() =>
         {
-            if !an.points_to.targets(value).is_empty() {
-                why = Some(Why::AddressAsNumber);
-            }
+            why = Some(Why::AddressAsNumber);
         }
         Node::Expr(Expr { kind: ExprKind::Intrinsic(call), .. }) if call.name == "loc" => {
             why = Some(Why::AddressAsNumber)

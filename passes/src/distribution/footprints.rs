@@ -89,7 +89,7 @@ impl<'a, 'p> Describer<'a, 'p> {
                 None => whole.push(if access.writes { Effect::Write } else { Effect::Read }),
             }
         }
-        blocks.retain(|block| !(block.effect == Effect::Read && !whole.is_empty()));
+        blocks.retain(|block| block.effect != Effect::Read || whole.is_empty());
         let whole = whole.into_iter().max().map(|effect| Some(Section { effect, bytes: None, axes: vec![] }));
         let sections = whole
             .into_iter()

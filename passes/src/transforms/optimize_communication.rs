@@ -183,7 +183,7 @@ impl<'p> Optimizer<'_, 'p> {
         part.parts(&mut |node| survives &= self.is_unchanged(node, &touches));
         // A row table may be changed too, and storage may be freed and come back at the same address.
         let follows = matches!(as_dist(part), Some(DistOp::Footprint(it)) if it.sections.iter().any(|it| it.axes.contains(&Axis::Follow)));
-        survives && !(follows && !touches.writes.is_empty()) && !declares(across)
+        survives && (!follows || touches.writes.is_empty()) && !declares(across)
     }
 
     fn is_unchanged(&self, node: Node, touches: &Touches) -> bool {

@@ -51,10 +51,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
 pub fn separable<'p>(an: &Analysis<'p>, stmt: &'p Stmt) -> Option<usize> {
     let StmtKind::For(counted) = &stmt.kind else { return None };
     let verdict = counted.facts.verdict.as_ref()?;
-    let inner_index = match &counted.body.stmts[..] {
-        [Stmt { kind: StmtKind::For(_), .. }] => true,
-        _ => false,
-    };
+    let inner_index = matches!(&counted.body.stmts[..], [Stmt { kind: StmtKind::For(_), .. }]);
     let is_free = verdict.class == LoopClass::Parallel
         && verdict.conditions.is_empty()
         && verdict

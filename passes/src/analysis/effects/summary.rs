@@ -114,6 +114,7 @@ pub fn merge_neighbours(mut group: Vec<(usize, Access)>) -> Vec<(usize, Access)>
         }
         for run in runs.into_values() {
             let sorted = run.into_iter().sorted_by_key(|(start, ..)| *start);
+            #[expect(clippy::result_large_err, reason = "`coalesce` hands back what it cannot join")]
             let joined = sorted.coalesce(|(start, order, mut access), (next, later, other)| {
                 let (Step::Index(own), Step::Index(added)) =
                     (&mut access.address.steps[position], &other.address.steps[position])

@@ -26,10 +26,12 @@ pub enum Meaning {
     Op(BinaryOp, Poly, Poly),
 }
 
+/// An atom's meaning, and the local atoms that it depends on.
+type Definition = (Rc<Meaning>, Rc<[Atom]>);
+
 #[derive(Default)]
 pub struct Symbols {
-    /// Each atom's meaning, and the local atoms that it depends on.
-    atoms: RefCell<Vec<(Rc<Meaning>, Rc<[Atom]>)>>,
+    atoms: RefCell<Vec<Definition>>,
     interned: RefCell<FxHashMap<Rc<Meaning>, Atom>>,
     rendered: RefCell<FxHashMap<Expr, Poly>>,
 }

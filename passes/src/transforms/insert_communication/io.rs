@@ -44,7 +44,8 @@ pub fn move_to_root<'p>(
                 mover.statement(stmt, io, calls_parallel);
             }
             StmtKind::Eval(_) if an.only_does_io(proc, stmt) => {
-                if !families.among(an.touches(stmt).reads.keys().copied()).is_empty() {
+                let distributed = families.among(an.touches(stmt).reads.keys().copied());
+                if !distributed.is_empty() {
                     mover.on_root(stmt, false);
                 }
             }
