@@ -50,7 +50,8 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn read(options: &'a Translation, line: &'a CommandLine) -> Result<Self> {
         let mut outputs = line.outputs()?;
-        let (program, rest) = inputs::read(line, options.fp_model)?;
+        let (mut program, rest) = inputs::read(line, options.fp_model)?;
+        inputs::add_effects(&mut program, &options.effects, &mut outputs)?;
         program.files.values().for_each(|file| outputs.protect(&file.path));
         Ok(Self { options, line, outputs, module: Module::from_program(program), rest })
     }

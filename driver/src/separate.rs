@@ -3,7 +3,7 @@
 use crate::cli::flags::{self, Role};
 use crate::cli::{CommandLine, Input, InputKind, Options, Word};
 use crate::error::{self, Usage};
-use crate::inputs::{object, sources};
+use crate::inputs::{self, object, sources};
 use crate::tool::{self, Finished, Tool};
 use crate::{files, threads};
 use anyhow::{Result, bail, ensure};
@@ -64,6 +64,7 @@ fn compile_with_ir(
                 flags::add_fp_model(&mut file.build.flags, options.translation.fp_model);
             }
         }
+        inputs::add_effects(&mut program, &options.translation.effects, outputs)?;
         let mut module = Module::from_program(program);
         let ir = module.to_text().map_err(|error| error::in_program(error, module.program()))?;
         object::attach_ir(&object, &ir)?;

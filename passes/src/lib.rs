@@ -9,6 +9,7 @@ mod pass;
 pub mod pipelines;
 mod transforms;
 
+pub use analysis::library::check_effects;
 pub use pass::{Options, Pass, PassOption};
 
 /// Every pass of pcc.

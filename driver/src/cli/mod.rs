@@ -67,6 +67,9 @@ pub struct Translation {
     /// Whether recognised reductions may round differently from the serial program
     #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
     pub fp_model: FpModel,
+    /// Read what procedures without source do from a table; may be given several times
+    #[arg(long, value_name = "FILE")]
+    pub effects: Vec<String>,
     /// Print untouched code as it was written, or every statement from its operations
     #[arg(long, default_value = "original", value_name = "FROM")]
     pub print: Print,

@@ -37,6 +37,18 @@ pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
     Ok((program, rest))
 }
 
+/// Records the user's tables of effects. Later tables prevail, so they go into the last unit.
+pub fn add_effects(program: &mut Program, paths: &[String], outputs: &mut files::Outputs) -> Result<()> {
+    for path in paths {
+        let text = String::from_utf8_lossy(&files::read(path)?).trim_start_matches('\u{feff}').to_owned();
+        pcc_passes::check_effects(path, &text).map_err(|error| error::in_files(&[error]))?;
+        outputs.protect(path);
+        let unit = units_mut(program).last().context("--effects needs a module that has a source file")?;
+        unit.build.effects.push((path.clone(), text));
+    }
+    Ok(())
+}
+
 /// The files that are compiled, as opposed to included.
 pub fn units(program: &Program) -> impl Iterator<Item = &SourceFile> {
     program.files.values().filter(|file| file.included_at.is_none())

@@ -60,11 +60,18 @@ pub struct Routine {
     pub sets_errno: bool,
     /// The argument that gives the number of bytes touched in each of the others.
     pub bytes: Option<u32>,
+    /// It is in pcc's own table, so the runtime or a pass sees to it that it touches the world only once.
+    is_built_in: bool,
 }
 
 impl Routine {
     pub fn use_of(&self, position: u32) -> Use {
         self.uses.get(position as usize).or(self.uses.last()).copied().unwrap_or(Use::Ignore)
+    }
+
+    /// Whether it must run once, and nothing can give the other ranks its results.
+    pub fn needs_one_rank(&self) -> bool {
+        matches!(self.kind, Kind::World | Kind::Clock) && !self.is_built_in
     }
 }
 
@@ -94,6 +101,11 @@ impl FromStr for Routine {
     }
 }
 
+/// Finds the first faulty line in a user's table.
+pub fn check_effects(path: &str, text: &str) -> Result<(), SourceError> {
+    Library::default().add(path, text)
+}
+
 #[derive(Debug, Default)]
 pub struct Library(FxHashMap<String, Routine>);
 
@@ -102,6 +114,7 @@ impl Library {
     pub fn new(program: &Program) -> Result<Self, SourceError> {
         let mut library = Self::default();
         library.add("effects.txt", BUILT_IN)?;
+        library.0.values_mut().for_each(|routine| routine.is_built_in = true);
         for (path, text) in program.files.values().flat_map(|file| &file.build.effects) {
             library.add(path, text)?;
         }
@@ -123,12 +136,11 @@ impl Library {
                 continue;
             }
             let (names, rest) = line.split_at(line.find('(').unwrap_or(line.len()));
-            let routine: Routine = rest.parse().map_err(|message| SourceError {
-                path: path.into(),
-                line: number,
-                column: 1,
-                message,
-            })?;
+            let fault = |message| SourceError { path: path.into(), line: number, column: 1, message };
+            let routine: Routine = rest.parse().map_err(fault)?;
+            if names.is_empty() {
+                return Err(fault("expected the names of procedures before the parentheses".into()));
+            }
             self.0.extend(names.split_whitespace().map(|name| (name.to_owned(), routine.clone())));
         }
         Ok(())

@@ -11,6 +11,7 @@ pub enum Why {
     HiddenState(ProcId),
     EndsProgram,
     UnknownCall(ProcId),
+    WorldCall(ProcId),
     Volatile(Name),
     Unmodelled,
     CarriedDependence(Name, DependenceKind),
@@ -83,6 +84,10 @@ impl Why {
             Self::UnknownCall(proc) => (
                 format!("`{}` has no source, and its effects are not known", called(proc)),
                 "give pcc its source, or describe it in a file for --effects",
+            ),
+            Self::WorldCall(proc) => (
+                format!("`{}` must run once, and pcc cannot share what it learns", called(proc)),
+                "give pcc its source, so that the runtime sees the calls that it makes",
             ),
             Self::Volatile(name) => (
                 format!("`{name}` is volatile, so its accesses keep their order"),

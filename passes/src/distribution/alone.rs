@@ -1,6 +1,6 @@
 //! Finds what forces a whole program to run on rank 0 alone.
 
-use crate::analysis::library::Kind;
+use crate::analysis::library::{Kind, Routine};
 use crate::analysis::reasons::Why;
 use crate::analysis::{Analysis, is_plain_print};
 use itertools::Itertools;
@@ -25,12 +25,10 @@ pub fn reachable<'p>(an: &Analysis<'p>) -> Vec<&'p Proc> {
 pub fn reason_to_run_alone(an: &Analysis) -> Result<Option<Reason>, SourceError> {
     let procs = reachable(an);
     let running: FxHashSet<ProcId> = procs.iter().map(|proc| proc.id).collect();
-    let unknown = an
-        .calls
-        .external
-        .iter()
-        .filter(|(callee, site)| an.library.get(*callee).is_none() && running.contains(&site.caller.id));
-    let unknown = unknown.map(|(callee, site)| (*callee, site.stmt.location)).collect_vec();
+    let external = an.calls.external.iter().filter(|(_, site)| running.contains(&site.caller.id));
+    let (unknown, described): (Vec<_>, Vec<_>) = external
+        .map(|(callee, site)| (*callee, site.stmt.location))
+        .partition(|(callee, _)| an.library.get(*callee).is_none());
     if let Some((callee, at)) = unknown.iter().find(|(callee, _)| callee.0.to_lowercase().starts_with("mpi_"))
     {
         let Reason { message, remedy, .. } = Why::CallsMpi(*callee).at(*at);
@@ -43,7 +41,10 @@ pub fn reason_to_run_alone(an: &Analysis) -> Result<Option<Reason>, SourceError>
             message: format!("{message}; {remedy}"),
         });
     }
+    let once =
+        described.iter().find(|(callee, _)| an.library.get(*callee).is_some_and(Routine::needs_one_rank));
     let mut found = unknown.first().map(|(callee, at)| Why::UnknownCall(*callee).at(*at));
+    found = found.or_else(|| once.map(|(callee, at)| Why::WorldCall(*callee).at(*at)));
     for proc in procs {
         proc.body.walk(&mut |stmt| {
             if found.is_none() {
