@@ -29,4 +29,6 @@ config.test_exec_root = str(target / "lit")
 
 # A test can write `pcc` or `%pcc`, and use LLVM's FileCheck, not, count and split-file.
 config.substitutions.append(("%pcc", shlex.quote(str(pcc))))
+# `pcc FILE %report` prints the text report in place of the IR.
+config.substitutions.append(("%report", "--emit=mlir -o /dev/null --report=-"))
 config.environment["PATH"] = os.pathsep.join([str(pcc.parent), str(llvm / "bin"), config.environment["PATH"]])
