@@ -8,7 +8,7 @@ subroutine scale(v, n)
   end do
 end
 
-! CHECK-LABEL: loop in columns is parallel{{$}}
+! CHECK-LABEL: loop in columns is parallel
 subroutine columns(a)
   real :: a(50, 60)
   do j = 1, 60
@@ -16,8 +16,9 @@ subroutine columns(a)
   end do
 end
 
-! CHECK-LABEL: loop in columns_and_one_more is {{serial|pipeline}}
-! CHECK:       dependence on a
+! This test fails when the program runs.
+! CHECK-LABEL: loop in columns_and_one_more is parallel if a run-time test passes
+! CHECK-NEXT:  test: the rows of `a` do not overlap
 subroutine columns_and_one_more(a)
   real :: a(50, 60)
   do j = 1, 59

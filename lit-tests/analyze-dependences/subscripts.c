@@ -46,7 +46,7 @@ void cleared_rows(double a[][64], int n) {
     for (int i = 0; i < n; i++) memset(a[i], 0, sizeof a[i]);
 }
 
-// CHECK-LABEL: loop in rows_cleared_too_far is {{serial|pipeline}}
+// CHECK-LABEL: loop in rows_cleared_too_far is parallel if a run-time test passes
 void rows_cleared_too_far(double a[][64], int n) {
     for (int i = 0; i < n; i++) memset(a[i], i, 65 * sizeof(double));
 }

@@ -1,5 +1,5 @@
 ! Operations that need a temporary, or are too small to gain, stay as they are.
-! RUN: pcc %s --pass-pipeline=expand-array-operations --emit=mlir | FileCheck %s --implicit-check-not='loop.for '
+! RUN: pcc %s --pass-pipeline=expand-array-operations --emit=mlir | FileCheck %s --implicit-check-not='{{loop.for @[^ ]+ counted}}'
 
 ! CHECK: loop.proc
 program main

@@ -15,10 +15,10 @@ int main(int n, char **argv) {
     // CHECK:        pcc_array(a,
     // CHECK-NEXT:   pcc_overwrites(
     // CHECK-NEXT:   pcc_divide();
-    // CHECK:      pcc_prepare(PCC_SUM, sum);
+    // CHECK:      pcc_prepare(pcc_sum, sum);
     // CHECK-NEXT: [[LIMIT:[a-z_0-9]+]] = pcc_stop();
     // CHECK-NEXT: for (i = pcc_first(); i < [[LIMIT]]; i++)
-    // CHECK:      pcc_put(PCC_SUM, sum);
+    // CHECK:      pcc_put(pcc_sum, sum);
     // CHECK-NEXT: pcc_end();
     // CHECK-NEXT: pcc_take(sum);
     // CHECK-NEXT: i = pcc_after();

@@ -12,8 +12,8 @@
 // EDITED:       undivided = {{.*}} code = "carried-dependence"
 
 // A second run finds nothing left to do.
-// RUN: pcc %t.mlir --pass-pipeline=partition-loops -o %t.once
-// RUN: pcc %t.once --pass-pipeline=partition-loops | diff - %t.once
+// RUN: pcc %t.mlir --pass-pipeline=partition-loops -o %t.once.mlir
+// RUN: pcc %t.once.mlir --pass-pipeline=partition-loops | diff - %t.once.mlir
 
 double a[1000][1000];
 

@@ -2,4 +2,4 @@
 // RUN: not pcc %s --target=serial --emit=source 2>&1 | FileCheck %s
 
 // CHECK: cannot print source: the IR does not hold the file that it was read from
-loop.var @u : !loop.array<f64[100]> storage "static"
+loop.proc @f {}

@@ -11,9 +11,8 @@ pub fn error_at(program: &Program, location: Location, message: impl Into<String
 pub fn printable(program: &Program) -> Result<(), SourceError> {
     let nowhere = |file| Location { file, line: 0, column: 0 };
     let no_source = "cannot print source: the IR does not hold the file that it was read from";
-    if program.files.is_empty() {
-        let location = program.procs.values().next().map(|proc| proc.location);
-        return Err(error_at(program, location.unwrap_or(nowhere(FileId::new("input"))), no_source));
+    if let Some(proc) = program.procs.values().next().filter(|_| program.files.is_empty()) {
+        return Err(error_at(program, proc.location, no_source));
     }
     for file in program.files.values() {
         let mut includers =

@@ -30,6 +30,8 @@ pub enum Role {
     Private {
         unless: Vec<Case>,
         copied_in: Vec<usize>,
+        /// The dependences that would remain if it were shared.
+        carried: Vec<Carried>,
     },
     Reduction(Combiner),
     Carried(Vec<Carried>),
@@ -156,7 +158,7 @@ impl Analysis<'_> {
         group.role = match update {
             _ if carried.is_empty() => Role::Independent { proved },
             Some((op, _)) if group.accesses[0].address.place().is_some() => Role::Reduction(op),
-            _ => match self.privatize(&tester, &group.accesses) {
+            _ => match self.privatize(&tester, &group.accesses, &carried) {
                 Some(private) => private,
                 None => match self.peel_cell(&tester, &group.accesses) {
                     Some(parts) => {
@@ -170,7 +172,7 @@ impl Analysis<'_> {
     }
 
     /// Succeeds if every read sees the same iteration's write, or what no iteration writes.
-    fn privatize(&self, tester: &Tester, accesses: &[Access]) -> Option<Role> {
+    fn privatize(&self, tester: &Tester, accesses: &[Access], carried: &[Carried]) -> Option<Role> {
         let all = accesses.iter().collect_vec();
         all[0].address.place()?;
         let cover = Cover::new(self, &all, 1);
@@ -195,7 +197,7 @@ impl Analysis<'_> {
                 return None;
             }
         }
-        Some(Role::Private { unless, copied_in })
+        Some(Role::Private { unless, copied_in, carried: carried.to_vec() })
     }
 
     fn peel_cell(&self, tester: &Tester, accesses: &[Access]) -> Option<[Vec<Access>; 2]> {

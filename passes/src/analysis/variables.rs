@@ -6,6 +6,10 @@ use pcc_dialects::ir::*;
 use std::rc::Rc;
 
 impl<'p> Analysis<'p> {
+    pub fn is_fortran(&self, var: VarId) -> bool {
+        self.program.files.get(&self.program[var].location.file).is_some_and(|it| it.language.is_fortran())
+    }
+
     pub fn locals(&self, proc: &Proc) -> &[VarId] {
         self.locals.get(&proc.id).map_or(&[], Vec::as_slice)
     }

@@ -2,7 +2,7 @@
 
 use super::effects::{Base, FrameKind, Iterations, extreme_with_companions};
 use super::reasons::Why;
-use super::roles::{Group, Role, by_array};
+use super::roles::{Carried, Group, Role, by_array};
 use super::touches::{Hazard, LibraryHazard};
 use super::{Analysis, coverage::Case};
 use itertools::Itertools;
@@ -147,15 +147,19 @@ impl<'p> Analysis<'p> {
             }
             Role::Reduction(Combiner::With) => role("location"),
             Role::Reduction(op) => role(&op.to_string()),
-            Role::Private { unless, .. } => {
+            Role::Private { unless, carried, .. } => {
                 if !self.outlives(proc, stmt, group) {
-                    role("private");
+                    // The user has never seen the variables that pcc made.
+                    if !group.accesses[0].through.is_some_and(|var| self.program[var].flags.generated) {
+                        role("private");
+                    }
                 } else if group.is_written_alike(self, iterations) {
                     role("last value");
                 } else if group.cell().is_some() {
                     verdict.blockers.push(Why::ConditionalLastValue(name).at(at));
                 } else {
                     verdict.blockers.push(Why::CarriedDependence(name, DependenceKind::Output).at(at));
+                    verdict.dependences.extend(described(carried, name));
                 }
                 if !unless.is_empty() {
                     verdict.conditions.push(format!("each iteration writes all that it reads of `{name}`"));
@@ -169,12 +173,7 @@ impl<'p> Analysis<'p> {
                     Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.at),
                     _ => Why::UnknownSubscript(name).at(at),
                 });
-                let described = all.iter().map(|it| Dependence {
-                    kind: it.kind,
-                    on: name.to_string(),
-                    vector: format!("({})", it.distances.iter().join(", ")),
-                });
-                verdict.dependences.extend(described.unique_by(|it| (it.kind as u8, it.vector.clone())));
+                verdict.dependences.extend(described(all, name));
             }
         }
     }
@@ -227,6 +226,15 @@ impl<'p> Analysis<'p> {
         verdict.conditions = std::mem::take(&mut verdict.conditions).into_iter().unique().collect();
         is_testable
     }
+}
+
+fn described(all: &[Carried], name: Name) -> impl Iterator<Item = Dependence> {
+    let describe = move |it: &Carried| Dependence {
+        kind: it.kind,
+        on: name.to_string(),
+        vector: format!("({})", it.distances.iter().join(", ")),
+    };
+    all.iter().map(describe).unique_by(|it| (it.kind as u8, it.vector.clone()))
 }
 
 /// Whether only array dependences of constant distance block a loop, and it has inner loops to overlap.

@@ -212,6 +212,8 @@ impl<'a, 'p> Expander<'a, 'p> {
                 _ => {}
             });
         });
+        // The result of a reduction is in a new variable, which the analysis has not seen and no target is.
+        used.retain(|place| place.variable().is_none_or(|var| self.an.program.vars.contains_key(&var)));
         let is_forall = matches!(stmt.kind, StmtKind::Forall(_));
         let is_in_step = |target: &Place, other: &Place| match (&target.kind, &other.kind) {
             _ if target == other => true,

@@ -24,7 +24,7 @@ pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
         .templates
         .values()
         .flat_map(|it| &it.arrays)
-        .map(|it| (storage_of(&an, it.array), it.dim))
+        .map(|it| (storage_of(&an, it.array), an.is_fortran(it.array), it.dim))
         .collect_vec();
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
@@ -37,7 +37,10 @@ pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
             };
             for (stmt, footprint) in setup.stmts.iter().filter_map(|it| Some((it, as_footprint(it)?))) {
                 let objects = Families::objects(&an, footprint);
-                let dim = aligned.iter().find(|(storage, _)| storage.meets(&objects)).map(|(_, dim)| *dim);
+                // C and Fortran count the dimensions of one array from opposite ends.
+                let views = aligned.iter().filter(|(storage, ..)| storage.meets(&objects));
+                let view = views.min_by_key(|(_, is_fortran, _)| *is_fortran != proc.language.is_fortran());
+                let dim = view.map(|(.., dim)| *dim);
                 let reads =
                     footprint.sections.iter().filter(|it| matches!(it.effect, Effect::Read | Effect::Write));
                 let found = reads

@@ -58,12 +58,7 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
             if let Some((array, along)) =
                 own.filter(|(array, _)| template.arrays.iter().all(|it| it.array != *array))
             {
-                let is_fortran = an
-                    .program
-                    .files
-                    .get(&an.program[array].location.file)
-                    .is_some_and(|it| it.language.is_fortran());
-                let dim = if is_fortran { walk.planes.len() - along } else { along + 1 };
+                let dim = if an.is_fortran(array) { walk.planes.len() - along } else { along + 1 };
                 template.arrays.push(Alignment { array, dim: dim as u32, offset: 0 });
             }
         }
