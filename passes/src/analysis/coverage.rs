@@ -63,7 +63,7 @@ impl<'a, 'p> Cover<'a, 'p> {
         }
         for subscript in target
             .subscripts()
-            .filter(|it| !symbols.locals(&it.at).iter().all(|atom| read.indices().contains(atom)))
+            .filter(|it| !read.bounds(&it.at, symbols))
         {
             if let Some([least, greatest]) = &subscript.limits {
                 domain.order(least, &subscript.at, symbols);

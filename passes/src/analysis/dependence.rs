@@ -196,7 +196,7 @@ impl Tester<'_, '_> {
             }
         }
         for (access, twin) in pair.iter().zip(&mut twins) {
-            for subscript in access.address.subscripts().filter(|it| !self.is_exact(&it.at, access)) {
+            for subscript in access.address.subscripts().filter(|it| !access.bounds(&it.at, symbols)) {
                 if let Some([least, greatest]) = &subscript.limits {
                     system.order(&twin.of(least), &twin.of(&subscript.at), symbols);
                     system.order(&twin.of(&subscript.at), &twin.of(greatest), symbols);
@@ -220,11 +220,6 @@ impl Tester<'_, '_> {
             .filter_map(|first| Some((first, self.distances(&system, &gaps, first)?)))
             .collect_vec();
         if found.is_empty() { Overlap::Never } else { Overlap::Possible(found) }
-    }
-
-    /// Whether a subscript is a function of the loops' indices alone.
-    fn is_exact(&self, subscript: &Poly, access: &Access) -> bool {
-        self.an.symbols.locals(subscript).iter().all(|atom| access.indices().contains(atom))
     }
 
     fn plainly_differ(&self, [left, right]: &[Subscript; 2], carried: bool) -> bool {

@@ -1,7 +1,7 @@
 //! One read or write, with the loops and conditions around it.
 
 use crate::analysis::points_to::Objects;
-use crate::analysis::symbolic::{Atom, Poly};
+use crate::analysis::symbolic::{Atom, Poly, Symbols};
 use crate::analysis::touches::Tag;
 use pcc_dialects::ir::{Combiner, Location, Name, Place, Type, VarId};
 use std::rc::Rc;
@@ -156,6 +156,18 @@ impl Access {
     /// The indices of the loops around it, outermost first.
     pub fn indices(&self) -> impl Iterator<Item = Atom> + '_ {
         self.context.iter().filter_map(|frame| frame.index())
+    }
+
+    /// Whether the loops around it say all that is known of a value's range.
+    pub fn bounds(&self, value: &Poly, symbols: &Symbols) -> bool {
+        symbols.locals(value).into_iter().all(|atom| {
+            self.context.iter().any(|frame| match &**frame {
+                FrameKind::Loop { index, first, last, step: Some(_) } if *index == atom => {
+                    self.bounds(first, symbols) && self.bounds(last, symbols)
+                }
+                _ => false,
+            })
+        })
     }
 
     /// The whole scalar variable that it touches, if that is what it does.
