@@ -35,10 +35,10 @@ def Mpi_AllreduceOp : Mpi_RegionOp<"allreduce", "Combines the ranks' values, in 
   let description = [{
     Its region yields a place and, for an array, a count of elements. `with` takes the value of the rank
     that won the `min` or `max` before it, `last` that of the rank that ran the last iteration, and
-    `carry` passes a value down a pipeline.
+    `carry` passes a value down a pipeline. `induction` needs no message: each iteration adds the count.
   }];
   let arguments = (ins Keyword<["sum", "product", "min", "max", "and", "or", "eqv", "neqv", "bit_and",
-                                "bit_or", "bit_xor", "with", "last", "carry"]>:$op);
+                                "bit_or", "bit_xor", "with", "last", "carry", "induction"]>:$op);
   let regions = (region Computation:$place);
   let assemblyFormat = "custom<Keyword>($op) $place attr-dict";
 }
@@ -51,6 +51,10 @@ def Mpi_BcastOp : Mpi_RegionOp<"bcast", "Gives every rank rank 0's value of a pl
 def Mpi_BcastSeedOp : Mpi_Op<"bcast_seed", "Gives every rank rank 0's state of Fortran's random numbers">;
 
 def Mpi_BarrierOp : Mpi_Op<"barrier", "Waits for every rank">;
+
+def Mpi_BroadcastOp : Mpi_Op<"broadcast", "In a partition's setup, gives every rank all that the loop touches">;
+
+def Mpi_RecallOp : Mpi_Op<"recall", "Gathers all distributed data on rank 0, and drops the other copies">;
 
 def Mpi_OnRootOp : Mpi_RegionOp<"on_root", "Runs on rank 0 only"> {
   let description = "`calls_parallel` says that it calls procedures which would otherwise communicate.";

@@ -22,5 +22,6 @@ pub const PASSES: &[Pass] = &[
     transforms::partition_loops::PASS,
     transforms::insert_communication::PASS,
     transforms::optimize_communication::PASS,
+    transforms::centralize_data::PASS,
     transforms::lower_to_runtime::PASS,
 ];

@@ -45,7 +45,7 @@ pub struct Settings {
 
 /// The target's pipeline, in MLIR's syntax.
 pub fn pipeline(settings: &Settings) -> String {
-    let Settings { target, parallelize, fp_model, .. } = settings;
+    let Settings { target, parallelize, distribution, fp_model } = settings;
     let choices = format!("{{parallelize={parallelize} fp-model={fp_model}}}");
     let passes = match target {
         Target::Serial => vec![],
@@ -59,7 +59,11 @@ pub fn pipeline(settings: &Settings) -> String {
             "split-boundary-loops".into(),
             format!("partition-loops{choices}"),
             "insert-communication".into(),
-            "optimize-communication".into(),
+            // The baselines keep no data in place between loops, so they leave nothing to optimize.
+            match distribution {
+                Distribution::Unified => "optimize-communication".into(),
+                baseline => format!("centralize-data{{distribution={baseline}}}"),
+            },
         ],
     };
     format!("builtin.module({})", passes.join(","))

@@ -11,6 +11,7 @@ module pcc_runtime
 
   public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave, pcc_cleared
   public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
+  public :: pcc_broadcast, pcc_recall
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
@@ -33,6 +34,10 @@ module pcc_runtime
     subroutine pcc_start_alone() bind(c)
     end subroutine
     subroutine pcc_in_order() bind(c)
+    end subroutine
+    subroutine pcc_broadcast() bind(c)
+    end subroutine
+    subroutine pcc_recall() bind(c)
     end subroutine
     subroutine pcc_divide() bind(c)
     end subroutine

@@ -77,6 +77,10 @@ void pcc_last_work(pcc_int);
 /* Allows any dependence: the plan is that of running the blocks one after another. What a block needs from
  * an earlier one is sent, buffered, at that one's pcc_end, so a wavefront forms across calls. */
 void pcc_in_order(void);
+/* For the classic baselines. The first, in a description, makes every rank fetch all that the whole loop
+ * touches. The second, after a region, gathers all distributed data on rank 0 and drops the other copies. */
+void pcc_broadcast(void);
+void pcc_recall(void);
 /* If the condition is false, all data becomes valid everywhere and the loop is not divided. */
 #define pcc_require(condition) pcc_require_true(!!(condition))
 /* Ends the description: plans, moves what is missing and fixes this rank's block. */

@@ -127,7 +127,7 @@ pub enum Effect {
     Write,
     /// Writes every byte: the rank owns the section afterwards.
     Overwrite,
-    /// Every iteration overwrites it: the rank of the last one owns it afterwards.
+    /// Every iteration writes the same elements of it: the rank of the last one needs it, and then owns it.
     Leave,
 }
 

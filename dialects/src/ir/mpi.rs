@@ -20,6 +20,10 @@ pub enum MpiOp {
     /// Gives every rank rank 0's state of the Fortran random number generator.
     BcastSeed,
     Barrier,
+    /// In a partition's setup: every rank fetches all that the whole loop touches.
+    Broadcast,
+    /// Gathers all distributed data on rank 0, and drops the other ranks' copies.
+    Recall,
     /// Runs on rank 0 only. `calls_parallel` says that it calls procedures which would otherwise communicate.
     OnRoot {
         body: Block,
@@ -47,6 +51,8 @@ pub enum Combiner {
     Last,
     /// In a pipelined loop, a value that each rank takes over from the one before it.
     Carry,
+    /// Not combined but computed: each iteration adds `count` to it.
+    Induction,
 }
 
 /// One transfer of an array, as the distribution predicts it. The directory decides what really moves.

@@ -238,13 +238,14 @@ impl Random {
 
     fn mpi(&mut self) -> MpiOp {
         use Combiner::*;
-        let all = [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Last, Carry];
+        let all =
+            [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Last, Carry, Induction];
         match self.rng.u32(..6) {
             0 => MpiOp::Init { alone: self.maybe(Self::reason) },
             1 => MpiOp::Allreduce { op: self.pick(&all), place: self.place(), count: self.maybe(Self::expr) },
             2 => MpiOp::Bcast(self.place()),
             3 => MpiOp::BcastSeed,
-            4 => MpiOp::Barrier,
+            4 => self.pick(&[MpiOp::Barrier, MpiOp::Broadcast, MpiOp::Recall]),
             _ => MpiOp::OnRoot { body: self.block(), calls_parallel: self.flag() },
         }
     }

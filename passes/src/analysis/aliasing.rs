@@ -38,7 +38,7 @@ impl<'p> Analysis<'p> {
             PlaceKind::Deref(pointer, None) if proc.language == Language::C => pointer
                 .as_load()?
                 .as_var()
-                .filter(|_| self.is_steady(pointer, &self.block_touches(&proc.body))),
+                .filter(|_| self.is_steady(pointer, &self.as_it_is(|| self.block_touches(&proc.body)))),
             _ => None,
         }?;
         proc.params.iter().position(|param| *param == var)

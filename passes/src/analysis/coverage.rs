@@ -61,10 +61,7 @@ impl<'a, 'p> Cover<'a, 'p> {
             domain.order(&any, &(subscript.span - 1).into(), symbols);
             (subscript.at, subscript.span) = (&subscript.at + &any, 1);
         }
-        for subscript in target
-            .subscripts()
-            .filter(|it| !read.bounds(&it.at, symbols))
-        {
+        for subscript in target.subscripts().filter(|it| !read.bounds(&it.at, symbols)) {
             if let Some([least, greatest]) = &subscript.limits {
                 domain.order(least, &subscript.at, symbols);
                 domain.order(&subscript.at, greatest, symbols);

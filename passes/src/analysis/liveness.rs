@@ -32,11 +32,12 @@ enum Fate {
 
 impl<'p> Analysis<'p> {
     pub fn is_live_after(&self, proc: &'p Proc, stmt: &'p Stmt, objects: &Objects) -> bool {
-        objects.iter().any(|object| {
+        let is_live = |object| {
             let is_watched =
                 self.calls.spontaneous.iter().any(|it| self.call_touches(it.id).reads.contains_key(&object));
             is_watched || self.is_read_after(proc, stmt, object)
-        })
+        };
+        self.as_it_is(|| objects.iter().any(is_live))
     }
 
     /// The statement whose block holds this one.

@@ -20,6 +20,7 @@ pub mod points_to;
 pub mod reasons;
 mod roles;
 pub mod storage;
+mod switches;
 pub mod symbolic;
 pub mod touches;
 mod variables;
@@ -49,8 +50,10 @@ pub struct Analysis<'p> {
     /// The variables that code without source can name.
     public_objects: Objects,
     pointed_at: OnceCell<FxHashSet<ObjectId>>,
-    touch_cache: touches::TouchCache,
-    summaries: Memo<ProcId, Rc<effects::Summary>>,
+    switches: switches::Switches,
+    /// These two are kept apart for when the switches are off.
+    touch_caches: [touches::TouchCache; 2],
+    summaries: Memo<(ProcId, bool), Rc<effects::Summary>>,
     liveness: liveness::Liveness<'p>,
     ways_out: Memo<Site, Option<Location>>,
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
@@ -82,7 +85,8 @@ impl<'p> Analysis<'p> {
             locals,
             public_objects,
             pointed_at: Default::default(),
-            touch_cache: Default::default(),
+            switches: Default::default(),
+            touch_caches: Default::default(),
             summaries: Default::default(),
             liveness: Default::default(),
             ways_out: Default::default(),

@@ -160,7 +160,7 @@ impl Why {
                 ("it works on one plane, so the rank that holds that plane runs it".into(), "none is needed")
             }
             Self::FineGrained => (
-                "it is a single loop that starts once for each element of a matrix".into(),
+                "it does little each time, and starts again and again inside other loops".into(),
                 "make an outer loop parallel, or divide it anyway with --parallelize=always",
             ),
             Self::NothingToDivide => {

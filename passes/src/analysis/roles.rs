@@ -5,6 +5,7 @@ use super::axes::{route, row_lengths};
 use super::coverage::{Case, Cover};
 use super::dependence::{Distance, Overlap, Tester};
 use super::effects::{Access, Base, FrameKind, Iterations, Step, merge_neighbours};
+use super::symbolic::Poly;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -34,6 +35,8 @@ pub enum Role {
         carried: Vec<Carried>,
     },
     Reduction(Combiner),
+    /// Each iteration adds this much, so any block can compute where it starts.
+    Induction(Poly),
     Carried(Vec<Carried>),
 }
 
@@ -155,8 +158,13 @@ impl Analysis<'_> {
         };
         let update =
             group.accesses.iter().map(|it| it.update.map(|op| (op, &it.ty))).all_equal_value().ok().flatten();
+        let var = group.cell().and_then(Place::as_var);
+        let induction = iterations.inductions.iter().find(|(stepped, _)| Some(*stepped) == var);
         group.role = match update {
             _ if carried.is_empty() => Role::Independent { proved },
+            _ if let Some((_, step)) = induction.filter(|_| update.is_none()) => {
+                Role::Induction(step.clone())
+            }
             Some((op, _)) if group.accesses[0].address.place().is_some() => Role::Reduction(op),
             _ => match self.privatize(&tester, &group.accesses, &carried) {
                 Some(private) => private,

@@ -60,6 +60,8 @@ pub struct Touches {
     /// The first few hazards, in source order.
     pub hazards: Table<Hazard, Location>,
     pub sets_errno: bool,
+    /// The conditions of the statements that were left out as switched off.
+    pub switches: Table<Expr, ()>,
 }
 
 impl Touches {
@@ -106,6 +108,7 @@ impl Touches {
         self.add_writes(other);
         other.hazards.iter().for_each(|(hazard, at)| self.hazard(*hazard, *at));
         self.sets_errno |= other.sets_errno;
+        self.switches.extend(other.switches.keys().map(|it| (it.clone(), ())));
     }
 }
 
@@ -117,14 +120,18 @@ pub struct TouchCache {
 }
 
 impl<'p> Analysis<'p> {
+    fn touch_cache(&self) -> &TouchCache {
+        &self.touch_caches[usize::from(self.switches_are_off())]
+    }
+
     /// What a call of a procedure touches, less its own automatic variables.
     pub fn call_touches(&self, proc: ProcId) -> Rc<Touches> {
         let proc = self.points_to.entry(proc).map_or(proc, |(proc, _)| proc.id);
-        self.touch_cache.procs.borrow().get(&proc).cloned().unwrap_or_default()
+        self.touch_cache().procs.borrow().get(&proc).cloned().unwrap_or_default()
     }
 
     pub fn block_touches(&self, block: &'p Block) -> Rc<Touches> {
-        self.touch_cache.blocks.get_or(site(block), || {
+        self.touch_cache().blocks.get_or(site(block), || {
             let mut touches = Touches::default();
             block.stmts.iter().for_each(|stmt| self.add_touches(stmt, &mut touches));
             Rc::new(touches)
@@ -133,7 +140,7 @@ impl<'p> Analysis<'p> {
 
     /// What a statement touches, with all that is inside it.
     pub fn touches(&self, stmt: &'p Stmt) -> Rc<Touches> {
-        self.touch_cache.stmts.get_or(site(stmt), || {
+        self.touch_cache().stmts.get_or(site(stmt), || {
             let mut touches = Touches::default();
             self.add_touches(stmt, &mut touches);
             Rc::new(touches)
@@ -141,8 +148,28 @@ impl<'p> Analysis<'p> {
     }
 
     fn add_touches(&self, stmt: &'p Stmt, touches: &mut Touches) {
+        for inner in self.add_unless_switched(stmt, touches) {
+            touches.add(&self.block_touches(inner));
+        }
+    }
+
+    /// As [`Self::block_touches`], without the cache, which must not see unfinished summaries.
+    fn add_block(&self, block: &Block, touches: &mut Touches) {
+        for stmt in &block.stmts {
+            self.add_unless_switched(stmt, touches)
+                .into_iter()
+                .for_each(|inner| self.add_block(inner, touches));
+        }
+    }
+
+    /// Adds what a statement itself touches, and gives its blocks.
+    fn add_unless_switched<'s>(&self, stmt: &'s Stmt, touches: &mut Touches) -> Vec<&'s Block> {
+        if let Some(condition) = self.skipped_switch(stmt) {
+            touches.switches.insert(condition.clone(), ());
+            return vec![];
+        }
         self.add_own_touches(stmt, touches);
-        stmt.blocks().into_iter().for_each(|inner| touches.add(&self.block_touches(inner)));
+        stmt.blocks()
     }
 
     pub fn tag(&self, place: &Place) -> Tag {
@@ -180,7 +207,7 @@ impl<'p> Analysis<'p> {
             let recursive = self.calls.is_recursive(cycle[0].id);
             let mut touches = Touches::default();
             for proc in cycle {
-                proc.body.walk(&mut |stmt| self.add_own_touches(stmt, &mut touches));
+                self.add_block(&proc.body, &mut touches);
                 for bound in self.bounds_of(proc) {
                     Node::Expr(bound).walk(&mut |node| self.add_node(node, proc.location, &mut touches));
                 }
@@ -192,7 +219,7 @@ impl<'p> Analysis<'p> {
             touches.reads.retain(|object, ()| outlives(object));
             touches.writes.retain(|object, _| outlives(object));
             let touches = Rc::new(touches);
-            self.touch_cache.procs.borrow_mut().extend(cycle.iter().map(|proc| (proc.id, touches.clone())));
+            self.touch_cache().procs.borrow_mut().extend(cycle.iter().map(|proc| (proc.id, touches.clone())));
         }
     }
 
@@ -211,7 +238,7 @@ impl<'p> Analysis<'p> {
         }
     }
 
-    fn add_own_touches(&self, stmt: &Stmt, touches: &mut Touches) {
+    pub(super) fn add_own_touches(&self, stmt: &Stmt, touches: &mut Touches) {
         let at = stmt.location;
         let mut set = |var: VarId| self.add_write(&Place::var(&self.program[var]), at, touches);
         match &stmt.kind {

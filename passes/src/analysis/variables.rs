@@ -34,7 +34,7 @@ impl<'p> Analysis<'p> {
             let Some(owner) = var.owner.and_then(|owner| self.program.procs.get(&owner)) else {
                 return false;
             };
-            let body = self.block_touches(&owner.body);
+            let body = self.as_it_is(|| self.block_touches(&owner.body));
             var.bounds
                 .iter()
                 .flat_map(|it| it.lower.iter().chain(&it.upper))

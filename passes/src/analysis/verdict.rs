@@ -3,7 +3,7 @@
 use super::effects::{Base, FrameKind, Iterations, extreme_with_companions};
 use super::reasons::Why;
 use super::roles::{Carried, Group, Role, by_array};
-use super::touches::{Hazard, LibraryHazard};
+use super::touches::{Hazard, LibraryHazard, Touches};
 use super::{Analysis, coverage::Case};
 use itertools::Itertools;
 use pcc_dialects::ir::{self, *};
@@ -20,6 +20,8 @@ pub struct Judgement {
 pub struct Body {
     pub iterations: Iterations,
     pub groups: Vec<Group>,
+    /// Conditions that must be false for the loop to be parallel.
+    pub switches: Vec<Expr>,
 }
 
 impl Body {
@@ -35,6 +37,35 @@ impl Body {
 
 impl<'p> Analysis<'p> {
     pub fn judge(&self, proc: &'p Proc, stmt: &'p Stmt) -> Judgement {
+        let has_hazards = !self.touches(stmt).hazards.is_empty();
+        let switched_off =
+            has_hazards.then(|| self.with_switches_off(|| self.judge_switched_off(proc, stmt)));
+        switched_off.flatten().unwrap_or_else(|| self.judge_as_seen(proc, stmt))
+    }
+
+    fn judge_switched_off(&self, proc: &'p Proc, stmt: &'p Stmt) -> Option<Judgement> {
+        let touches = Some(self.touches(stmt)).filter(|it| it.hazards.is_empty())?;
+        let here = |switch: &Expr| {
+            let mut local = Some(switch.clone()).filter(|it| self.is_steady(it, &touches))?;
+            self.localize(proc, NodeMut::Expr(&mut local)).then_some(local)
+        };
+        let switches: Vec<Expr> = touches.switches.keys().map(here).collect::<Option<_>>()?;
+        let Judgement { mut verdict, body } = self.judge_as_seen(proc, stmt);
+        for switch in &switches {
+            Node::Expr(switch).walk(&mut |node| {
+                if let Node::Place(Place { kind: PlaceKind::Var(var), .. }) = node {
+                    verdict.conditions.push(format!(
+                        "`{}` switches off the code that must run in order",
+                        self.program[*var].name
+                    ));
+                }
+            });
+        }
+        let body = body.filter(|_| verdict.class == LoopClass::Parallel)?;
+        Some(Judgement { verdict, body: Some(Body { switches, ..body }) })
+    }
+
+    fn judge_as_seen(&self, proc: &'p Proc, stmt: &'p Stmt) -> Judgement {
         let mut verdict = Verdict { blockers: self.hazards(proc, stmt), ..Verdict::default() };
         let iterations = verdict.blockers.is_empty().then(|| self.iterations(proc, stmt)).flatten();
         let Some(iterations) = iterations else {
@@ -54,7 +85,7 @@ impl<'p> Analysis<'p> {
             groups.extend(self.roles(&iterations, accesses));
         }
         self.demote_lone_companions(stmt, &mut groups);
-        let mut body = Body { iterations, groups };
+        let mut body = Body { iterations, groups, switches: vec![] };
         for group in &body.groups {
             self.describe(proc, stmt, &body.iterations, group, &mut verdict);
         }
@@ -145,6 +176,7 @@ impl<'p> Analysis<'p> {
             Role::Independent { proved: false } => {
                 verdict.conditions.push(format!("the rows of `{name}` do not overlap"))
             }
+            Role::Induction(_) => role("induction"),
             Role::Reduction(Combiner::With) => role("location"),
             Role::Reduction(op) => role(&op.to_string()),
             Role::Private { unless, carried, .. } => {
@@ -155,6 +187,8 @@ impl<'p> Analysis<'p> {
                     }
                 } else if group.is_written_alike(self, iterations) {
                     role("last value");
+                } else if self.plain_writers(stmt, group).is_some() {
+                    role("conditional last value");
                 } else if group.cell().is_some() {
                     verdict.blockers.push(Why::ConditionalLastValue(name).at(at));
                 } else {
@@ -176,6 +210,31 @@ impl<'p> Analysis<'p> {
                 verdict.dependences.extend(described(all, name));
             }
         }
+    }
+
+    /// The statements that set a loop's scalar, if each is an assignment or a loop's header in the loop itself,
+    /// so that it can also record the iteration.
+    pub fn plain_writers(&self, stmt: &'p Stmt, group: &Group) -> Option<Vec<&'p Stmt>> {
+        let StmtKind::For(counted) = &stmt.kind else { return None };
+        let var = group.cell().filter(|it| it.ty.is_arithmetic())?.as_var()?;
+        let (first, mut writers) = (&group.accesses[0], Some(vec![]));
+        super::control::constant(&counted.step).filter(|_| counted.first.ty.is_integer())?;
+        counted.body.walk(&mut |inner| {
+            let mut touches = Touches::default();
+            self.add_own_touches(inner, &mut touches);
+            let set = match &inner.kind {
+                StmtKind::Assign(assign) => assign.target.as_var(),
+                StmtKind::For(it) => Some(it.index),
+                _ => None,
+            };
+            if touches.clobbers(&first.objects, first.tag) {
+                writers = writers
+                    .take()
+                    .filter(|_| set.map(|it| self.overlays.twin(it)) == Some(var))
+                    .map(|all| [all, vec![inner]].concat());
+            }
+        });
+        writers
     }
 
     /// Whether what a loop leaves in a group's storage may be read later.

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Plan<'p> {
     /// Requirements, and a footprint for each array that is written, of family 0.
     pub setup: Vec<DistOp>,
     /// The reads of the other arrays, which matter if something else distributes them.
@@ -19,9 +19,11 @@ pub struct Plan {
     pub results: Vec<MpiOp>,
     pub work: Option<[Expr; 2]>,
     pub keeps_index: bool,
+    /// The scalars that only some iterations set, each with the statements that do.
+    pub conditional: Vec<(Place, Vec<&'p Stmt>)>,
 }
 
-impl Plan {
+impl Plan<'_> {
     /// The whole setup, now that the distributed storage is known.
     pub fn described(&self, describer: &Describer, families: &Families, at: Location) -> Vec<Stmt> {
         let mut setup = self.setup.clone();
@@ -47,7 +49,7 @@ struct Planner<'a, 'p> {
     describer: &'a Describer<'a, 'p>,
     stmt: &'p Stmt,
     order: Order,
-    plan: Plan,
+    plan: Plan<'p>,
 }
 
 pub fn plan_loop<'p>(
@@ -56,7 +58,7 @@ pub fn plan_loop<'p>(
     body: &Body,
     order: Order,
     strict: bool,
-) -> Result<Plan, Reason> {
+) -> Result<Plan<'p>, Reason> {
     let (an, proc) = (describer.an, describer.proc);
     let (StmtKind::For(counted), FrameKind::Loop { index, first, last, .. }) =
         (&stmt.kind, &*body.iterations.frame)
@@ -80,6 +82,9 @@ pub fn plan_loop<'p>(
             .map_err(|why| why.at(group.writes().next().unwrap_or(&group.accesses[0]).at))?;
     }
     let mut plan = planner.plan;
+    let is_off =
+        |switch: &Expr| Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(switch.clone())), Type::LOGICAL);
+    plan.setup.extend(body.switches.iter().map(|switch| DistOp::Require(is_off(switch))));
     for case in body.exceptions() {
         let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
         let avoided = case
@@ -124,7 +129,7 @@ pub fn plan_owner<'p>(
     describer: &Describer<'_, 'p>,
     stmt: &'p Stmt,
     accesses: &[Access],
-) -> Result<Plan, Reason> {
+) -> Result<Plan<'p>, Reason> {
     let an = describer.an;
     let frozen = describer.proc.flags.frozen.then(|| Why::NotEditable.at(stmt.location));
     if let Some(reason) = an.hazards(describer.proc, stmt).into_iter().chain(frozen).next() {
@@ -153,6 +158,12 @@ impl Planner<'_, '_> {
                 self.read(name, copied_in.iter().map(|position| group.accesses[*position].clone()).collect());
                 return Ok(());
             }
+            Role::Induction(step) => {
+                let cell = group.cell().and_then(|cell| self.describer.place(cell));
+                let (place, step) =
+                    cell.zip(self.describer.unguarded(step)).ok_or(Why::CarriedScalar(name))?;
+                Some(MpiOp::Allreduce { op: Combiner::Induction, place, count: Some(step) })
+            }
             Role::Carried(_) if body.is_none() && group.cell().is_some() && !outlives() => {
                 self.read(name, reads());
                 return Ok(());
@@ -173,6 +184,16 @@ impl Planner<'_, '_> {
                 group,
                 if body.is_some() { Combiner::Carry } else { Combiner::Last },
             ),
+            Role::Private { .. } if let Some(writers) = an.plain_writers(self.stmt, group) => {
+                let Some(MpiOp::Allreduce { place, .. }) =
+                    results::scalar(self.describer, group, Combiner::With)
+                else {
+                    return Err(Why::NotNameable(name));
+                };
+                self.read(name, vec![Access { writes: false, ..group.accesses[0].clone() }]);
+                self.plan.conditional.push((place, writers));
+                return Ok(());
+            }
             Role::Reduction(Combiner::Sum | Combiner::Product)
                 if strict && !is_in_order && group.accesses[0].ty.is_floating() =>
             {
@@ -186,9 +207,7 @@ impl Planner<'_, '_> {
         };
         // The value before the loop takes part, so it must be up to date everywhere.
         let before = match &result {
-            Some(MpiOp::Allreduce { count: Some(_), .. }) => {
-                Access { bytes: None, ..group.accesses[0].clone() }
-            }
+            Some(_) if group.cell().is_none() => Access { bytes: None, ..group.accesses[0].clone() },
             Some(_) => group.accesses[0].clone(),
             None => return Err(Why::NotNameable(name)),
         };
@@ -238,20 +257,12 @@ impl Planner<'_, '_> {
             group.writes().chain(copied_in.iter().map(|position| &group.accesses[*position])).collect_vec();
         let mut footprint = self.describer.footprint(&needed, name).ok_or(Why::NotNameable(name))?;
         let moves = |axis: &Axis| matches!(axis, Axis::Range { lower, upper, .. } if lower.slope != 0 || upper.slope != 0);
-        let mut sections = vec![];
-        for section in footprint.sections {
-            if section.effect != Effect::Read && (section.bytes.is_none() || section.axes.iter().any(moves)) {
+        for section in footprint.sections.iter_mut().filter(|it| it.effect != Effect::Read) {
+            if section.bytes.is_none() || section.axes.iter().any(moves) {
                 return Err(Why::UnknownSubscript(name));
             }
-            // What may be left unwritten must be up to date on the rank that will own it.
-            let effects: &[Effect] = match section.effect {
-                Effect::Read => &[Effect::Read],
-                Effect::Write => &[Effect::Read, Effect::Leave],
-                Effect::Overwrite | Effect::Leave => &[Effect::Leave],
-            };
-            sections.extend(effects.iter().map(|effect| Section { effect: *effect, ..section.clone() }));
+            section.effect = Effect::Leave;
         }
-        footprint.sections = sections;
         self.plan.setup.push(DistOp::Footprint(footprint));
         Ok(())
     }

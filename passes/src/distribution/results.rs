@@ -45,10 +45,18 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         };
         let is_plain =
             is_unconditional(access) && subscript.stride == Poly::from(bytes as i64) && subscript.span == 1;
-        access.context[1..]
-            .iter()
-            .find_map(|frame| along(frame))
-            .filter(|_| is_plain && access.context.len() == 2)
+        access.context[1..].iter().find_map(|frame| along(frame)).filter(|(start, count)| {
+            // Other loops may have no trips, and then only a declared size shows that the run exists.
+            let end = start
+                .as_constant()
+                .filter(|start| *start >= 0)
+                .zip(count.as_constant())
+                .map(|(start, count)| (start + count) as u64);
+            let is_declared = end
+                .zip(base.ty.dims().first().and_then(|dim| dim.extent))
+                .is_some_and(|(end, extent)| end <= extent);
+            is_plain && (access.context.len() == 2 || is_declared)
+        })
     };
     if let Ok(Some((start, count))) = group.accesses.iter().map(run).all_equal_value() {
         let (start, count) = (describer.unguarded(&start)?, Some(describer.unguarded(&count)?));

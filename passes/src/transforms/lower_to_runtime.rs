@@ -154,6 +154,8 @@ impl Lowering<'_> {
             MpiOp::Bcast(place) => call("share", [Operand::Reference(place)], at),
             MpiOp::BcastSeed => call("share_seed", [], at),
             MpiOp::Barrier => call("barrier", [], at),
+            MpiOp::Broadcast => call("broadcast", [], at),
+            MpiOp::Recall => call("recall", [], at),
             MpiOp::OnRoot { body, calls_parallel } => {
                 let [enter, leave] =
                     ["alone", "end"].map(|name| Vec::from_iter(calls_parallel.then(|| call(name, [], at))));
@@ -178,6 +180,13 @@ impl Lowering<'_> {
         let Partition { order, on, work, setup, body, results, keeps_index } = partition;
         let mut body = self.block(body)?.stmts;
         let mut describing = vec![];
+        let results = results
+            .stmts
+            .into_iter()
+            .filter_map(|it| if let StmtKind::Mpi(op) = it.kind { Some(*op) } else { None });
+        let (stepped, results): (Vec<_>, Vec<_>) =
+            results.partition(|it| matches!(it, MpiOp::Allreduce { op: Combiner::Induction, .. }));
+        let mut stepping: [Vec<Stmt>; 4] = Default::default();
         let (begin, before, after) = match (order, &mut body[..]) {
             (Order::Owner, _) => {
                 body = vec![make::branch(function("mine", [], Type::LOGICAL), body, vec![], at)];
@@ -194,7 +203,10 @@ impl Lowering<'_> {
                 describing
                     .extend((first_work != last_work).then(|| call("last_work", [value(last_work)], at)));
                 describing.extend((order == Order::Pipelined).then(|| call("in_order", [], at)));
-                let (range, before, after) = self.divide(counted, at);
+                let (mut range, before, after) = self.divide(counted, at);
+                if !stepped.is_empty() {
+                    stepping = self.step(stepped, &mut range, at);
+                }
                 let args =
                     [self.site(at)].into_iter().chain(range.into_iter().chain([first_work]).map(value));
                 (function("loop", args, Type::LOGICAL), before, keeps_index.then_some(after))
@@ -207,23 +219,53 @@ impl Lowering<'_> {
         };
         describing.extend(self.block(setup)?.stmts);
         describing.push(call("divide", [], at));
-        let results = results
-            .stmts
-            .into_iter()
-            .filter_map(|it| if let StmtKind::Mpi(op) = it.kind { Some(*op) } else { None });
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
-            results.filter_map(|op| combine(op, at)).multiunzip();
-        let start = [make::branch(begin, describing, vec![], at)]
-            .into_iter()
-            .chain(prepare.into_iter().flatten())
-            .chain(before);
-        Ok(start
-            .chain(body)
-            .chain(put)
-            .chain([call("end", [], at)])
-            .chain(take.into_iter().flatten())
-            .chain(after)
-            .collect())
+            results.into_iter().filter_map(|op| combine(op, at)).multiunzip();
+        let [at_start, skip_ahead, count_done, catch_up] = stepping;
+        let [prepare, take] = [prepare, take].map(|calls| calls.into_iter().flatten().collect_vec());
+        let [before, after] = [before, after].map(Vec::from_iter);
+        let [begin, end] =
+            [make::branch(begin, describing, vec![], at), call("end", [], at)].map(|stmt| vec![stmt]);
+        Ok([at_start, begin, prepare, skip_ahead, before, body, put, count_done, end, take, catch_up, after]
+            .concat())
+    }
+
+    /// Moves induction variables to where this rank's block starts, and afterwards to where the loop ends.
+    /// The statements go before the description, before the block, before its end, and after that.
+    fn step(
+        &mut self,
+        stepped: Vec<MpiOp>,
+        [first, _, step]: &mut [Expr; 3],
+        at: Location,
+    ) -> [Vec<Stmt>; 4] {
+        let [origin, done] = ["origin", "done"].map(|name| self.edits.variable(self.proc, name, &Type::I64));
+        let difference = |left, right| Expr::binary(BinaryOp::Sub, left, right);
+        let is_downward = constant(step) < Some(0);
+        let trips = |from, to| if is_downward { difference(from, to) } else { difference(to, from) };
+        let [block_first, block_last, after] =
+            ["first", "last", "after"].map(|name| function(name, [], Type::I64));
+        let advance = |trips: Expr| {
+            let add = |op: &MpiOp| {
+                let MpiOp::Allreduce { place, count: Some(each), .. } = op else { return None };
+                let by = if *each == Expr::int(1) {
+                    trips.clone()
+                } else {
+                    Expr::binary(BinaryOp::Mul, trips.clone(), each.clone())
+                };
+                Some(make::assign(place.clone(), Expr::binary(BinaryOp::Add, place.clone().load(), by), at))
+            };
+            stepped.iter().filter_map(add).collect_vec()
+        };
+        let skipped = trips(origin.clone().load(), block_first.clone());
+        let own =
+            Expr::binary(BinaryOp::Max, shifted(trips(block_first, block_last), 1), widened(Expr::int(0)));
+        let start = std::mem::replace(first, origin.clone().load());
+        [
+            vec![make::assign(origin.clone(), start, at)],
+            advance(skipped.clone()),
+            vec![make::assign(done.clone(), Expr::binary(BinaryOp::Add, skipped, own), at)],
+            advance(difference(trips(origin.load(), after), done.load())),
+        ]
     }
 
     /// Narrows a loop to this rank's block. Gives its whole range, what must precede it, and what sets its index

@@ -1,6 +1,7 @@
 //! The passes, one module each.
 
 pub mod analyze_dependences;
+pub mod centralize_data;
 pub mod expand_array_operations;
 pub mod insert_communication;
 pub mod isolate_effects;

@@ -13,6 +13,7 @@
 
 use super::{FP_MODEL, PARALLELIZE};
 use crate::analysis::Analysis;
+use crate::analysis::control::constant;
 use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Atom;
@@ -34,7 +35,7 @@ struct Planned<'p> {
     placement: &'p Placement,
     accesses: Vec<Access>,
     index: Option<Atom>,
-    plan: Plan,
+    plan: Plan<'p>,
 }
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
@@ -58,7 +59,10 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     for Planned { proc, stmt, placement, accesses, index, plan } in planned {
         let at = stmt.location;
         let setup = Block::of(plan.described(&Describer::new(&an, proc, &accesses, index), &families, at));
-        let results = Block::of(plan.results.into_iter().map(|op| make::mpi(op, at)).collect());
+        let latest = (1..).zip(plan.conditional).flat_map(|(number, (place, writers))| {
+            track_latest(&an, proc, stmt, number, place, &writers, &mut edits)
+        });
+        let results = Block::of(plan.results.into_iter().chain(latest).map(|op| make::mpi(op, at)).collect());
         let (order, keeps_index) = (placement.order, plan.keeps_index);
         let on = (order != Order::Owner).then_some((placement.template, placement.offset));
         let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
@@ -72,6 +76,36 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     drop(an);
     edits.apply(program);
     Ok(())
+}
+
+/// Makes each statement that sets `place` record its iteration, so that the latest value can be picked.
+fn track_latest(
+    an: &Analysis,
+    proc: &Proc,
+    stmt: &Stmt,
+    number: u32,
+    place: Place,
+    writers: &[&Stmt],
+    edits: &mut Edits,
+) -> Vec<MpiOp> {
+    let StmtKind::For(counted) = &stmt.kind else { return vec![] };
+    let when = edits.variable(proc, &format!("when{number}"), &Type::I64);
+    let (latest, never) = if constant(&counted.step) > Some(0) {
+        (Combiner::Max, -i64::MAX)
+    } else {
+        (Combiner::Min, i64::MAX)
+    };
+    edits.before(stmt, [make::assign(when.clone(), Expr::int(never), stmt.location)]);
+    for writer in writers {
+        edits.before(
+            writer,
+            [make::assign(when.clone(), Place::var(&an.program[counted.index]).load(), writer.location)],
+        );
+    }
+    vec![
+        MpiOp::Allreduce { op: latest, place: when, count: None },
+        MpiOp::Allreduce { op: Combiner::With, place, count: None },
+    ]
 }
 
 /// The outermost loops with a placement that are not partitioned yet.

@@ -67,6 +67,8 @@ pub struct Description {
     /// The template, and the cell of iteration 0.
     pub template: Option<(i64, i64)>,
     pub in_order: bool,
+    /// Every rank fetches all that the whole loop touches.
+    pub broadcasts: bool,
     /// A condition of the loop's verdict failed, so it may touch anything.
     pub refuted: bool,
     /// The families that it may read anywhere.
@@ -84,6 +86,7 @@ impl Default for Description {
             is_even: true,
             template: None,
             in_order: false,
+            broadcasts: false,
             refuted: false,
             families: Vec::new(),
             groups: Vec::new(),
@@ -96,7 +99,7 @@ impl Default for Description {
 impl Description {
     pub fn restart(&mut self, iterations: Block, work: Work) {
         (self.iterations, self.work, self.is_even) = (iterations, work, true);
-        (self.template, self.in_order, self.refuted) = (None, false, false);
+        (self.template, self.in_order, self.broadcasts, self.refuted) = (None, false, false, false);
         self.families.clear();
         self.groups.clear();
         self.sections.clear();

@@ -50,6 +50,16 @@ impl Region<'_> {
         draft.finish(false)
     }
 
+    /// The plan for making rank 0 the only holder of all that is read through families.
+    pub fn recalled(&self) -> Plan {
+        let (mut draft, root) = (Draft::new(self), Ranks::One(0));
+        let touches: Vec<_> = self.family_reads().collect();
+        let missing = draft.missing(&touches, &root);
+        draft.fetch(missing, &root);
+        touches.iter().for_each(|touch| draft.assign(touch.slot, &touch.lattice, root.clone()));
+        draft.finish(false)
+    }
+
     /// The plan for running it on the rank that holds most of it, or on all if none is distributed.
     pub fn on_owner(&self) -> Plan {
         let mut held = vec![(0, 0); self.team.ranks];
@@ -85,9 +95,17 @@ impl Region<'_> {
             touches.extend(self.family_reads());
             (rank, touches)
         };
-        let shares: Vec<_> = blocks.iter().map(share).collect();
+        let mut shares: Vec<_> = blocks.iter().map(share).collect();
         let mut draft = Draft::new(self);
         draft.widened = self.check(&shares)?;
+        for (rank, touches) in &mut shares {
+            // Scratch may be written only in part, so its next owner needs the rest.
+            let is_needed = |touch: &&Touch| {
+                self.description.broadcasts || (touch.access == Access::Leaves && *rank == last_rank)
+            };
+            let needed = self.survey.touches.iter().filter(is_needed);
+            touches.extend(needed.map(|touch| Touch { access: Access::Reads, ..touch.clone() }));
+        }
 
         let at_once = if self.description.in_order { 1 } else { shares.len() };
         for shares in shares.chunks(at_once) {

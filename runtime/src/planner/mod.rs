@@ -68,6 +68,8 @@ pub enum Runner {
     Everyone,
     /// Rank 0 reads, and nobody writes.
     Root,
+    /// Rank 0 reads, and becomes the only holder.
+    Recall,
 }
 
 pub struct Planner {
@@ -163,7 +165,9 @@ impl Planner {
             memory,
         };
 
-        let mut key = survey.digest.with([description.in_order.into(), description.refuted.into()]);
+        let mut key = survey
+            .digest
+            .with([description.in_order, description.broadcasts, description.refuted].map(i64::from));
         key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
         key = key.with(
             through_families.iter().flat_map(|&slot| [slot as i64, objects[slot].size, objects[slot].state]),
@@ -188,6 +192,7 @@ impl Planner {
             let on_root = runner == Runner::Root;
             let plan = match runner {
                 Runner::Owner => cached(key.with([-2]), &|| Some(region.on_owner())),
+                Runner::Recall => cached(key.with([-3]), &|| Some(region.recalled())),
                 _ => cached(key.with([on_root.into()]), &|| Some(region.replicated(on_root))),
             };
             return plan.expect("only a division can be illegal");

@@ -4,7 +4,7 @@ use super::libc::{c_char, c_int};
 use super::number::{Op, Type};
 use super::region::{self, Frame};
 use super::results::{self, Values};
-use super::{IS_ROOT, Runtime, together, with_runtime};
+use super::{IS_ROOT, Runtime, in_step, together, with_runtime};
 use crate::planner::{Access, Axis, Block, Description, Objects, Runner, Work};
 
 /// Exports functions under their own names. Pointers are as the header describes them.
@@ -85,13 +85,21 @@ export! {
         together(|runtime| unsafe { runtime.begin_code(site, length, runner) }).unwrap_or(false).into()
     }
     fn pcc_alone() {
-        region::begin(Frame::CODE, |_| false);
-    }
+        region::begin(Frame::APART, |_| false);
+}
     fn pcc_divide() {
         region::divide();
     }
     fn pcc_exchange() {
         with_runtime(Runtime::carry_out_description);
+    }
+    fn pcc_recall() {
+        together(|runtime| {
+            runtime.runner = Runner::Recall;
+            runtime.planner.begin_code();
+            runtime.planner.description.refuted = true;
+            runtime.carry_out_description();
+        });
     }
     fn pcc_first() -> i64 {
         region::innermost().first
@@ -116,7 +124,7 @@ export! {
         IS_ROOT.get().into()
     }
     fn pcc_barrier() {
-        together(Runtime::barrier);
+        in_step(Runtime::barrier);
     }
 }
 
@@ -130,6 +138,9 @@ export! {
     }
     fn pcc_in_order() {
         describe(|region| region.in_order = true);
+    }
+    fn pcc_broadcast() {
+        describe(|region| region.broadcasts = true);
     }
     fn pcc_require_true(condition: c_int) {
         describe(|region| region.refuted |= condition == 0);

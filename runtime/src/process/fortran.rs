@@ -4,7 +4,7 @@ use super::api::export;
 use super::libc::c_int;
 use super::number::{Class, Op, Type};
 use super::results::{self, Values};
-use super::{bytes_at, together};
+use super::{bytes_at, in_step};
 
 /// `CFI_cdesc_t` as gfortran lays it out. Its dimensions follow it.
 #[repr(C)]
@@ -119,7 +119,7 @@ export! {
         if var.bytes() == 0 {
             return;
         }
-        together(|runtime| match &mut var.runs()[..] {
+        in_step(|runtime| match &mut var.runs()[..] {
             [run] => runtime.broadcast(run),
             runs => {
                 let mut packed = runs.concat();

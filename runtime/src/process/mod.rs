@@ -63,6 +63,11 @@ fn together<R>(action: impl FnOnce(&mut Runtime) -> R) -> Option<R> {
     if ALONE.get() { None } else { with_runtime(action) }
 }
 
+/// As [`together`], and also inside a loop that every rank runs whole, where the outside world is still shared.
+fn in_step<R>(action: impl FnOnce(&mut Runtime) -> R) -> Option<R> {
+    if ALONE.get() && region::is_apart() { None } else { with_runtime(action) }
+}
+
 /// # Safety
 /// `length` bytes at `start` must be the caller's to change. `start` may be null if there are none.
 unsafe fn bytes_at<'a, T>(start: *mut T, length: usize) -> &'a mut [u8] {

@@ -18,10 +18,14 @@ pub struct Frame {
     /// The index after the whole loop.
     after: i64,
     pub is_mine: bool,
+    /// Whether other ranks run other code, or none.
+    pub is_apart: bool,
 }
 
 impl Frame {
-    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true };
+    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true, is_apart: false };
+
+    pub const APART: Self = Self { is_apart: true, ..Self::CODE };
 
     pub fn of_loop(iterations: Block, last: i64) -> Self {
         Self {
@@ -29,12 +33,12 @@ impl Frame {
             last,
             step: iterations.step,
             after: iterations.index(iterations.trips),
-            is_mine: true,
+            ..Self::CODE
         }
     }
 
     fn narrow(&mut self, block: Option<Block>) {
-        self.is_mine = block.is_some();
+        (self.is_mine, self.is_apart) = (block.is_some(), true);
         let empty = if self.step > 0 { (1, 0) } else { (0, 1) };
         (self.first, self.last) = block.map_or(empty, |block| (block.first, block.last()));
     }
@@ -84,6 +88,10 @@ pub fn end() {
 
 pub fn innermost() -> Frame {
     with_nest(|nest| nest.frames.last().copied().unwrap_or(Frame::CODE))
+}
+
+pub fn is_apart() -> bool {
+    with_nest(|nest| nest.frames.iter().any(|frame| frame.is_apart))
 }
 
 pub fn after() -> i64 {

@@ -1,12 +1,12 @@
 //! C streams. Every rank gets a stream with a buffer of its own, behind which only rank 0 has the file.
 //!
-//! The ranks read the same, so their buffers run empty together, and refilling is a broadcast. They need not
+//! The ranks read the same, so their buffers run empty in_step, and refilling is a broadcast. They need not
 //! write the same, because the others may skip output, so writing is rank 0's own affair. Positioning asks
 //! rank 0 and empties every buffer, which brings the ranks back in step.
 
 use super::libc::{self, CookieFunctions, File, c_char, c_int, c_void, intercept};
 use super::system::{fill, once, read_into};
-use super::{IS_ROOT, together};
+use super::{IS_ROOT, in_step};
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
@@ -131,7 +131,7 @@ unsafe fn set_mode(file: *mut File, mode: Text) {
 /// # Safety
 /// `mode` must be a string, and `open` must return null or a stream that nothing else uses.
 pub unsafe fn open_shared(mode: Text, open: impl FnOnce() -> *mut File) -> *mut File {
-    if together(|_| ()).is_none() {
+    if in_step(|_| ()).is_none() {
         return open();
     }
     let mut real = null_mut();

@@ -2,7 +2,7 @@
 //! its `errno`. So a side effect happens once, and replicated code stays the same everywhere.
 
 use super::libc::{self, c_char, c_int, c_long, c_uint, c_void, intercept};
-use super::{Runtime, bytes_at, lifecycle, together};
+use super::{Runtime, bytes_at, in_step, lifecycle};
 use std::collections::BTreeSet;
 use std::ptr::null_mut;
 
@@ -20,7 +20,7 @@ const UTSNAME: usize = 6 * 65;
 pub fn once<R: Copy + Default>(call: impl FnOnce() -> R) -> R {
     let mut call = Some(call);
     let mut run = || call.take().map(|call| call()).unwrap_or_default();
-    let shared = together(|runtime| {
+    let shared = in_step(|runtime| {
         let mut outcome = if runtime.network.rank == 0 { (run(), libc::errno()) } else { Default::default() };
         runtime.broadcast(unsafe { bytes_at(&raw mut outcome, size_of_val(&outcome)) });
         outcome
@@ -36,7 +36,7 @@ pub fn once<R: Copy + Default>(call: impl FnOnce() -> R) -> R {
 /// As for `bytes_at`.
 pub unsafe fn share<T>(output: *mut T, length: usize) {
     if !output.is_null() {
-        together(|runtime| runtime.broadcast(unsafe { bytes_at(output, length) }));
+        in_step(|runtime| runtime.broadcast(unsafe { bytes_at(output, length) }));
     }
 }
 
@@ -76,7 +76,7 @@ unsafe fn rewrite<R: Copy + Default>(text: *mut c_char, call: impl FnOnce() -> R
 
 /// A clock is read when the slowest rank has arrived, so that it times the work of all.
 fn synchronize() {
-    together(Runtime::barrier);
+    in_step(Runtime::barrier);
 }
 
 /// Rank 0's string from `call`: the string itself there, and elsewhere `store` of its bytes and their NUL.

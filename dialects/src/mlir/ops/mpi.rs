@@ -9,6 +9,8 @@ ops! {
         op "mpi.bcast" => (Self::Bcast(place)) { place: region }
         op "mpi.bcast_seed" => (Self::BcastSeed) {}
         op "mpi.barrier" => (Self::Barrier) {}
+        op "mpi.broadcast" => (Self::Broadcast) {}
+        op "mpi.recall" => (Self::Recall) {}
         op "mpi.on_root" => (Self::OnRoot { body, calls_parallel }) { calls_parallel: opt, body: block }
     }
 }

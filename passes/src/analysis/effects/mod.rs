@@ -7,6 +7,7 @@
 mod access;
 mod calls;
 mod exprs;
+mod inductions;
 mod places;
 mod recorder;
 mod shapes;
@@ -45,6 +46,8 @@ pub struct Iterations {
     pub frame: Frame,
     pub index: Atom,
     pub each: Effects,
+    /// The variables that each iteration adds the same amount to.
+    pub inductions: Vec<(VarId, Poly)>,
 }
 
 #[derive(Clone, Debug)]
@@ -230,7 +233,8 @@ impl<'p> Analysis<'p> {
         let StmtKind::For(counted) = &stmt.kind else { return None };
         let mut walker = Walker { at: stmt.location, ..Walker::new(self, proc) };
         let range = walker.quietly(|this| this.range(stmt, counted))?;
-        let frame = walker.iterate(stmt, counted, range);
-        Some(Iterations { index: frame.index()?, frame, each: walker.finish() })
+        let (frame, inductions) = walker.iterate(stmt, counted, range);
+        let inductions = inductions.into_iter().map(|it| (self.overlays.twin(it.var), it.step)).collect();
+        Some(Iterations { index: frame.index()?, frame, each: walker.finish(), inductions })
     }
 }

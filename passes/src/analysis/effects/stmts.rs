@@ -1,5 +1,6 @@
 //! Walks statements: control flow, and what it does to known values.
 
+use super::inductions::Induction;
 use super::updates::{extreme_with_companions, update_in};
 use super::*;
 use crate::analysis::allocators::reallocated;
@@ -50,6 +51,7 @@ impl<'p> Walker<'_, 'p> {
         let for_io = self.for_io || self.an.only_does_io(self.proc, stmt);
         let was_for_io = std::mem::replace(&mut self.for_io, for_io);
         match &stmt.kind {
+            _ if self.an.skipped_switch(stmt).is_some() => {}
             StmtKind::Assign(assign) => drop(self.assign(assign)),
             StmtKind::Declare(all) => all.iter().for_each(|declarator| self.declare(declarator)),
             StmtKind::For(counted) => self.counted_loop(stmt, counted),
@@ -189,7 +191,7 @@ impl<'p> Walker<'_, 'p> {
         self.set(*var, value);
     }
 
-    fn set(&mut self, var: VarId, value: Value) {
+    pub(super) fn set(&mut self, var: VarId, value: Value) {
         let place = Place::var(&self.an.program[var]);
         let target = self.locate(&place);
         self.store(&target, &place.ty, value);
@@ -280,7 +282,7 @@ impl<'p> Walker<'_, 'p> {
         self.inside.extend(counted.declares.then_some(counted.index));
         self.set(counted.index, Value::Unknown);
         let outside = std::mem::take(&mut self.work);
-        let frame = self.iterate(stmt, counted, range);
+        let (frame, _) = self.iterate(stmt, counted, range);
         self.work = &outside + &self.total_work(&frame);
     }
 
@@ -314,12 +316,21 @@ impl<'p> Walker<'_, 'p> {
     }
 
     /// Walks a counted loop's body, and leaves the work of one iteration in `self.work`.
-    pub(super) fn iterate(&mut self, stmt: &'p Stmt, counted: &'p For, range: Range) -> Frame {
+    pub(super) fn iterate(
+        &mut self,
+        stmt: &'p Stmt,
+        counted: &'p For,
+        range: Range,
+    ) -> (Frame, Vec<Induction>) {
         let Range { first, last, step, origin } = range;
         let pending = self.pending.len();
+        let direction = step.filter(|step| step.abs() == 1);
+        let inductions = if direction.is_some() { self.inductions(stmt, counted) } else { vec![] };
+        let trips_until = |end: &Poly| &(end - &first) * direction.unwrap_or(0);
         self.forget(&self.an.touches(stmt));
         let known = self.known.clone();
         let index = self.an.symbols.local(self.innermost(), None);
+        let (done, all) = (trips_until(&index.into()), &trips_until(&last) + 1);
         let frame = Rc::new(FrameKind::Loop { index, first, last, step });
         self.nested(|this| {
             this.context.push(frame.clone());
@@ -332,6 +343,7 @@ impl<'p> Walker<'_, 'p> {
             };
             let was_inside = !this.inside.insert(this.an.overlays.twin(counted.index));
             this.quietly(|this| this.set(counted.index, value));
+            this.after_trips(&inductions, &done);
             this.spend(1);
             this.block(&counted.body);
             if !was_inside {
@@ -339,8 +351,11 @@ impl<'p> Walker<'_, 'p> {
             }
         });
         self.known = known;
+        if !inductions.is_empty() {
+            self.after_trips(&inductions, &self.an.symbols.op(BinaryOp::Max, all, 0.into()));
+        }
         self.arrive(stmt, pending);
-        frame
+        (frame, inductions)
     }
 
     /// Walks code that runs an unknown number of times.

@@ -19,8 +19,9 @@ pub struct Summary {
 impl<'p> Analysis<'p> {
     /// `None` for a recursive procedure, which is known by its touches alone.
     pub(super) fn summary(&self, proc: &'p Proc) -> Option<Rc<Summary>> {
-        (!self.calls.is_recursive(proc.id))
-            .then(|| self.summaries.get_or(proc.id, || Rc::new(self.summarize(proc))))
+        (!self.calls.is_recursive(proc.id)).then(|| {
+            self.summaries.get_or((proc.id, self.switches_are_off()), || Rc::new(self.summarize(proc)))
+        })
     }
 
     fn summarize(&self, proc: &'p Proc) -> Summary {

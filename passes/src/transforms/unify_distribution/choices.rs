@@ -3,8 +3,8 @@
 use super::Settings;
 use super::sizes::{Sizes, UNKNOWN};
 use crate::analysis::axes::{delinearize, row_lengths};
-use crate::analysis::effects::{Access, FrameKind, Subscript};
-use crate::analysis::points_to::ObjectId;
+use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
+use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::{Meaning, Poly};
 use crate::analysis::verdict::Body;
@@ -20,6 +20,12 @@ const LEAST_WORK: f64 = 2000.0;
 /// Dimensions and loops of at most this many elements are components, not a grid.
 const FEW: f64 = 8.0;
 
+/// An array this short says more about a loop's trips than the guess for an unknown bound does.
+const SHORT: f64 = 32.0;
+
+/// The bytes in an array that is meant to stay in cache.
+const BUFFER: u64 = 256 << 10;
+
 pub struct Nest {
     /// The operations in the whole loop.
     pub work: f64,
@@ -31,7 +37,11 @@ pub struct Nest {
     pub is_wavefront: bool,
     /// The number of values that ranks combine afterwards.
     pub combined: f64,
-    pub can_run_on_owner: bool,
+    /// Whether a loop around it moves it from plane to plane.
+    pub is_swept: bool,
+    /// Whether it touches a small array that may be written.
+pub uses_buffer: bool,
+pub can_run_on_owner: bool,
     pub can_split: bool,
 }
 
@@ -53,7 +63,7 @@ pub struct Walk {
 
 pub fn nest<'p>(
     an: &Analysis<'p>,
-    sizes: &Sizes,
+    sizes: &Sizes<'_, 'p>,
     settings: Settings,
     proc: &'p Proc,
     stmt: &'p Stmt,
@@ -77,12 +87,36 @@ pub fn nest<'p>(
         order: Err(blocker),
         is_wavefront: class == LoopClass::Pipeline,
         combined: 0.0,
-        can_run_on_owner: false,
+        is_swept: false,
+        uses_buffer: false,
+can_run_on_owner: false,
         can_split: false,
     };
     let Some(body) = judged.and_then(|it| it.body) else { return nest };
     let (each, context) = (&body.iterations.each, [body.iterations.frame.clone()]);
-    nest.trips = sizes.trips(&body.iterations.frame, &[]);
+    let most = most_trips(&body).filter(|most| *most <= SHORT);
+    nest.trips = sizes.trips(&body.iterations.frame, &[]).min(most.unwrap_or(f64::MAX));
+    let selecting = selecting_loops(an, sizes, proc, stmt, &body);
+    let is_long =
+        |access: &Access, frame: &Frame| frame.index().is_some() && sizes.trips(frame, &access.context) > FEW;
+    let depth = each
+        .accesses
+        .iter()
+        .map(|it| it.context.iter().filter(|frame| is_long(it, frame)).count())
+        .max()
+        .unwrap_or(0)
+        .max(1);
+    // A sweep through planes overlaps only if each plane is passed on in pieces, so its inner loop is divided.
+    let is_inner_better = depth > 2 && nest.is_wavefront;
+    nest.is_wavefront &= !is_inner_better;
+    nest.is_swept = selecting > 0;
+let is_buffer = |object| match an.points_to.object(object) {
+    Object::Var(var) => an.program[var].ty.is_array() && an.program.bytes_of(&an.program[var].ty).is_some_and(|it| (4096..=BUFFER).contains(&it)),
+    _ => false,
+};
+let data = body.groups.iter().filter(|it| !matches!(it.role, Role::Private { .. } | Role::Reduction(_)) && it.cell().is_none());
+let mut objects = data.flat_map(|it| it.accesses[0].objects.iter()).filter(|it| is_buffer(*it));
+nest.uses_buffer = objects.any(|it| an.call_touches(proc.id).writes.contains_key(&it));
     nest.work = nest.trips * sizes.value(&each.work, &context).abs().max(1.0);
     nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &body, group)).collect();
 
@@ -99,14 +133,15 @@ pub fn nest<'p>(
     let reduced: f64 =
         body.groups.iter().filter(is_reduced).map(|it| elements(an, sizes, &it.accesses[0])).sum();
     nest.combined = plan.as_ref().map_or(0.0, |plan| plan.results.len() as f64 + reduced);
-    let is_known =
-        sizes.is_known(&each.work) && body.iterations.frame.polys().into_iter().all(|it| sizes.is_known(it));
+    let is_known = sizes.is_known(&each.work)
+        && (most.is_some() || body.iterations.frame.polys().into_iter().all(|it| sizes.is_known(it)));
     nest.order = match plan {
         Err(_) if class == LoopClass::Serial => nest.order,
         Err(reason) => Err(reason),
+        Ok(_) if is_inner_better => Err(Why::OtherLevel.at(stmt.location)),
         Ok(_) if settings.always => Ok(order),
         Ok(_) if is_known && nest.work < LEAST_WORK => Err(Why::TooSmall.at(stmt.location)),
-        Ok(_) if is_fine_grained(an, proc, stmt, &body) => Err(Why::FineGrained.at(stmt.location)),
+        Ok(_) if depth == 1 && selecting >= 2 => Err(Why::FineGrained.at(stmt.location)),
         Ok(_) => Ok(order),
     };
     let is_on_planes = |walk: &Walk| !walk.writes || walk.planes.iter().any(Option::is_some);
@@ -133,26 +168,40 @@ fn literal_trips(stmt: &Stmt) -> f64 {
     trips().unwrap_or(UNKNOWN).max(1.0)
 }
 
-/// Whether this is a single loop whose rows or bounds change with two loops around it.
-fn is_fine_grained<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> bool {
-    let accesses = &body.iterations.each.accesses;
-    let moving = accesses
+/// How many loops around this one choose the rows, planes or bounds that it works on.
+fn selecting_loops<'p>(
+    an: &Analysis<'p>,
+    sizes: &Sizes<'_, 'p>,
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+    body: &Body,
+) -> usize {
+    let moving = body
+        .iterations
+        .each
+        .accesses
         .iter()
         .filter(|it| it.place.is_none())
         .flat_map(|it| it.address.subscripts())
         .map(|it| &it.at);
-    let inputs = moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).filter_map(|atom| {
-        match &*an.symbols.meaning(atom) {
-            Meaning::Input(expr) => expr.as_load()?.as_var(),
-            _ => None,
-        }
-    });
-    let inputs = inputs.collect_vec();
-    let around = std::iter::successors(an.parent(proc, stmt), |inner| an.parent(proc, inner));
-    let selecting = around.filter(
-        |it| matches!(&it.kind, StmtKind::For(outer) if inputs.contains(&an.overlays.twin(outer.index))),
-    );
-    accesses.iter().all(|it| it.indices().count() == 1) && selecting.count() >= 2
+    let inputs =
+        moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).unique().filter_map(|atom| {
+            match &*an.symbols.meaning(atom) {
+                Meaning::Input(expr) => expr.as_load()?.as_var(),
+                _ => None,
+            }
+        });
+    inputs.filter(|var| sizes.sweeps(proc, stmt, *var)).count()
+}
+
+/// The most trips that the declared size of an array allows.
+fn most_trips(body: &Body) -> Option<f64> {
+    let subscripts = body.iterations.each.accesses.iter().flat_map(|it| it.address.subscripts());
+    let along = subscripts.filter(|it| !it.at.split(body.iterations.index).0.is_zero());
+    along
+        .filter_map(|it| it.limits.as_ref().and_then(|[least, greatest]| (greatest - least).as_constant()))
+        .min()
+        .map(|span| span as f64 + 1.0)
 }
 
 /// The elements that one access touches in the whole loop.

@@ -18,6 +18,10 @@ const RANKS: f64 = 8.0;
 const START: f64 = 300.0;
 const LATENCY: f64 = 3000.0;
 const ELEMENT: f64 = 8.0;
+/// How often a loop inside two loops of unknown length, and a third, is taken to run.
+const DEEP: f64 = 5e6;
+/// The most work for each element in a loop that only sets a boundary.
+const LIGHT: f64 = 400.0;
 
 /// The dimension that each array is distributed along.
 pub type Dims = Table<ObjectId, usize>;
@@ -94,7 +98,9 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// Why a loop that was considered is not divided.
     pub fn refusal(&self, proc: &'p Proc, stmt: &'p Stmt) -> Reason {
-        self.nest(proc, stmt).order.clone().err().unwrap_or_else(|| Why::OtherLevel.at(stmt.location))
+        let nest = self.nest(proc, stmt);
+let why = if nest.uses_buffer && !self.settings.always { Why::FineGrained } else { Why::OtherLevel };
+nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
     }
 
     fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
@@ -151,7 +157,9 @@ impl<'a, 'p> Search<'a, 'p> {
             stmt.blocks().into_iter().for_each(|block| inner.add(self.block(proc, block, depth, trial)));
             inner
         };
-        let Ok(order) = nest.order else { return inner() };
+        // Work on a buffer, deep inside other loops, is over before a message could arrive.
+let is_fleeting = nest.uses_buffer && runs >= DEEP && !self.settings.always;
+let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
         let take = |order, cost| {
             let choice = Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs };
             Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
@@ -165,8 +173,15 @@ impl<'a, 'p> Search<'a, 'p> {
         let overhead =
             START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
         let mut best = take(order, runs * (nest.work / speedup + overhead) + moved);
-        if trial.has_owner(&nest) && runs * (nest.work + LATENCY) < best.cost {
-            best = take(Order::Owner, runs * (nest.work + LATENCY));
+        if trial.has_owner(&nest) {
+            // Sharing out a fixed plane would make every rank wait for its owner, twice.
+            let elements = nest.walks.iter().map(|walk| walk.elements).fold(1.0, f64::max);
+            let is_boundary = !nest.is_swept && nest.work < LIGHT * elements;
+            let owned = take(Order::Owner, runs * (nest.work + LATENCY));
+            if is_boundary {
+                return owned;
+            }
+            best = if owned.cost < best.cost { owned } else { best };
         }
         let is_ideal = order == Order::Concurrent && nest.trips >= RANKS && nest.combined < 64.0;
         if is_ideal && moved == 0.0 {

@@ -5,7 +5,7 @@ use crate::analysis::control::constant;
 use crate::analysis::effects::{Frame, FrameKind};
 use crate::analysis::symbolic::{Atom, Meaning, Poly};
 use pcc_dialects::ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A size that is only known at run time is taken to be large; the runtime leaves small loops undivided.
 pub const UNKNOWN: f64 = 1000.0;
@@ -14,11 +14,13 @@ pub struct Sizes<'a, 'p> {
     an: &'a Analysis<'p>,
     /// The variables that only ever get small constants, with the largest of them.
     constants: FxHashMap<VarId, Option<i64>>,
+    /// The parameters that some call gives the index of a loop.
+    sweeping: FxHashSet<VarId>,
 }
 
 impl<'a, 'p> Sizes<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
-        let mut this = Self { an, constants: FxHashMap::default() };
+        let mut this = Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default() };
         for proc in an.calls.top_down() {
             for (position, param) in
                 (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer())
@@ -33,9 +35,27 @@ impl<'a, 'p> Sizes<'a, 'p> {
                 let all: Option<Vec<i64>> =
                     an.calls.sites(proc.id).iter().map(|site| given(site.call?)).collect();
                 this.constants.insert(*param, all.and_then(|all| all.into_iter().max()));
+                let sweeps = an.calls.sites(proc.id).iter().any(|site| {
+                    let arg = site.call.and_then(|call| call.args.iter().find(|arg| arg.position == position));
+                    let mut sweeps = false;
+                    arg.iter().for_each(|arg| arg.value.parts(&mut |part| sweeps = match part {
+                        Node::Place(place) => place.as_var().is_some_and(|var| this.sweeps(site.caller, site.stmt, var)),
+                        Node::Expr(_) => part.any(&mut |node| matches!(node, Node::Place(it) if it.as_var().is_some_and(|var| this.sweeps(site.caller, site.stmt, var)))),
+                    }));
+                    sweeps
+                });
+                this.sweeping.extend(sweeps.then_some(*param));
             }
         }
         this
+    }
+
+    /// Whether a variable follows the index of a loop around a statement, here or in a caller.
+    pub fn sweeps(&self, proc: &'p Proc, stmt: &Stmt, var: VarId) -> bool {
+        let mut around =
+            std::iter::successors(self.an.parent(proc, stmt), |inner| self.an.parent(proc, inner));
+        let is_index = |it: &Stmt| matches!(&it.kind, StmtKind::For(it) if self.an.overlays.twin(it.index) == self.an.overlays.twin(var));
+        self.sweeping.contains(&var) || around.any(is_index)
     }
 
     fn of_var(&self, var: VarId) -> Option<i64> {

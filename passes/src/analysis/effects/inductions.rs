@@ -1,0 +1,111 @@
+//! Variables that each iteration steps by the same amount, such as `k` in `a[k++] = ...`.
+
+use super::updates::update_in;
+use super::*;
+use crate::analysis::control::leaving;
+use itertools::Itertools;
+
+/// Each level of a nest walks its body once more, so only this many look for inductions.
+const MOST_LEVELS: usize = 5;
+
+/// A variable, its value before the loop, and what each iteration adds.
+pub(super) struct Induction {
+    pub var: VarId,
+    start: Value,
+    pub step: Poly,
+}
+
+impl<'p> Walker<'_, 'p> {
+    /// Finds them by walking the body once, with each candidate at an unknown distance from its start.
+    pub(super) fn inductions(&mut self, stmt: &'p Stmt, counted: &'p For) -> Vec<Induction> {
+        let candidates = candidates(&counted.body, self.proc.language);
+        if candidates.is_empty()
+            || self.context.iter().filter_map(|it| it.index()).count() >= MOST_LEVELS
+            || !leaving(self.proc, &counted.body).is_empty()
+        {
+            return vec![];
+        }
+        let starts = candidates.into_iter().filter(|var| !self.an.program[*var].flags.volatile);
+        let starts = starts
+            .map(|var| (var, self.quietly(|this| this.load(&Place::var(&this.an.program[var])))))
+            .collect_vec();
+        let saved = (
+            std::mem::take(&mut self.recorder),
+            self.known.clone(),
+            self.written.clone(),
+            self.work.clone(),
+            self.inside.clone(),
+        );
+        self.forget(&self.an.touches(stmt));
+        let found = self.nested(|this| {
+            let index = this.an.symbols.local(this.innermost(), None);
+            this.push(FrameKind::Loop { index, first: 0.into(), last: this.unknown(), step: Some(1) });
+            let before = starts
+                .iter()
+                .map(|(var, start)| this.advance(*var, start.clone(), this.unknown()))
+                .collect_vec();
+            this.block(&counted.body);
+            let stepped = starts.into_iter().zip(before).filter_map(|((var, start), before)| {
+                let declared = &this.an.program[var];
+                let step = match (before, this.known.get(&this.an.overlays.twin(var))?.value.clone()) {
+                    (Value::Int(before), Value::Int(after)) => &after - &before,
+                    (Value::Pointer(before), Value::Pointer(after)) => {
+                        this.distance(&before, &after, &declared.ty)?
+                    }
+                    _ => return None,
+                };
+                let is_outer = |atom: &Atom| *atom < index;
+                this.an.symbols.locals(&step).iter().all(is_outer).then_some(Induction { var, start, step })
+            });
+            stepped.collect()
+        });
+        (self.recorder, self.known, self.written, self.work, self.inside) = saved;
+        found
+    }
+
+    /// Gives each induction its value after this many iterations.
+    pub(super) fn after_trips(&mut self, inductions: &[Induction], trips: &Poly) {
+        for Induction { var, start, step } in inductions {
+            self.advance(*var, start.clone(), step * trips);
+        }
+    }
+
+    fn advance(&mut self, var: VarId, start: Value, by: Poly) -> Value {
+        let value = match start {
+            Value::Int(start) => Value::Int(&start + &by),
+            pointer => self.shifted(pointer, by, &self.an.program[var].ty),
+        };
+        self.quietly(|this| this.set(var, value.clone()));
+        value
+    }
+}
+
+/// The integers and pointers that a block adds to, with addends that are not array elements.
+fn candidates(body: &Block, language: Language) -> Vec<VarId> {
+    let mut found = vec![];
+    let mut consider = |assign: &Assign| {
+        let is_plain = !Node::Expr(&assign.value).any(&mut |node| match node {
+            Node::Place(place) => place.as_var().is_none(),
+            Node::Expr(expr) => matches!(expr.kind, ExprKind::Call(_) | ExprKind::Intrinsic(_)),
+        });
+        let steps = match assign.target.ty {
+            Type::Int { bytes: 4..=8, .. } => {
+                update_in(assign, language).is_some_and(|(op, _)| op == Combiner::Sum)
+            }
+            Type::Pointer { kind: PointerKind::Address, .. } => assign.op.is_some(),
+            _ => false,
+        };
+        found.extend(assign.target.as_var().filter(|_| steps && is_plain));
+    };
+    body.walk(&mut |stmt| {
+        if let StmtKind::Assign(assign) = &stmt.kind {
+            consider(assign);
+        }
+        stmt.walk_nodes(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Assign { assign, .. }, .. }) = node {
+                consider(assign);
+            }
+        });
+    });
+    found.into_iter().unique().collect()
+}

@@ -1,0 +1,99 @@
+//! Code that a run-time switch turns on, such as `if (verbose) print ...`.
+//!
+//! A loop that only such code keeps serial is judged again with the switches off, and is then parallel on the
+//! condition that they are.
+
+use super::{Analysis, Site, control, site};
+use pcc_dialects::ir::*;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, OnceCell};
+
+#[derive(Default)]
+pub struct Switches {
+    /// The condition of each switched statement, free of any language's names.
+    all: OnceCell<FxHashMap<Site, Expr>>,
+    are_off: Cell<bool>,
+    has_summaries: Cell<bool>,
+}
+
+impl<'p> Analysis<'p> {
+    pub(super) fn switches_are_off(&self) -> bool {
+        self.switches.are_off.get()
+    }
+
+    /// The condition of a statement that is being taken for switched off.
+    pub(super) fn skipped_switch(&self, stmt: &Stmt) -> Option<&Expr> {
+        self.switches.all.get().filter(|_| self.switches_are_off())?.get(&site(stmt))
+    }
+
+    /// Runs an analysis as the program is, whatever is being assumed.
+    pub(super) fn as_it_is<T>(&self, analyse: impl FnOnce() -> T) -> T {
+        self.with_switches(false, analyse)
+    }
+
+    /// Runs an analysis with all switches off, if the program has any.
+    pub(super) fn with_switches_off<T>(&self, analyse: impl FnOnce() -> Option<T>) -> Option<T> {
+        if self.switches.all.get_or_init(|| self.find_switches()).is_empty() {
+            return None;
+        }
+        self.with_switches(true, || {
+            if !self.switches.has_summaries.replace(true) {
+                self.summarize_touches();
+            }
+            analyse()
+        })
+    }
+
+    fn with_switches<T>(&self, off: bool, analyse: impl FnOnce() -> T) -> T {
+        let before = self.switches.are_off.replace(off);
+        let result = analyse();
+        self.switches.are_off.set(before);
+        result
+    }
+
+    fn find_switches(&self) -> FxHashMap<Site, Expr> {
+        let mut all = FxHashMap::default();
+        for proc in self.program.procs.values() {
+            proc.body.walk(&mut |stmt| {
+                if let StmtKind::If { condition, then, otherwise } = &stmt.kind
+                    && let Some(condition) = self.as_switch(condition).filter(|_| otherwise.stmts.is_empty())
+                    && !self.block_touches(then).hazards.is_empty()
+                    && control::leaving(proc, then).is_empty()
+                    && self.is_entered_at_top(proc, then)
+                {
+                    all.insert(site(stmt), condition);
+                }
+            });
+        }
+        all
+    }
+
+    /// A static flag, its negation, or a static integer compared with a constant.
+    fn as_switch(&self, condition: &Expr) -> Option<Expr> {
+        let kind = match &condition.bare().kind {
+            ExprKind::Load(place) if matches!(place.ty, Type::Int { .. } | Type::Logical { .. }) => {
+                let var = &self.program[self.overlays.twin(place.as_var()?)];
+                let is_static =
+                    matches!(var.storage, Storage::Static | Storage::Overlay { automatic: false, .. });
+                (is_static && !var.flags.external).then(|| ExprKind::Load(Box::new(Place::var(var))))?
+            }
+            ExprKind::Convert { value, cast: None } if matches!(value.ty, Type::Logical { .. }) => {
+                return self.as_switch(value);
+            }
+            ExprKind::Unary(UnaryOp::Not, flag) => {
+                ExprKind::Unary(UnaryOp::Not, Box::new(self.as_switch(flag)?))
+            }
+            ExprKind::Binary(
+                op @ (BinaryOp::Gt | BinaryOp::Ge | BinaryOp::Eq | BinaryOp::Ne),
+                level,
+                least,
+            ) if level.as_load().is_some() => ExprKind::Binary(
+                *op,
+                Box::new(self.as_switch(level)?),
+                Box::new(Expr::int(control::constant(least)?)),
+            ),
+            _ => return None,
+        };
+        Some(Expr::new(kind, condition.bare().ty.clone()))
+    }
+}
