@@ -24,7 +24,7 @@ pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
         .templates
         .values()
         .flat_map(|it| &it.arrays)
-.map(|it| (storage_of(&an, it.array), it))
+        .map(|it| (storage_of(&an, it.array), it))
         .collect_vec();
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
@@ -37,10 +37,15 @@ pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
             };
             for (stmt, footprint) in setup.stmts.iter().filter_map(|it| Some((it, as_footprint(it)?))) {
                 let objects = Families::objects(&an, footprint);
-// Views of one array may differ in rank, and C and Fortran count from opposite ends.
-let remoteness = |it: &&Alignment| (an.program.name_in(proc, it.array) != Some(footprint.name), an.is_fortran(it.array) != proc.language.is_fortran());
-let views = aligned.iter().filter(|(storage, _)| storage.meets(&objects)).map(|(_, it)| *it);
-let dim = views.min_by_key(remoteness).map(|it| it.dim);
+                // Views of one array may differ in rank, and C and Fortran count from opposite ends.
+                let remoteness = |it: &&Alignment| {
+                    (
+                        an.program.name_in(proc, it.array) != Some(footprint.name),
+                        an.is_fortran(it.array) != proc.language.is_fortran(),
+                    )
+                };
+                let views = aligned.iter().filter(|(storage, _)| storage.meets(&objects)).map(|(_, it)| *it);
+                let dim = views.min_by_key(remoteness).map(|it| it.dim);
                 let reads =
                     footprint.sections.iter().filter(|it| matches!(it.effect, Effect::Read | Effect::Write));
                 let found = reads

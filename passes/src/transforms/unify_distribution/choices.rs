@@ -40,8 +40,8 @@ pub struct Nest {
     /// Whether a loop around it moves it from plane to plane.
     pub is_swept: bool,
     /// Whether it touches a small array that may be written.
-pub uses_buffer: bool,
-pub can_run_on_owner: bool,
+    pub uses_buffer: bool,
+    pub can_run_on_owner: bool,
     pub can_split: bool,
 }
 
@@ -89,7 +89,7 @@ pub fn nest<'p>(
         combined: 0.0,
         is_swept: false,
         uses_buffer: false,
-can_run_on_owner: false,
+        can_run_on_owner: false,
         can_split: false,
     };
     let Some(body) = judged.and_then(|it| it.body) else { return nest };
@@ -110,13 +110,19 @@ can_run_on_owner: false,
     let is_inner_better = depth > 2 && nest.is_wavefront;
     nest.is_wavefront &= !is_inner_better;
     nest.is_swept = selecting > 0;
-let is_buffer = |object| match an.points_to.object(object) {
-    Object::Var(var) => an.program[var].ty.is_array() && an.program.bytes_of(&an.program[var].ty).is_some_and(|it| (4096..=BUFFER).contains(&it)),
-    _ => false,
-};
-let data = body.groups.iter().filter(|it| !matches!(it.role, Role::Private { .. } | Role::Reduction(_)) && it.cell().is_none());
-let mut objects = data.flat_map(|it| it.accesses[0].objects.iter()).filter(|it| is_buffer(*it));
-nest.uses_buffer = objects.any(|it| an.call_touches(proc.id).writes.contains_key(&it));
+    let is_buffer = |object| match an.points_to.object(object) {
+        Object::Var(var) => {
+            an.program[var].ty.is_array()
+                && an.program.bytes_of(&an.program[var].ty).is_some_and(|it| (4096..=BUFFER).contains(&it))
+        }
+        _ => false,
+    };
+    let data = body
+        .groups
+        .iter()
+        .filter(|it| !matches!(it.role, Role::Private { .. } | Role::Reduction(_)) && it.cell().is_none());
+    let mut objects = data.flat_map(|it| it.accesses[0].objects.iter()).filter(|it| is_buffer(*it));
+    nest.uses_buffer = objects.any(|it| an.call_touches(proc.id).writes.contains_key(&it));
     nest.work = nest.trips * sizes.value(&each.work, &context).abs().max(1.0);
     nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &body, group)).collect();
 

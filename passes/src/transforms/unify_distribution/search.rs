@@ -99,8 +99,8 @@ impl<'a, 'p> Search<'a, 'p> {
     /// Why a loop that was considered is not divided.
     pub fn refusal(&self, proc: &'p Proc, stmt: &'p Stmt) -> Reason {
         let nest = self.nest(proc, stmt);
-let why = if nest.uses_buffer && !self.settings.always { Why::FineGrained } else { Why::OtherLevel };
-nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
+        let why = if nest.uses_buffer && !self.settings.always { Why::FineGrained } else { Why::OtherLevel };
+        nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
     }
 
     fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
@@ -158,8 +158,8 @@ nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
             inner
         };
         // Work on a buffer, deep inside other loops, is over before a message could arrive.
-let is_fleeting = nest.uses_buffer && runs >= DEEP && !self.settings.always;
-let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
+        let is_fleeting = nest.uses_buffer && runs >= DEEP && !self.settings.always;
+        let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
         let take = |order, cost| {
             let choice = Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs };
             Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
