@@ -16,7 +16,7 @@ GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \
 	-name tests -prune -o \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON := $(shell find lit-tests scripts -name '*.py')
 
-.PHONY: build demo install test lint format rust-tests lit bench packages test-packages clean
+.PHONY: build demo install test lint format rust-tests lit random bench packages test-packages clean
 .NOTPARALLEL:
 
 build: packages
@@ -59,6 +59,12 @@ rust-tests: test-packages
 lit: test-packages
 	cargo build --workspace --locked
 	$(LLVM)/bin/lit --succinct --verbose --param pcc=$(TARGET)/debug/pcc lit-tests
+
+# For example: make random COUNT=5000 OPTIONS='--seed 1000 --language c'
+COUNT ?= 1000
+random: build
+	cargo run --release --locked -p pcc-test --bin pcc-random -- \
+		--pcc $(PCC) --failures $(TARGET)/random --count $(COUNT) $(OPTIONS)
 
 bench: packages
 	cargo bench --workspace --locked --bench '*'

@@ -1,4 +1,6 @@
-//! A scratch folder in which tests use pcc as a user would.
+//! A scratch folder in which tests use pcc as a user would, and random programs to try it on.
+
+pub mod random;
 
 use std::fs;
 use std::os::unix::fs::symlink;
