@@ -47,8 +47,8 @@ function last_value(a, n)
   last_value = t
 end
 
-! CHECK-LABEL: loop in last_match is serial
-! CHECK-NEXT:  only some iterations set `k`{{.*}} [conditional-last-value]
+! CHECK-LABEL: loop in last_match is parallel{{$}}
+! CHECK-NEXT:  conditional last value: k
 function last_match(a, n)
   real :: a(n)
   k = 0
@@ -56,6 +56,22 @@ function last_match(a, n)
     if (a(i) > 0) k = i
   end do
   last_match = k
+end
+
+subroutine note(x, i, k)
+  if (x > 0) k = i
+end
+
+! A callee cannot record which iteration it was that set `k`.
+! CHECK-LABEL: loop in last_noted is serial
+! CHECK-NEXT:  only some iterations set `k`{{.*}} [conditional-last-value]
+function last_noted(a, n)
+  real :: a(n)
+  k = 0
+  do i = 1, n
+    call note(a(i), i, k)
+  end do
+  last_noted = k
 end
 
 ! CHECK:      :[[@LINE+4]]: loop in work_array is parallel{{$}}

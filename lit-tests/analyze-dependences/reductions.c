@@ -75,3 +75,41 @@ int guarded(const int *a, int n) {
     for (int i = 0; i < n; i++) found = found || 100 / a[i] > 3;
     return found;
 }
+
+// CHECK-LABEL: loop in flags is parallel{{$}}
+// CHECK-NEXT:  and: converged
+// CHECK-NEXT:  conditional last value: changed
+// CHECK-NEXT:  or: negative
+int flags(const double *a, int n) {
+    int changed = 0;
+    _Bool converged = 1, negative = 0;
+    for (int i = 0; i < n; i++) {
+        if (a[i] > 1) changed = 1;
+        converged &= a[i] < 2;
+        negative |= a[i] < 0;
+    }
+    return changed + converged + negative;
+}
+
+// CHECK-LABEL: loop in converted_and_guarded is parallel{{$}}
+// CHECK-NEXT:  max: brightest, error, best
+double converted_and_guarded(const unsigned char *pixel, const double *a, int n) {
+    unsigned char brightest = 0;
+    float error = 0;
+    double best = 0;
+    for (int i = 0; i < n; i++) {
+        if (pixel[i] > brightest) brightest = pixel[i];
+        if (fabs(a[i]) > error) error = fabs(a[i]);
+        if (i > 0 && a[i - 1] > best) best = a[i - 1];
+    }
+    return brightest + error + best;
+}
+
+// The store wraps, so a greater candidate may leave a smaller value.
+// CHECK-LABEL: loop in wrapping is serial
+int wrapping(const int *a, int n) {
+    unsigned char high = 0;
+    for (int i = 0; i < n; i++)
+        if (a[i] > high) high = a[i];
+    return high;
+}

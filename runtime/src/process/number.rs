@@ -128,6 +128,8 @@ fn fold<T: Number>(op: Op, values: &mut [u8], later: &[u8]) -> bool {
         let combined = match op {
             Op::Sum => a.add(b),
             Op::Product => a.multiply(b),
+            // A C flag that no block has touched keeps its value, which need not be 0 or 1.
+            Op::And | Op::Or if value == later => a,
             Op::And => logical(is_true(a) && is_true(b)),
             Op::Or => logical(is_true(a) || is_true(b)),
             Op::Eqv => logical(is_true(a) == is_true(b)),

@@ -82,7 +82,7 @@ impl Walker<'_, '_> {
     }
 
     /// Evaluates a part of an expression that may be skipped.
-    fn conditionally<T>(&mut self, facts: &Facts, walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn conditionally<T>(&mut self, facts: &Facts, walk: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.known.clone();
         let result = self.nested(|this| {
             this.assume(facts);

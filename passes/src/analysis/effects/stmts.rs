@@ -212,13 +212,18 @@ impl<'p> Walker<'_, 'p> {
 
     fn branch(&mut self, stmt: &'p Stmt, condition: &'p Expr, arms: [&'p Block; 2]) {
         if let Some(extreme) = extreme_with_companions(stmt) {
-            self.value(extreme.candidate);
-            self.update(extreme.best, extreme.combiner, Value::Unknown);
-            for companion in extreme.companions {
-                self.value(&companion.value);
-                self.update(&companion.target, Combiner::With, Value::Unknown);
-            }
-            return;
+            let compete = |this: &mut Self| {
+                this.value(extreme.candidate);
+                this.update(extreme.best, extreme.combiner, Value::Unknown);
+                for companion in &extreme.companions {
+                    this.value(&companion.value);
+                    this.update(&companion.target, Combiner::With, Value::Unknown);
+                }
+            };
+            return match extreme.guard.map(|guard| self.test(guard)) {
+                Some([holds, _]) => self.conditionally(&holds, compete),
+                None => compete(self),
+            };
         }
         let facts = self.test(condition);
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());

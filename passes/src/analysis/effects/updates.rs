@@ -8,7 +8,11 @@ pub fn update_in(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&
     if !target.ty.is_arithmetic() || changes_state(Node::Place(target)) {
         return None;
     }
+    let is_truth = matches!(target.ty, Type::Logical { .. }) && value.ty.is_integer();
     let (combiner, operands) = match op {
+        // These evaluate their operand whatever the target holds.
+        Some(BinaryOp::BitOr) if is_truth => return Some((Combiner::Or, vec![value])),
+        Some(BinaryOp::BitAnd) if is_truth => return Some((Combiner::And, vec![value])),
         Some(op) => (combiner_of(*op).filter(|_| same_arithmetic(&target.ty, &value.ty))?, vec![value]),
         None => folded(target, value)?,
     };
@@ -30,6 +34,8 @@ pub struct Extreme<'p> {
     pub combiner: Combiner,
     pub best: &'p Place,
     pub candidate: &'p Expr,
+    /// In `if (guard && candidate > best)`, what must hold for the candidate to count.
+    pub guard: Option<&'p Expr>,
     /// The other assignments, which record where the extreme is.
     pub companions: Vec<&'p Assign>,
 }
@@ -49,6 +55,10 @@ pub fn extreme_with_companions(stmt: &Stmt) -> Option<Extreme<'_>> {
     if !otherwise.stmts.is_empty() || changes {
         return None;
     }
+    let (guard, condition) = match &unconverted(condition).kind {
+        ExprKind::Binary(BinaryOp::And, guard, comparison) => (Some(&**guard), &**comparison),
+        _ => (None, condition),
+    };
     let (position, (combiner, strict)) = assigns
         .iter()
         .enumerate()
@@ -64,10 +74,11 @@ pub fn extreme_with_companions(stmt: &Stmt) -> Option<Extreme<'_>> {
     };
     let fits =
         companions.is_empty() || (strict && best.as_var().is_some() && companions.iter().all(is_plain));
-    fits.then_some(Extreme { combiner, best, candidate, companions })
+    fits.then_some(Extreme { combiner, best, candidate, guard, companions })
 }
 
-/// If `condition` holds when `candidate` beats `best`: whether that is a minimum or a maximum, and strictly so.
+/// If `condition` holds when `candidate` beats `best`: whether that is a minimum or a maximum, and whether
+/// `best` then surely changes.
 fn compares(condition: &Expr, candidate: &Expr, best: &Place) -> Option<(Combiner, bool)> {
     let ExprKind::Binary(op, left, right) = &unconverted(condition).kind else { return None };
     let (is_less, strict) = match op {
@@ -78,11 +89,18 @@ fn compares(condition: &Expr, candidate: &Expr, best: &Place) -> Option<(Combine
         _ => return None,
     };
     // The comparison must order the values as the variable's own type does.
-    let is_exact = left.ty == best.ty || (left.ty.is_floating() && unconverted(candidate).ty == best.ty);
+    let is_promoted = match (&left.ty, &best.ty) {
+        (Type::Int { bytes: wide, signed: true }, Type::Int { bytes, .. }) => wide > bytes,
+        (compared, _) => compared.is_floating(),
+    };
+    let is_exact = left.ty == best.ty || (is_promoted && unconverted(candidate).ty == best.ty);
+    // Rounding a wider candidate keeps the order, but may turn a win into a tie.
+    let is_rounded = left.ty.is_floating() && best.ty.is_floating();
     let is_pair = |new: &Expr, old: &Expr| unconverted(new) == unconverted(candidate) && loads(old, best);
     let is_min =
         [(is_pair(left, right), is_less), (is_pair(right, left), !is_less)].into_iter().find(|it| it.0)?.1;
-    is_exact.then_some((if is_min { Combiner::Min } else { Combiner::Max }, strict))
+    (is_exact || is_rounded)
+        .then_some((if is_min { Combiner::Min } else { Combiner::Max }, strict && is_exact))
 }
 
 fn combiner_of(op: BinaryOp) -> Option<Combiner> {
