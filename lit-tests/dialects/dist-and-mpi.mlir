@@ -38,7 +38,7 @@ loop.proc @main flags {main} {
       dist.section read [%axis] bytes %eight : i64
     }
   } do {
-    // CHECK: loop.for @main.i lt facts {placement = {level = 0, offset = 0, order = "concurrent", template = "rows"}}
+    // CHECK: loop.for @main.i lt facts {placement = {level = 0, offset = 0, order = "concurrent", shift = 0, template = "rows"}}
     loop.for @main.i lt facts {placement = {template = @rows, level = 0, offset = 0, order = "concurrent"}} range {
       %one = loop.int 1 : i32
       %n = loop.int 100 : i32
