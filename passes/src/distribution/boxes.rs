@@ -275,7 +275,8 @@ impl Block {
 /// As few blocks as describe the same needs and writes.
 pub fn merged(blocks: Vec<Block>) -> Vec<Block> {
     let mut kept: Vec<Block> = vec![];
-    for mut block in blocks {
+    // Reads come last: a write that had taken one in could itself be taken in by an overwrite, which needs nothing.
+    for mut block in blocks.into_iter().sorted_by_key(|block| block.effect == Effect::Read) {
         if !kept.iter_mut().any(|it| it.absorb(&block)) {
             kept.retain(|it| !block.absorb(it));
             kept.push(block);
