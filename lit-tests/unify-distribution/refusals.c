@@ -43,6 +43,14 @@ void out_of_sight(void) {
     for (int i = 0; i < 100000; i++) put(i);
 }
 
+// CHECK-LABEL: loop in bit_field is parallel
+// CHECK-NEXT:  [not-nameable]
+int bit_field(int n) {
+    struct { unsigned low : 3; } sum = {0};
+    for (int i = 0; i < n; i++) sum.low += i;
+    return sum.low;
+}
+
 // CHECK-LABEL: loop in unused is parallel
 // CHECK-NEXT:  [never-runs]
 void unused(void) {
@@ -61,5 +69,5 @@ int main(int n, char **argv) {
     relax(n);
     allocate();
     out_of_sight();
-    return a[n][n] + few[n] + *rows[n];
+    return a[n][n] + few[n] + *rows[n] + bit_field(n);
 }

@@ -11,6 +11,9 @@ use pcc_dialects::ir::*;
 
 pub fn scalar(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
     let cell = group.cell().filter(|cell| describer.is_sure(cell, &group.accesses))?;
+    if describer.proc.language == Language::C && is_bit_field(describer.an.program, cell) {
+        return None;
+    }
     let is_carried = matches!(
         cell.ty,
         Type::Logical { .. }
@@ -19,6 +22,12 @@ pub fn scalar(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiO
             | Type::Complex { bytes: 4 | 8 }
     );
     is_carried.then_some(MpiOp::Allreduce { op, place: describer.place(cell)?, count: None })
+}
+
+/// The runtime takes a value's width from its type, which a bit-field's does not give.
+fn is_bit_field(program: &Program, cell: &Place) -> bool {
+    let PlaceKind::Member(record, name) = &cell.kind else { return false };
+    program.field(&record.ty, *name).is_some_and(|field| field.offset.is_none())
 }
 
 /// A reduction over the run of elements that the updates cover, or over the whole array.
