@@ -121,6 +121,7 @@ fn reset<T: Number>(op: Op, values: &mut [u8]) {
 
 fn fold<T: Number>(op: Op, values: &mut [u8], later: &[u8]) -> bool {
     let is_true = |value: T| value.is_below(T::of(0.0)) || T::of(0.0).is_below(value);
+    let is_nan = |value: T| !value.is_below(T::of(1.0)) && !T::of(0.0).is_below(value);
     let logical = |truth: bool| T::of(u8::from(truth).into());
     let mut changed = false;
     for (value, later) in values.chunks_exact_mut(size_of::<T>()).zip(later.chunks_exact(size_of::<T>())) {
@@ -134,7 +135,8 @@ fn fold<T: Number>(op: Op, values: &mut [u8], later: &[u8]) -> bool {
             Op::Or => logical(is_true(a) || is_true(b)),
             Op::Eqv => logical(is_true(a) == is_true(b)),
             Op::Neqv => logical(is_true(a) != is_true(b)),
-            _ if op == Op::Min && b.is_below(a) || op == Op::Max && a.is_below(b) => {
+            // `fmin` and `fmax` drop a NaN that they start from. A comparison keeps it, but then on every rank.
+            _ if op == Op::Min && b.is_below(a) || op == Op::Max && a.is_below(b) || is_nan(a) => {
                 changed = true;
                 b
             }
