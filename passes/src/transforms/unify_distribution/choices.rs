@@ -35,6 +35,7 @@ pub struct Nest {
     pub order: Result<Order, Reason>,
     /// Whether ranks that take turns can overlap, by running ahead into the next sweep.
     pub is_wavefront: bool,
+pub is_parallel: bool,
     /// The number of values that ranks combine afterwards.
     pub combined: f64,
     /// Whether a loop around it moves it from plane to plane.
@@ -86,7 +87,8 @@ pub fn nest<'p>(
         walks: vec![],
         order: Err(blocker),
         is_wavefront: class == LoopClass::Pipeline,
-        combined: 0.0,
+        is_parallel: class == LoopClass::Parallel,
+combined: 0.0,
         is_swept: false,
         uses_buffer: false,
         can_run_on_owner: false,
@@ -250,9 +252,10 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
         (factor == 1.into()).then(|| rest.constant_term() + along.map_or(0, lower))
     };
     let planes = |dim: usize| {
-        let written = group.accesses.iter().zip(&all).filter(|(it, _)| it.writes == first.writes);
+        all.iter().all(|it| it.get(dim).is_some_and(|it| symbols.is_invariant(&it.at))).then_some(())?;
+let written = group.accesses.iter().zip(&all).filter(|(it, _)| it.writes == first.writes);
         let at: Vec<&Poly> = written
-            .map(|(_, it)| it.get(dim).map(|it| &it.at).filter(|it| symbols.is_invariant(it)))
+            .map(|(_, it)| it.get(dim).map(|it| &it.at))
             .collect::<Option<_>>()?;
         Some(at.into_iter().unique().count())
     };

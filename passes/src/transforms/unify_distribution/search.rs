@@ -181,7 +181,7 @@ impl<'a, 'p> Search<'a, 'p> {
             if is_boundary {
                 return owned;
             }
-            best = if owned.cost < best.cost { owned } else { best };
+            best = if owned.cost < best.cost && !self.settings.always { owned } else { best };
         }
         let is_ideal = order == Order::Concurrent && nest.trips >= RANKS && nest.combined < 64.0;
         if is_ideal && moved == 0.0 {
@@ -200,7 +200,7 @@ impl<'a, 'p> Search<'a, 'p> {
                     .walks
                     .iter()
                     .any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
-            return if order == Order::Concurrent || (follows_data && (nest.is_wavefront || moved == 0.0)) {
+            return if order == Order::Concurrent || (nest.is_parallel && self.settings.always) || (follows_data && (nest.is_wavefront || moved == 0.0)) {
                 best
             } else {
                 inner
