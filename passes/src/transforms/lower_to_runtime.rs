@@ -120,7 +120,18 @@ impl Lowering<'_> {
 
     fn dist(&mut self, op: DistOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
         Ok(match op {
-            DistOp::Partition(partition) => self.partition(partition, at)?,
+            DistOp::Partition(partition) => match cleared_array(&partition) {
+                Some(array) => {
+                    let args =
+                        [Operand::Reference(array.clone()), value(make::inquiry(Inquiry::Bytes, &array))];
+                    let is_left = Expr::new(
+                        ExprKind::Unary(UnaryOp::Not, Box::new(function("cleared", args, Type::LOGICAL))),
+                        Type::LOGICAL,
+                    );
+                    vec![make::branch(is_left, self.partition(partition, at)?, vec![], at)]
+                }
+                None => self.partition(partition, at)?,
+            },
             DistOp::Need(Need { on_root, setup }) => {
                 let begin =
                     function(if on_root { "need_on_root" } else { "need" }, [self.site(at)], Type::LOGICAL);
@@ -306,6 +317,40 @@ impl Lowering<'_> {
         (counted.first, counted.limit) = (position(function("first", [], Type::I64)), position(end));
         let after = make::assign(index, position(function("after", [], Type::I64)), at);
         ([first, shifted(limit, -beyond), counted.step.clone()], before, after)
+    }
+}
+
+/// The allocatable vector that a partition only sets to zero, all of it. Such a pool is later carved into arrays
+/// with distributions of their own, so it is best cleared without touching its pages.
+fn cleared_array(partition: &Partition) -> Option<Place> {
+    let [Stmt { kind: StmtKind::For(counted), .. }] = &partition.body.stmts[..] else { return None };
+    let [Stmt { kind: StmtKind::Assign(Assign { target, value, .. }), .. }] = &counted.body.stmts[..] else {
+        return None;
+    };
+    let PlaceKind::Index(array, subscripts) = &target.kind else { return None };
+    let is_index = matches!(&subscripts[..], [Subscript::At(it)] if it.as_load().and_then(Place::as_var) == Some(counted.index));
+    let is_whole = [(&counted.first, Inquiry::Lower(0)), (&counted.limit, Inquiry::Upper(0))]
+        .iter()
+        .all(|(bound, what)| **bound == make::inquiry(*what, array));
+    let is_owned = matches!(&array.kind, PlaceKind::Deref(it, _) if matches!(it.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }));
+    (counted.facts.implied
+        && is_index
+        && is_whole
+        && is_owned
+        && constant(&counted.step) == Some(1)
+        && is_zero(value))
+    .then(|| (**array).clone())
+}
+
+fn is_zero(value: &Expr) -> bool {
+    match &value.bare().kind {
+        ExprKind::Convert { value, .. } => is_zero(value),
+        // The digits before any exponent or kind.
+        ExprKind::Literal(text) => text
+            .split(|it| it.is_ascii_alphabetic() || *it == b'_')
+            .next()
+            .is_some_and(|digits| digits.contains(&b'0') && digits.iter().all(|it| b"0.".contains(it))),
+        _ => constant(value) == Some(0),
     }
 }
 

@@ -12,7 +12,7 @@ use super::footprint::{Memory, Survey, Touch};
 use super::lattice::{Lattice, Run};
 use super::objects::{Objects, Slot};
 use super::overlap::Shares;
-use super::plan::{Plan, Transfers};
+use super::plan::{LARGE_RUN, Plan, Transfers};
 use super::ranks::{Rank, Ranks};
 use super::work::{self, Cost, Work};
 use std::cmp::Reverse;
@@ -280,6 +280,9 @@ impl<'a> Draft<'a> {
         changing
             .dedup_by(|next, kept| (next.1.start == kept.1.end).then(|| kept.1.end = next.1.end).is_some());
         for (_, run, _) in changing {
+            if run.bytes() >= LARGE_RUN && holders == Ranks::One(self.region.team.rank) {
+                self.plan.gained.push((slot, run));
+            }
             Rc::make_mut(self.directory(slot)).assign(run, holders.clone());
         }
     }
@@ -314,6 +317,11 @@ impl<'a> Draft<'a> {
         }
         self.directories
             .retain(|(slot, directory)| directory.fingerprint() != self.region.objects[*slot].state);
+        let is_spread = |slot: &Slot| {
+            let object = &self.region.objects[*slot];
+            object.size >= LARGE_RUN && !object.directory.is_distributed()
+        };
+        self.plan.spread = self.directories.iter().map(|(slot, _)| *slot).filter(is_spread).collect();
         self.transfers.finish(&mut self.plan, ranks, in_order);
         Plan { directories: self.directories, ..self.plan }
     }

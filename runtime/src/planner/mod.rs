@@ -31,7 +31,7 @@ pub use description::{Access, Description};
 pub use digest::{Digest, Map};
 pub use footprint::Memory;
 pub use objects::{HEAP_PADDING, Objects};
-pub use plan::{Message, Piece, Plan, Traffic, binomial_tree};
+pub use plan::{LARGE_RUN, Message, Piece, Plan, Traffic, binomial_tree};
 pub use ranks::Rank;
 pub use work::Work;
 

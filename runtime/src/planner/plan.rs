@@ -9,6 +9,9 @@ use super::ranks::Rank;
 use super::work::{self, Cost};
 use std::rc::Rc;
 
+/// The bytes from which on a run is sure to hold a huge page.
+pub const LARGE_RUN: i64 = 4 << 20;
+
 /// `count` runs of `length` bytes in one object, `stride` apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -72,6 +75,9 @@ pub struct Plan {
     pub handovers: Vec<Message>,
     /// What this rank ceases to hold. Only listed in checking mode.
     pub lost: Vec<(Slot, Run)>,
+    /// The large objects that it distributes, and the large runs that this rank comes to own.
+    pub spread: Vec<Slot>,
+    pub gained: Vec<(Slot, Run)>,
     pub traffic: Traffic,
     /// The cost of the traffic, on the rank that has most of it.
     pub(super) moving: Cost,

@@ -63,7 +63,10 @@ fn zero(bytes: &mut [u8]) {
 
 fn register(block: *mut u8, size: usize) -> *mut u8 {
     if !block.is_null() {
-        together(|runtime| runtime.planner.objects.add_heap(block as usize, size));
+        together(|runtime| {
+            runtime.planner.objects.add_heap(block as usize, size);
+            super::pages::note_allocation(block as usize, size);
+        });
     }
     block
 }

@@ -13,6 +13,7 @@ mod libc;
 mod lifecycle;
 mod network;
 mod number;
+mod pages;
 mod region;
 mod results;
 mod sites;

@@ -117,6 +117,7 @@ impl Runtime {
     pub(super) fn carry_out_description(&mut self) {
         let Some(plan) = self.planner.plan(self.runner, &ProgramMemory) else { return };
         self.sites.count(plan.is_divided(), plan.traffic);
+        self.advise_pages(&plan);
         if plan.traffic.messages == 0 {
             self.network.begin_step();
         } else {

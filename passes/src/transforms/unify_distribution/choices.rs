@@ -35,7 +35,7 @@ pub struct Nest {
     pub order: Result<Order, Reason>,
     /// Whether ranks that take turns can overlap, by running ahead into the next sweep.
     pub is_wavefront: bool,
-pub is_parallel: bool,
+    pub is_parallel: bool,
     /// The number of values that ranks combine afterwards.
     pub combined: f64,
     /// Whether a loop around it moves it from plane to plane.
@@ -88,7 +88,7 @@ pub fn nest<'p>(
         order: Err(blocker),
         is_wavefront: class == LoopClass::Pipeline,
         is_parallel: class == LoopClass::Parallel,
-combined: 0.0,
+        combined: 0.0,
         is_swept: false,
         uses_buffer: false,
         can_run_on_owner: false,
@@ -253,10 +253,8 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
     };
     let planes = |dim: usize| {
         all.iter().all(|it| it.get(dim).is_some_and(|it| symbols.is_invariant(&it.at))).then_some(())?;
-let written = group.accesses.iter().zip(&all).filter(|(it, _)| it.writes == first.writes);
-        let at: Vec<&Poly> = written
-            .map(|(_, it)| it.get(dim).map(|it| &it.at))
-            .collect::<Option<_>>()?;
+        let written = group.accesses.iter().zip(&all).filter(|(it, _)| it.writes == first.writes);
+        let at: Vec<&Poly> = written.map(|(_, it)| it.get(dim).map(|it| &it.at)).collect::<Option<_>>()?;
         Some(at.into_iter().unique().count())
     };
     let is_long = |subscript: &Subscript| {

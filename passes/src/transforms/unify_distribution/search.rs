@@ -200,7 +200,10 @@ impl<'a, 'p> Search<'a, 'p> {
                     .walks
                     .iter()
                     .any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
-            return if order == Order::Concurrent || (nest.is_parallel && self.settings.always) || (follows_data && (nest.is_wavefront || moved == 0.0)) {
+            return if order == Order::Concurrent
+                || (nest.is_parallel && self.settings.always)
+                || (follows_data && (nest.is_wavefront || moved == 0.0))
+            {
                 best
             } else {
                 inner
