@@ -50,13 +50,18 @@ impl Region<'_> {
         draft.finish(false)
     }
 
-    /// The plan for making rank 0 the only holder of all that is read through families.
+    /// The plan for making rank 0 the only holder of the distributed bytes that are read through families.
     pub fn recalled(&self) -> Plan {
         let (mut draft, root) = (Draft::new(self), Ranks::One(0));
         let touches: Vec<_> = self.family_reads().collect();
         let missing = draft.missing(&touches, &root);
         draft.fetch(missing, &root);
-        touches.iter().for_each(|touch| draft.assign(touch.slot, &touch.lattice, root.clone()));
+        // What every rank holds stays so: it may be pointers, which must never travel.
+        for Touch { slot, lattice, .. } in &touches {
+            for (_, run, _) in draft.select(*slot, lattice, |holders| *holders != Ranks::All) {
+                draft.assign(*slot, &run.into(), root.clone());
+            }
+        }
         draft.finish(false)
     }
 
