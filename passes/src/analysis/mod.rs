@@ -10,6 +10,7 @@ pub mod axes;
 pub mod call_graph;
 mod constraints;
 pub mod control;
+pub mod copies;
 pub mod coverage;
 mod dependence;
 pub mod effects;
@@ -50,6 +51,7 @@ pub struct Analysis<'p> {
     /// The variables that code without source can name.
     public_objects: Objects,
     pointed_at: OnceCell<FxHashSet<ObjectId>>,
+    has_views_of_parts: OnceCell<bool>,
     switches: switches::Switches,
     /// These two are kept apart for when the switches are off.
     touch_caches: [touches::TouchCache; 2],
@@ -85,6 +87,7 @@ impl<'p> Analysis<'p> {
             locals,
             public_objects,
             pointed_at: Default::default(),
+            has_views_of_parts: Default::default(),
             switches: Default::default(),
             touch_caches: Default::default(),
             summaries: Default::default(),

@@ -2,6 +2,7 @@
 
 use super::summary::Summary;
 use super::*;
+use crate::analysis::copies::is_dense;
 use crate::analysis::library::{Routine, Use};
 use crate::analysis::symbolic::Meaning;
 use itertools::Itertools;
@@ -143,23 +144,13 @@ impl<'p> Walker<'_, 'p> {
         }
     }
 
-    /// What a parameter stands for. `may_write` says whether a hidden copy would be copied back.
-    pub(super) fn bind(&mut self, param: &Var, operand: &Operand, may_write: bool) -> Binding {
+    /// What a parameter or an associate name stands for.
+    pub(super) fn bind(&mut self, param: &Var, operand: &Operand) -> Binding {
         match operand {
             Operand::Reference(place) if param.storage != Storage::Reference => {
                 Binding::Value(self.load(place))
             }
-            Operand::Reference(place) => {
-                let actual = self.locate(place);
-                if is_dense(place) || !matches!(param.ty, Type::Array { contiguous: true, .. }) {
-                    return Binding::Reference(Box::new(actual));
-                }
-                self.touch(&actual, &place.ty, false, None);
-                if may_write {
-                    self.touch(&actual, &place.ty, true, None);
-                }
-                Binding::Value(Value::Unknown)
-            }
+            Operand::Reference(place) => Binding::Reference(Box::new(self.locate(place))),
             Operand::Value(value) => match (self.value(value), param.storage) {
                 // C passes Fortran an address.
                 (Value::Pointer(target), Storage::Reference) if !param.ty.is_pointer() => {
@@ -201,9 +192,15 @@ impl<'p> Walker<'_, 'p> {
                         Value::Unknown
                     })
                 }
-                operand => {
-                    self.bind(param, operand, touches.clobbers(&self.an.points_to.operand(operand), Tag::ANY))
+                Operand::Reference(place) if self.an.may_be_copied(place, param) => {
+                    let actual = self.locate(place);
+                    self.touch(&actual, &place.ty, false, None);
+                    if touches.clobbers(&self.an.points_to.operand(&arg.value), Tag::ANY) {
+                        self.touch(&actual, &place.ty, true, None);
+                    }
+                    Binding::Value(Value::Unknown)
                 }
+                operand => self.bind(param, operand),
             };
             bindings.insert(param.id, binding);
         }

@@ -16,7 +16,6 @@ mod summary;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
-pub use shapes::is_dense;
 pub use summary::{Summary, merge_neighbours};
 pub use updates::extreme_with_companions;
 

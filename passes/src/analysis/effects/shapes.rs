@@ -139,22 +139,3 @@ fn first_element(array: &Place) -> Place {
 fn is_descriptor(pointer: &Type) -> bool {
     matches!(pointer, Type::Pointer { kind: PointerKind::Allocatable | PointerKind::Associated, .. })
 }
-
-/// Whether a Fortran array or section is known to lie in one piece, so that passing it makes no copy.
-pub fn is_dense(place: &Place) -> bool {
-    let is_whole =
-        |it: &ir::Subscript| matches!(it, ir::Subscript::Range { first: None, last: None, step: None });
-    let is_single = |it: &ir::Subscript| matches!(it, ir::Subscript::At(index) if !index.ty.is_array());
-    match &place.kind {
-        _ if !place.ty.is_array() => true,
-        PlaceKind::Index(array, subscripts) => {
-            let mut rest = subscripts.iter().skip_while(|it| is_whole(it)).peekable();
-            rest.next_if(|it| matches!(it, ir::Subscript::Range { step: None, .. }));
-            is_dense(array) && rest.all(is_single)
-        }
-        PlaceKind::Member(record, _) => !record.ty.is_array(),
-        PlaceKind::Var(_) | PlaceKind::Deref(..) => matches!(place.ty, Type::Array { contiguous: true, .. }),
-        PlaceKind::Substring(..) => false,
-        PlaceKind::Temporary(_) => true,
-    }
-}

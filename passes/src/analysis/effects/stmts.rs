@@ -199,7 +199,7 @@ impl<'p> Walker<'_, 'p> {
 
     fn scope(&mut self, stmt: &'p Stmt, scope: &'p Scope) {
         for (var, operand) in &scope.bindings {
-            let binding = self.bind(&self.an.program[*var], operand, false);
+            let binding = self.bind(&self.an.program[*var], operand);
             self.bindings.insert(*var, binding);
         }
         self.inside

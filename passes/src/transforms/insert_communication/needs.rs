@@ -4,7 +4,8 @@
 //! place for a need exists, the family is made *eager*: it is gathered right after each loop that writes it.
 
 use crate::analysis::control::{Target, ends_at, own_targets};
-use crate::analysis::effects::{Access, Effects, is_dense};
+use crate::analysis::copies::is_dense;
+use crate::analysis::effects::{Access, Effects};
 use crate::analysis::points_to::Objects;
 use crate::analysis::touches::Touches;
 use crate::analysis::{Analysis, Group, Role, Site, by_array, coverage, site};
@@ -206,7 +207,7 @@ impl<'p> Server<'_, 'p> {
                 && is_open(call)
             {
                 calls.push(whole);
-                let copied = call.args.iter().filter(|arg| matches!(&arg.value, Operand::Reference(it) if !is_dense(it) && is_copied(an, call, arg)));
+                let copied = call.args.iter().filter(|arg| is_copied(an, call, arg));
                 at_risk.extend(copied.map(|arg| an.points_to.operand(&arg.value)));
             }
         });
@@ -307,13 +308,13 @@ fn loads_in<'e>(node: Node<'e>, found: &mut Vec<&'e Expr>) {
     }
 }
 
-/// Whether a callee may want this argument in one piece.
+/// Whether a callee may get this argument as a hidden copy.
 fn is_copied(an: &Analysis, call: &Call, arg: &Arg) -> bool {
+    let Operand::Reference(actual) = &arg.value else { return false };
     an.points_to.callees(call).into_iter().filter_map(|callee| an.points_to.entry(callee)).any(
-        |(_, params)| {
-            params
-                .get(arg.position as usize)
-                .is_none_or(|param| !matches!(an.program[*param].ty, Type::Array { contiguous: false, .. }))
+        |(_, params)| match params.get(arg.position as usize).map(|param| &an.program[*param]) {
+            Some(param) if param.ty.is_array() => an.may_be_copied(actual, param),
+            _ => !is_dense(actual),
         },
     )
 }
