@@ -1,12 +1,14 @@
 //! Whether anything may read what a statement leaves in an object.
 
 use super::allocators::{Site, site};
-use super::effects::{Access, Effects};
+use super::control::{ends_at, leaving, own_targets};
+use super::effects::Access;
 use super::points_to::{Object, ObjectId, Objects};
 use super::{Analysis, Memo, coverage};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// A statement's block, its position in it, and the statement that the block belongs to.
@@ -15,8 +17,9 @@ type Position<'p> = (&'p Block, usize, Option<&'p Stmt>);
 #[derive(Default)]
 pub struct Liveness<'p> {
     positions: Memo<ProcId, Rc<FxHashMap<Site, Position<'p>>>>,
-    effects: Memo<Site, Rc<Effects>>,
-    fates: Memo<(Site, ObjectId), Fate>,
+    accesses: Memo<Site, Rc<HashMap<ObjectId, Vec<Rc<Access>>>>>,
+    outlines: Memo<Site, Rc<Outline>>,
+    histories: Memo<(Site, ObjectId), Rc<History>>,
     on_return: Memo<(ProcId, ObjectId), bool>,
 }
 
@@ -26,8 +29,48 @@ enum Fate {
     Read,
     Overwritten,
     Kept,
-    /// Kept, and a jump may skip what follows.
-    Diverted,
+}
+
+/// The positions of some statements of a block, in order.
+#[derive(Default)]
+struct Marks(Vec<usize>);
+
+impl Marks {
+    fn first_from(&self, position: usize) -> Option<usize> {
+        self.0.get(self.0.partition_point(|it| *it < position)).copied()
+    }
+}
+
+/// An index of a block, so that no question about it has to go through all its statements.
+#[derive(Default)]
+struct Outline {
+    /// Where control may come back to: a label, or the top of a loop's body.
+    starts: Marks,
+    /// The statements from which a jump may skip what follows.
+    diversions: Marks,
+    touching: FxHashMap<ObjectId, Marks>,
+}
+
+/// What the statements of a block do with one object.
+#[derive(Default)]
+struct History {
+    reads: Marks,
+    overwrites: Marks,
+    /// The first read that may see the value with which control came back.
+    read_again: Option<usize>,
+}
+
+impl History {
+    /// What becomes of a value from `position` on. It is surely overwritten only if no jump comes first.
+    fn fate(&self, outline: &Outline, position: usize) -> (Fate, usize) {
+        let diversion = outline.diversions.first_from(position).unwrap_or(usize::MAX);
+        let overwrite = self.overwrites.first_from(position).filter(|at| *at <= diversion);
+        match (self.reads.first_from(position), overwrite) {
+            (Some(read), _) if overwrite.is_none_or(|it| read < it) => (Fate::Read, read),
+            (_, Some(overwrite)) => (Fate::Overwritten, overwrite),
+            _ => (Fate::Kept, position),
+        }
+    }
 }
 
 impl<'p> Analysis<'p> {
@@ -60,43 +103,20 @@ impl<'p> Analysis<'p> {
     }
 
     fn is_read_after(&self, proc: &'p Proc, stmt: &'p Stmt, object: ObjectId) -> bool {
-        let reads = |stmt| self.fate(proc, stmt, object) == Fate::Read;
-        let (mut inner, mut is_straight) = (stmt, !self.fate_effects(proc, stmt).escapes);
+        let (mut inner, mut is_straight) = (stmt, !may_jump_away(proc, stmt));
         loop {
             let (block, position, parent) = self.position(proc, inner);
-            // Any statement after a label may be next, by a jump from here on.
-            let after_labels =
-                block.stmts.iter().enumerate().filter(|(_, it)| matches!(it.kind, StmtKind::Label(_)));
+            let (outline, history) = (self.outline(proc, block), self.history(proc, block, object));
+            match history.fate(&outline, position + 1).0 {
+                Fate::Overwritten if is_straight => return false,
+                _ if !is_straight && history.reads.first_from(position + 1).is_some() => return true,
+                Fate::Read => return true,
+                _ => is_straight &= outline.diversions.first_from(position + 1).is_none(),
+            }
+            if history.read_again.is_some_and(|read| read <= position) {
+                return true;
+            }
             let is_looping = parent.is_some_and(|it| it.loop_facts().is_some());
-            let mut starts = after_labels
-                .map(|(at, _)| at)
-                .filter(|at| *at <= position)
-                .chain(is_looping.then_some(0))
-                .collect_vec();
-            let mut is_gone = false;
-            for next in &block.stmts[position + 1..] {
-                match self.fate(proc, next, object) {
-                    Fate::Read => return true,
-                    Fate::Overwritten if is_straight => {
-                        is_gone = true;
-                        break;
-                    }
-                    Fate::Diverted => is_straight = false,
-                    Fate::Overwritten | Fate::Kept => {}
-                }
-            }
-            if is_gone {
-                return false;
-            }
-            starts.dedup();
-            for start in starts {
-                let mut again = block.stmts[start..=position].iter().map(|it| self.fate(proc, it, object));
-                let first = again.find(|fate| *fate != Fate::Kept);
-                if first == Some(Fate::Read) || (first == Some(Fate::Diverted) && again.contains(&Fate::Read))
-                {
-                    return true;
-                }
-            }
             let Some(parent) = parent else { return self.is_read_on_return(proc, object) };
             let in_header = || {
                 self.header_effects(proc, parent, None)
@@ -106,9 +126,8 @@ impl<'p> Analysis<'p> {
             };
             let is_unusual =
                 !self.is_entered_at_top(proc, block) || matches!(parent.kind, StmtKind::Switch(_));
-            if (is_looping && in_header())
-                || (is_unusual && parent.blocks().iter().flat_map(|it| &it.stmts).any(reads))
-            {
+            let reads = |block| !self.history(proc, block, object).reads.0.is_empty();
+            if (is_looping && in_header()) || (is_unusual && parent.blocks().into_iter().any(reads)) {
                 return true;
             }
             inner = parent;
@@ -154,32 +173,65 @@ impl<'p> Analysis<'p> {
         is_named || matches!(stmt.kind, StmtKind::Opaque(_))
     }
 
-    fn fate_effects(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Effects> {
-        self.liveness.effects.get_or(site(stmt), || Rc::new(self.effects(proc, stmt, None)))
+    fn outline(&self, proc: &'p Proc, block: &'p Block) -> Rc<Outline> {
+        self.liveness.outlines.get_or(site(block), || {
+            let mut outline = Outline::default();
+            let parent = block.stmts.first().and_then(|first| self.parent(proc, first));
+            outline.starts.0.extend(parent.and_then(Stmt::loop_facts).map(|_| 0));
+            for (position, stmt) in block.stmts.iter().enumerate() {
+                outline.starts.0.extend(matches!(stmt.kind, StmtKind::Label(_)).then_some(position));
+                outline.diversions.0.extend(may_jump_away(proc, stmt).then_some(position));
+                let touches = self.touches(stmt);
+                for object in touches.reads.keys().chain(touches.writes.keys()).unique() {
+                    outline.touching.entry(*object).or_default().0.push(position);
+                }
+            }
+            Rc::new(outline)
+        })
+    }
+
+    fn history(&self, proc: &'p Proc, block: &'p Block, object: ObjectId) -> Rc<History> {
+        self.liveness.histories.get_or((site(block), object), || {
+            let (outline, mut history) = (self.outline(proc, block), History::default());
+            for &position in outline.touching.get(&object).into_iter().flat_map(|it| &it.0) {
+                match self.fate(proc, &block.stmts[position], object) {
+                    Fate::Read => history.reads.0.push(position),
+                    Fate::Overwritten => history.overwrites.0.push(position),
+                    Fate::Kept => {}
+                }
+            }
+            let mut start = outline.starts.first_from(0);
+            while let Some((fate, at)) = start.map(|start| history.fate(&outline, start)) {
+                history.read_again = (fate == Fate::Read).then_some(at);
+                start = outline.starts.first_from(at + 1).filter(|_| fate == Fate::Overwritten);
+            }
+            Rc::new(history)
+        })
     }
 
     fn fate(&self, proc: &'p Proc, stmt: &'p Stmt, object: ObjectId) -> Fate {
-        let effects = self.fate_effects(proc, stmt);
-        let passed = if effects.escapes { Fate::Diverted } else { Fate::Kept };
-        let touches = self.touches(stmt);
-        if !touches.reads.contains_key(&object) && !touches.writes.contains_key(&object) {
-            return passed;
+        let accesses = self.liveness.accesses.get_or(site(stmt), || {
+            let all = self.effects(proc, stmt, None).accesses.into_iter().map(Rc::new);
+            Rc::new(all.flat_map(|it| it.objects.iter().map(|object| (object, it.clone())).collect_vec()).into_group_map())
+        });
+        let own = accesses.get(&object).into_iter().flatten().map(|it| &**it).collect_vec();
+        let is_read = |group: &Vec<&Access>| !group[0].writes || coverage::exposed(self, group, 0).contains(&true);
+        let is_whole = |it: &&Access| {
+            let is_that_variable = it.scalar().is_some_and(|var| self.overlays.get(var).is_none_or(|it| !it.mixed));
+            let is_a_scalar = matches!(self.points_to.object(object), Object::Var(var) if self.program[var].ty == it.ty);
+            it.writes && it.context.is_empty() && is_that_variable && is_a_scalar && it.objects.iter().eq([object])
+        };
+        if own.iter().copied().into_group_map_by(|it| &it.address.base).values().any(is_read) {
+            Fate::Read
+        } else if own.iter().any(is_whole) {
+            Fate::Overwritten
+        } else {
+            Fate::Kept
         }
-        self.liveness.fates.get_or((site(stmt), object), || {
-            let own = effects.accesses.iter().filter(|it| it.objects.contains(object)).collect_vec();
-            let is_read = |group: &Vec<&Access>| !group[0].writes || coverage::exposed(self, group, 0).contains(&true);
-            let is_whole = |it: &&Access| {
-                let is_that_variable = it.scalar().is_some_and(|var| self.overlays.get(var).is_none_or(|it| !it.mixed));
-                let is_a_scalar = matches!(self.points_to.object(object), Object::Var(var) if self.program[var].ty == it.ty);
-                it.writes && it.context.is_empty() && is_that_variable && is_a_scalar && it.objects.iter().eq([object])
-            };
-            if own.iter().copied().into_group_map_by(|it| &it.address.base).values().any(is_read) {
-                Fate::Read
-            } else if own.iter().any(is_whole) {
-                Fate::Overwritten
-            } else {
-                passed
-            }
-        })
     }
+}
+
+fn may_jump_away(proc: &Proc, stmt: &Stmt) -> bool {
+    let inner = stmt.blocks().into_iter().flat_map(|block| leaving(proc, block));
+    own_targets(stmt).into_iter().chain(inner.map(|(target, _)| target)).any(|it| !ends_at(proc, it, stmt))
 }
