@@ -76,6 +76,8 @@ def Loop_IfOp : Loop_RegionOp<"if", "A branch on a condition"> {
 }
 
 def Loop_SwitchOp : Loop_RegionOp<"switch", "C's `switch` and Fortran's SELECT CASE"> {
+  let description = "With `has_default`, an arm takes the values that no other does.";
+  let arguments = (ins UnitAttr:$has_default);
   let regions = (region Computation:$value, Body:$arms);
   let assemblyFormat = "$value `cases` $arms attr-dict";
 }

@@ -128,6 +128,8 @@ pub struct Switch {
     pub value: Expr,
     /// Each arm with the text that opens it: `case 1: case 2:`, `case (1:3)`. In C, an arm runs on into the next.
     pub arms: Vec<(Text, Block)>,
+    /// Whether an arm takes the values that no other does.
+    pub has_default: bool,
 }
 
 /// C's braces, and Fortran's BLOCK, ASSOCIATE and SELECT TYPE; also an IF or SELECT whose name an EXIT uses.

@@ -23,7 +23,11 @@ impl Random {
             6 => StmtKind::For(r.counted_loop().into()),
             7 => StmtKind::While(r.general_loop().into()),
             8 => StmtKind::If { condition: r.expr(), then: r.block(), otherwise: r.block() },
-            9 => StmtKind::Switch(Switch { value: r.expr(), arms: r.some(|r| (r.text(), r.block())) }),
+            9 => StmtKind::Switch(Switch {
+                value: r.expr(),
+                arms: r.some(|r| (r.text(), r.block())),
+                has_default: r.flag(),
+            }),
             10 => StmtKind::Scope(r.scope()),
             11 => StmtKind::Group(r.block()),
             12 => StmtKind::Where(r.some(|r| (r.maybe(Self::expr), r.block()))),

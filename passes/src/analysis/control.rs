@@ -107,20 +107,31 @@ impl<'p> Analysis<'p> {
         })
     }
 
+    /// How many jumps lead to a label, unless opaque code may add to them.
+    pub fn jumps_to(&self, proc: &Proc, label: Name) -> Option<usize> {
+        let counts = self.all_jump_counts(proc);
+        (!counts.contains_key(&None)).then(|| counts.get(&Some(label)).copied().unwrap_or(0))
+    }
+
+    fn all_jump_counts(&self, proc: &Proc) -> Rc<FxHashMap<Option<Name>, usize>> {
+        self.jump_counts.get_or(proc.id, || Rc::new(jump_counts(&proc.body)))
+    }
+
     /// Whether no jump or ENTRY leads into the middle of the block from outside it.
-    pub fn is_entered_at_top(&self, proc: &Proc, block: &Block) -> bool {
-        let (mut labels, mut has_entry) = (vec![], false);
-        block.walk(&mut |stmt| match stmt.kind {
-            StmtKind::Label(label) => labels.push(Some(label)),
-            StmtKind::Entry(_) => has_entry = true,
-            _ => {}
-        });
-        if labels.is_empty() {
-            return !has_entry;
-        }
-        let (all, own) =
-            (self.jump_counts.get_or(proc.id, || Rc::new(jump_counts(&proc.body))), jump_counts(block));
-        !has_entry && labels.iter().chain([&None]).all(|label| all.get(label) == own.get(label))
+    pub fn is_entered_at_top(&self, proc: &Proc, block: &'p Block) -> bool {
+        self.entered_at_top.get_or(site(block), || {
+            let (mut labels, mut has_entry) = (vec![], false);
+            block.walk(&mut |stmt| match stmt.kind {
+                StmtKind::Label(label) => labels.push(Some(label)),
+                StmtKind::Entry(_) => has_entry = true,
+                _ => {}
+            });
+            if labels.is_empty() {
+                return !has_entry;
+            }
+            let (all, own) = (self.all_jump_counts(proc), jump_counts(block));
+            !has_entry && labels.iter().chain([&None]).all(|label| all.get(label) == own.get(label))
+        })
     }
 
     /// Whether the values of a loop's index are fixed where it starts.

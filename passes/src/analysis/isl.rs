@@ -1,13 +1,24 @@
 //! A small safe wrapper around isl: sets of integer points, given by affine constraints.
 //!
-//! Every query has a budget. One that runs out, or fails, gives the cautious answer.
+//! Every question has a budget, and so has each loop. One that runs out, or fails, gives the cautious answer.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ffi::{c_int, c_long, c_uint, c_ulong, c_void};
 use std::marker::PhantomData;
 
 /// The elementary operations that one set may take, with all that is derived from it.
 const BUDGET: c_ulong = 300_000;
+/// The same for a set whose constraints have large coefficients, where each operation is on long numbers.
+const SLOW_BUDGET: c_ulong = 10_000;
+/// How many bits of such coefficients make a set slow.
+const SLOW_BITS: u32 = 96;
+/// The most variables in a set. A nest of depth 15 needs about so many.
+const MOST_COLUMNS: usize = 48;
+/// The most sets that are made for one loop.
+const SETS_PER_LOOP: usize = 60_000;
+/// A question that runs out counts as this many sets.
+const FAILURE: usize = SETS_PER_LOOP / 4;
 
 type Handle = *mut c_void;
 
@@ -16,6 +27,7 @@ const PARAMETER: c_int = 1;
 const SET: c_int = 3;
 const EXISTENTIAL: c_int = 4;
 const CONTINUE_ON_ERROR: c_int = 1;
+const OUT_OF_OPERATIONS: c_int = 6;
 
 #[link(name = "isl")]
 unsafe extern "C" {
@@ -23,6 +35,8 @@ unsafe extern "C" {
     fn isl_ctx_free(context: Handle);
     fn isl_ctx_set_max_operations(context: Handle, most: c_ulong);
     fn isl_ctx_reset_operations(context: Handle);
+    fn isl_ctx_last_error(context: Handle) -> c_int;
+    fn isl_ctx_reset_error(context: Handle);
     fn isl_options_set_on_error(context: Handle, action: c_int) -> c_int;
     fn isl_space_set_alloc(context: Handle, parameters: c_uint, dims: c_uint) -> Handle;
     fn isl_val_int_from_si(context: Handle, value: c_long) -> Handle;
@@ -68,7 +82,11 @@ unsafe extern "C" {
 /// A constraint's constant, then its coefficient for each dimension, then for each existential variable.
 pub type Row = Vec<i64>;
 
-pub struct Context(Handle);
+pub struct Context {
+    handle: Handle,
+    /// What is left of the budget of the loop that is being judged, if one is.
+    sets_left: Cell<Option<usize>>,
+}
 
 /// A set, or, after a failure, null. isl passes null on through every operation.
 pub struct Set<'c>(Handle, PhantomData<&'c Context>);
@@ -80,7 +98,7 @@ impl Default for Context {
             let context = isl_ctx_alloc();
             isl_options_set_on_error(context, CONTINUE_ON_ERROR);
             isl_ctx_set_max_operations(context, BUDGET);
-            Self(context)
+            Self { handle: context, sets_left: Cell::new(None) }
         }
     }
 }
@@ -88,7 +106,7 @@ impl Default for Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: no set outlives the context.
-        unsafe { isl_ctx_free(self.0) }
+        unsafe { isl_ctx_free(self.handle) }
     }
 }
 
@@ -96,15 +114,46 @@ impl Context {
     /// Starts a new question, with a full budget.
     pub fn renew(&self) {
         // SAFETY: the context is live.
-        unsafe { isl_ctx_reset_operations(self.0) }
+        unsafe {
+            if isl_ctx_last_error(self.handle) == OUT_OF_OPERATIONS {
+                self.spend(FAILURE);
+            }
+            isl_ctx_reset_error(self.handle);
+            isl_ctx_reset_operations(self.handle);
+            isl_ctx_set_max_operations(self.handle, BUDGET);
+        }
+    }
+
+    pub fn start_loop(&self) {
+        self.renew();
+        self.sets_left.set(Some(SETS_PER_LOOP));
+    }
+
+    /// Says whether the loop's budget ran out.
+    pub fn finish_loop(&self) -> bool {
+        self.renew();
+        self.sets_left.take() == Some(0)
+    }
+
+    fn spend(&self, sets: usize) {
+        self.sets_left.set(self.sets_left.get().map(|left| left.saturating_sub(sets)));
     }
 
     /// The points where the `equal` rows are zero and the `at_least` rows are not negative.
     pub fn set(&self, dims: usize, columns: usize, equal: &[Row], at_least: &[Row]) -> Set<'_> {
+        self.spend(if columns > MOST_COLUMNS { SETS_PER_LOOP } else { 1 });
+        if columns > MOST_COLUMNS || self.sets_left.get() == Some(0) {
+            return Set(std::ptr::null_mut(), PhantomData);
+        }
+        let bits =
+            |row: &Row| row.iter().skip(1).filter_map(|it| it.unsigned_abs().checked_ilog2()).sum::<u32>();
         // SAFETY: each handle is made here and consumed once; rows are read within `columns`.
         unsafe {
+            if equal.iter().chain(at_least).map(bits).sum::<u32>() > SLOW_BITS {
+                isl_ctx_set_max_operations(self.handle, SLOW_BUDGET);
+            }
             let [equal, at_least] = [equal, at_least].map(|rows| {
-                let mut matrix = isl_mat_alloc(self.0, rows.len() as c_uint, columns as c_uint);
+                let mut matrix = isl_mat_alloc(self.handle, rows.len() as c_uint, columns as c_uint);
                 for (number, row) in (0..).zip(rows) {
                     for (column, value) in
                         (0..).zip(row.iter().copied().chain(std::iter::repeat(0)).take(columns))
@@ -115,14 +164,14 @@ impl Context {
                                 matrix,
                                 number,
                                 column,
-                                isl_val_int_from_si(self.0, value),
+                                isl_val_int_from_si(self.handle, value),
                             ),
                         };
                     }
                 }
                 matrix
             });
-            let space = isl_space_set_alloc(self.0, 0, dims as c_uint);
+            let space = isl_space_set_alloc(self.handle, 0, dims as c_uint);
             let basic = isl_basic_set_from_constraint_matrices(
                 space,
                 equal,

@@ -26,6 +26,8 @@ pub enum Use {
     Call,
     /// Calls it when the program ends.
     Defer,
+    /// It is a `va_list`: reads what the variable arguments of any call point at.
+    List,
 }
 
 /// What a procedure does besides touching its arguments.

@@ -212,14 +212,24 @@ impl<'p> Analysis<'p> {
     fn fate(&self, proc: &'p Proc, stmt: &'p Stmt, object: ObjectId) -> Fate {
         let accesses = self.liveness.accesses.get_or(site(stmt), || {
             let all = self.effects(proc, stmt, None).accesses.into_iter().map(Rc::new);
-            Rc::new(all.flat_map(|it| it.objects.iter().map(|object| (object, it.clone())).collect_vec()).into_group_map())
+            Rc::new(
+                all.flat_map(|it| it.objects.iter().map(|object| (object, it.clone())).collect_vec())
+                    .into_group_map(),
+            )
         });
         let own = accesses.get(&object).into_iter().flatten().map(|it| &**it).collect_vec();
-        let is_read = |group: &Vec<&Access>| !group[0].writes || coverage::exposed(self, group, 0).contains(&true);
+        let is_read =
+            |group: &Vec<&Access>| !group[0].writes || coverage::exposed(self, group, 0).contains(&true);
         let is_whole = |it: &&Access| {
-            let is_that_variable = it.scalar().is_some_and(|var| self.overlays.get(var).is_none_or(|it| !it.mixed));
-            let is_a_scalar = matches!(self.points_to.object(object), Object::Var(var) if self.program[var].ty == it.ty);
-            it.writes && it.context.is_empty() && is_that_variable && is_a_scalar && it.objects.iter().eq([object])
+            let is_that_variable =
+                it.scalar().is_some_and(|var| self.overlays.get(var).is_none_or(|it| !it.mixed));
+            let is_a_scalar =
+                matches!(self.points_to.object(object), Object::Var(var) if self.program[var].ty == it.ty);
+            it.writes
+                && it.context.is_empty()
+                && is_that_variable
+                && is_a_scalar
+                && it.objects.iter().eq([object])
         };
         if own.iter().copied().into_group_map_by(|it| &it.address.base).values().any(is_read) {
             Fate::Read

@@ -59,6 +59,7 @@ pub struct Analysis<'p> {
     liveness: liveness::Liveness<'p>,
     ways_out: Memo<Site, Option<Location>>,
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
+    entered_at_top: Memo<Site, bool>,
     steady_bounds: Memo<VarId, bool>,
     local_names: Memo<ProcId, Rc<FxHashSet<Name>>>,
 }
@@ -94,6 +95,7 @@ impl<'p> Analysis<'p> {
             liveness: Default::default(),
             ways_out: Default::default(),
             jump_counts: Default::default(),
+            entered_at_top: Default::default(),
             steady_bounds: Default::default(),
             local_names: Default::default(),
         };

@@ -192,6 +192,11 @@ impl<'p> PointsTo<'p> {
             .flat_map(|(_, own, _)| own.iter())
     }
 
+    /// What the variable arguments of calls may point at.
+    pub fn variable_arguments(&self) -> Objects {
+        self.contents(&self.only(Object::Escaped))
+    }
+
     pub fn allocates(&self, call: &Call) -> bool {
         self.yields.contains_key(&site(call))
     }

@@ -7,6 +7,7 @@ use pcc_dialects::ir::{DependenceKind, Location, Name, ProcId, Reason};
 pub enum Why {
     UncountedLoop,
     EarlyExit,
+    TooComplex,
     InputOutput,
     HiddenState(ProcId),
     EndsProgram,
@@ -64,6 +65,11 @@ impl Why {
             Self::UncountedLoop => (
                 "the number of iterations is not known when the loop starts".into(),
                 "write it as a counted loop whose body changes neither the index nor the bounds",
+            ),
+            Self::TooComplex => (
+                "the loop's subscripts and bounds take more work to compare than the analysis budget allows"
+                    .into(),
+                "split the loop, or give its arrays real dimensions with simpler subscripts",
             ),
             Self::EarlyExit => (
                 "a jump leaves the loop before its last iteration".into(),

@@ -331,6 +331,7 @@ impl<'p> Analysis<'p> {
             match routine.use_of(position) {
                 Use::Ignore | Use::Defer => {}
                 Use::Read => touches.read(&objects),
+                Use::List => touches.read(&self.points_to.variable_arguments()),
                 Use::Write | Use::Update | Use::Free | Use::Allocate => touches.update(&objects),
                 Use::Call => {
                     self.points_to.procs(&objects).iter().for_each(|it| touches.add(&self.call_touches(*it)))

@@ -76,6 +76,7 @@ impl<'p> Analysis<'p> {
         };
         let mut groups = vec![];
         let mut is_complete = true;
+        self.isl.start_loop();
         for accesses in by_array(&iterations.each.accesses) {
             let is_hopeless = |it: &&Group| matches!(&it.role, Role::Carried(all) if !all.iter().all(|it| it.distances[0].is_constant()));
             if groups.iter().filter(is_hopeless).count() >= MOST_BLOCKERS {
@@ -83,6 +84,10 @@ impl<'p> Analysis<'p> {
                 break;
             }
             groups.extend(self.roles(&iterations, accesses));
+        }
+        if self.isl.finish_loop() && groups.iter().any(|it| matches!(it.role, Role::Carried(_))) {
+            verdict.blockers.push(Why::TooComplex.at(stmt.location));
+            return Judgement { verdict, body: None };
         }
         self.demote_lone_companions(stmt, &mut groups);
         let mut body = Body { iterations, groups, switches: vec![] };

@@ -8,7 +8,7 @@ ops! {
         op "loop.eval" => (Self::Eval(value)) { value: region }
         op "loop.declare" => (Self::Declare(declarators)) { declarators: region }
         op "loop.if" => (Self::If { condition, then, otherwise }) { condition: region, then: block, otherwise: block }
-        op "loop.switch" => (Self::Switch(Switch { value, arms })) { value: region, arms: region }
+        op "loop.switch" => (Self::Switch(Switch { value, arms, has_default })) { has_default: opt, value: region, arms: region }
         op "loop.scope" => (Self::Scope(Scope { open, close, bindings, locals, name, body })) {
             open: opt, close: opt, locals: opt, name: opt, bindings: region, body: block,
         }

@@ -90,7 +90,7 @@ impl Summary<'_> {
                 )
             }
             StmtKind::If { condition, then, otherwise } => (vec![condition], vec![then, otherwise]),
-            StmtKind::Switch(Switch { value, arms }) => {
+            StmtKind::Switch(Switch { value, arms, .. }) => {
                 enclosed.breaks = true;
                 (vec![value], arms.into_iter().map(|(_, body)| body).collect())
             }

@@ -73,7 +73,8 @@ impl<'u> Lowering<'_, 'u> {
         if std::mem::replace(&mut self.function.has_nested_case, outer) {
             self.ask_for_text("a switch that jumps into a nested statement");
         }
-        StmtKind::Switch(Switch { value, arms })
+        let has_default = body.children.iter().any(|it| it.kind == Kind::Default);
+        StmtKind::Switch(Switch { value, arms, has_default })
     }
 
     fn case_label(&mut self, node: &Node<'u>) -> Text {

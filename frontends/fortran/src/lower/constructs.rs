@@ -117,7 +117,11 @@ impl<'t> Lowerer<'t> {
             let name = opening.child(0).child(1).source();
             (self.sources.text(start..name.map_or(end, |name| name.start)), self.block(opening, body, next))
         };
-        StmtKind::Switch(Switch { value, arms: select_arms(node).into_iter().map(arm).collect() })
+        let arms = select_arms(node);
+        // Only DEFAULT selects without an expression.
+        let has_default =
+            arms.iter().any(|(opening, ..)| opening.child(0).child(0).all(Kind::Expr).next().is_none());
+        StmtKind::Switch(Switch { value, arms: arms.into_iter().map(arm).collect(), has_default })
     }
 
     /// SELECT TYPE and SELECT RANK: a scope for each guard, whose body may or may not run.

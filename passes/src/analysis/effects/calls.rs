@@ -66,6 +66,9 @@ impl<'p> Walker<'_, 'p> {
                     (Use::Read | Use::Update, false) | (Use::Write | Use::Update | Use::Allocate, true) => {
                         self.touch_argument(&arg.value, value, count.as_ref(), writes);
                     }
+                    (Use::List, false) => {
+                        self.touch_any(&self.an.points_to.variable_arguments(), false, None)
+                    }
                     (Use::Call, _) => {
                         let procs = self.an.points_to.procs(&objects);
                         procs.into_iter().for_each(|proc| self.touch_all(&self.an.call_touches(proc)));
@@ -200,6 +203,14 @@ impl<'p> Walker<'_, 'p> {
                     }
                     Binding::Value(Value::Unknown)
                 }
+                // A copy of a record that neither side changes is as good as the record.
+                Operand::Value(value)
+                    if let Some(place) = value.as_load()
+                        && self.keeps_record(callee, param, place) =>
+                {
+                    self.value(value);
+                    Binding::Reference(Box::new(self.locate(place)))
+                }
                 operand => self.bind(param, operand),
             };
             bindings.insert(param.id, binding);
@@ -240,6 +251,14 @@ impl<'p> Walker<'_, 'p> {
         result
     }
 
+    fn keeps_record(&self, callee: &'p Proc, param: &Var, actual: &Place) -> bool {
+        let (points_to, body) = (&self.an.points_to, self.an.block_touches(&callee.body));
+        let is_kept = |objects: Objects| !body.clobbers(&objects, Tag::ANY);
+        matches!(param.ty, Type::Record(_))
+            && is_kept(points_to.var(param.id))
+            && is_kept(points_to.place(actual))
+    }
+
     fn instantiate(&mut self, summary: &Summary) -> Value {
         let mut instance = Instance::default();
         let outer: Vec<Frame> = self.context.clone();
@@ -271,7 +290,20 @@ impl<'p> Walker<'_, 'p> {
         }
         let work = self.map_poly(&summary.work, &mut instance);
         self.work = &self.work + &if work.is_unwieldy() { 1000.into() } else { work };
-        summary.returns.as_ref().map_or(Value::Unknown, |it| Value::Int(self.map_poly(it, &mut instance)))
+        match &summary.returns {
+            Value::Int(poly) => Value::Int(self.map_poly(poly, &mut instance)),
+            Value::Pointer(target) => match target.address.place() {
+                Some(place) => {
+                    let base = self.quietly(|this| this.locate_base(place));
+                    let address = self.map_address(&target.address, &base, &mut instance);
+                    let objects =
+                        if target.address.follows() { &target.objects } else { &base.objects }.clone();
+                    Value::Pointer(Box::new(Located { address, objects, place: None, shape: vec![], ..base }))
+                }
+                None => Value::Unknown,
+            },
+            _ => Value::Unknown,
+        }
     }
 
     /// Where a callee's base is, without the subscript that a dereference adds.
@@ -355,7 +387,8 @@ impl<'p> Walker<'_, 'p> {
 
     fn map_poly(&mut self, poly: &Poly, instance: &mut Instance) -> Poly {
         let mapped = poly.substitute(|atom| self.map_atom(atom, instance));
-        if mapped.is_unwieldy() && !poly.is_unwieldy() { self.unknown() } else { mapped }
+        let symbols = &self.an.symbols;
+        if symbols.is_unwieldy(&mapped) && !symbols.is_unwieldy(poly) { self.unknown() } else { mapped }
     }
 
     fn map_atom(&mut self, atom: Atom, instance: &mut Instance) -> Poly {

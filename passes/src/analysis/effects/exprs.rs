@@ -47,7 +47,7 @@ impl Walker<'_, '_> {
             }
         };
         match value {
-            Value::Int(poly) if poly.is_unwieldy() || expr.ty.is_array() => Value::Unknown,
+            Value::Int(poly) if self.an.symbols.is_unwieldy(&poly) || expr.ty.is_array() => Value::Unknown,
             _ => value,
         }
     }
@@ -204,6 +204,7 @@ impl Walker<'_, '_> {
             self.touch_all(&touches);
         }
         if opaque.jumps {
+            self.assigned.lose_track();
             self.pending.push(Target::Outside);
         }
         self.spend(10);

@@ -5,6 +5,7 @@
 //! the region runs. A call stands for its callee's accesses, mapped through the arguments.
 
 mod access;
+mod assigned;
 mod calls;
 mod exprs;
 mod inductions;
@@ -35,8 +36,6 @@ pub struct Effects {
     pub accesses: Vec<Access>,
     /// An estimate of the operations run.
     pub work: Poly,
-    /// Whether a jump may leave the region.
-    pub escapes: bool,
 }
 
 /// The effects of a loop's iterations. The loop is the first frame of every access.
@@ -114,6 +113,7 @@ struct Walker<'a, 'p> {
     known: Table<VarId, Known>,
     /// What may have been written since the start of the region.
     written: Touches,
+    assigned: assigned::Assigned,
     bindings: FxHashMap<VarId, Binding>,
     /// Variables whose life is inside the region.
     inside: FxHashSet<VarId>,
@@ -138,6 +138,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             context: vec![],
             known: Table::default(),
             written: Touches::default(),
+            assigned: Default::default(),
             bindings: FxHashMap::default(),
             inside: FxHashSet::default(),
             pending: vec![],
@@ -151,7 +152,7 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     fn finish(self) -> Effects {
-        Effects { accesses: self.recorder.finish(), work: self.work, escapes: !self.pending.is_empty() }
+        Effects { accesses: self.recorder.finish(), work: self.work }
     }
 
     fn innermost(&self) -> Option<Atom> {
@@ -169,8 +170,9 @@ impl<'a, 'p> Walker<'a, 'p> {
 
     /// Runs `walk` under more frames, which it may push itself.
     fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.context.len();
+        let (depth, mark) = (self.context.len(), self.assigned.mark());
         let result = walk(self);
+        self.assigned.go_back(mark);
         self.context.truncate(depth);
         result
     }

@@ -311,6 +311,12 @@ impl Walker<'_, '_> {
 
     pub(super) fn store(&mut self, target: &Located, ty: &Type, value: Value) {
         self.touch(target, ty, true, None);
+        let is_whole = !self.quiet && target.part_of.is_none() && (ty.is_arithmetic() || ty.is_pointer());
+        if let Some(var) =
+            target.place.as_ref().filter(|it| is_whole && it.ty == *ty).and_then(|it| it.as_var())
+        {
+            self.assigned.add(var);
+        }
         let is_fresh = matches!(&value, Value::Pointer(it) if it.address.base == Base::Fresh);
         let is_followed = match ty {
             Type::Pointer { kind, .. } => *kind == PointerKind::Address || is_fresh,
@@ -422,7 +428,8 @@ impl Walker<'_, '_> {
 
     /// Adds an access, as several if a subscript is one of a few values.
     pub(super) fn record(&mut self, access: Access) {
-        if self.is_inside(&access.address) {
+        let is_covered = !access.writes && access.scalar().is_some_and(|var| self.assigned.contains(var));
+        if is_covered || self.is_inside(&access.address) {
             return;
         }
         let symbols = &self.an.symbols;

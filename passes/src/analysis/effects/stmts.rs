@@ -25,9 +25,19 @@ impl<'p> Walker<'_, 'p> {
         let has_labels =
             block.stmts.iter().any(|it| matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
         let is_entered_once = !has_labels || self.an.is_entered_at_top(self.proc, block);
+        let start = self.assigned.mark();
+        if !is_entered_once {
+            self.assigned.lose_track();
+        }
         for stmt in &block.stmts {
             let before = self.pending.len();
             let is_join = matches!(stmt.kind, StmtKind::Label(_) | StmtKind::Entry(_));
+            if let StmtKind::Label(label) = stmt.kind
+                && Some(self.assigned.land(|to| to == Target::Label(label)))
+                    != self.an.jumps_to(self.proc, label)
+            {
+                self.assigned.go_back(start);
+            }
             if is_join {
                 self.arrive(stmt, pending);
                 self.context.truncate(depth);
@@ -71,15 +81,7 @@ impl<'p> Walker<'_, 'p> {
                 });
             }
             StmtKind::If { condition, then, otherwise } => self.branch(stmt, condition, [then, otherwise]),
-            StmtKind::Switch(_) | StmtKind::Where(_) => {
-                self.header(stmt);
-                let touches = self.an.touches(stmt);
-                for arm in stmt.blocks() {
-                    self.forget(&touches);
-                    self.maybe(|this| this.block(arm));
-                }
-                self.forget(&touches);
-            }
+            StmtKind::Switch(_) | StmtKind::Where(_) => self.choose_arm(stmt),
             StmtKind::Scope(scope) => self.scope(stmt, scope),
             StmtKind::Forall(all) => {
                 self.inside.extend(all.indices.iter().map(|(index, _)| *index));
@@ -95,10 +97,15 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::Jump(jump) => {
                 self.header(stmt);
                 self.pending.extend(targets(jump));
+                targets(jump).into_iter().for_each(|target| self.assigned.jump(target));
+                if !matches!(jump, Jump::ByIndex(..)) {
+                    self.assigned.end_path();
+                }
             }
             StmtKind::Return(value) => {
                 let value = value.as_ref().map_or(Value::Unknown, |it| self.value(it));
                 self.returned.push(value);
+                self.assigned.end_path();
                 self.pending.push(Target::Outside);
             }
             StmtKind::Io(io) => self.io(stmt, io),
@@ -116,6 +123,9 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) => {}
         }
         self.arrive(stmt, pending);
+        if !stmt.blocks().is_empty() {
+            self.assigned.land(|to| ends_at(self.proc, to, stmt));
+        }
         self.for_io = was_for_io;
     }
 
@@ -165,7 +175,10 @@ impl<'p> Walker<'_, 'p> {
             return Value::Unknown;
         }
         let old = self.quietly(|this| this.load(&assign.target));
-        self.combine(op, [old, value], [&assign.target.ty, &assign.value.ty], &assign.target.ty)
+        match self.combine(op, [old, value], [&assign.target.ty, &assign.value.ty], &assign.target.ty) {
+            Value::Int(poly) if self.an.symbols.is_unwieldy(&poly) => Value::Unknown,
+            value => value,
+        }
     }
 
     fn update(&mut self, place: &Place, combiner: Combiner, after: Value) {
@@ -227,14 +240,18 @@ impl<'p> Walker<'_, 'p> {
         }
         let facts = self.test(condition);
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
+        let mut ends = vec![];
         let [(then, middle, then_depth), (otherwise, end, else_depth)] = [0, 1].map(|arm| {
             self.nested(|this| {
                 this.assume(&facts[arm]);
                 let depth = this.context.len();
                 this.block(arms[arm]);
+                ends.push(this.assigned.path());
                 (std::mem::replace(&mut this.known, before.clone()), this.recorder.len(), depth)
             })
         });
+        self.assigned.end_path();
+        self.assigned.join(ends);
         // What both arms write is written.
         let firsts: FxHashSet<_> =
             self.recorder.sure_writes(start..middle, then_depth).map(|it| (&it.address, it.bytes)).collect();
@@ -247,6 +264,28 @@ impl<'p> Walker<'_, 'p> {
             (!matches!(value, Value::Unknown)).then_some((var, Known { value, ..known }))
         };
         self.known = then.into_iter().filter_map(merge).collect();
+    }
+
+    /// Walks a switch or a WHERE.
+    fn choose_arm(&mut self, stmt: &'p Stmt) {
+        self.header(stmt);
+        let (touches, mut ends) = (self.an.touches(stmt), vec![]);
+        for arm in stmt.blocks() {
+            self.forget(&touches);
+            // In C an arm runs on into the next.
+            if self.proc.language == Language::C {
+                ends.clear();
+            }
+            ends.push(self.maybe(|this| {
+                this.block(arm);
+                this.assigned.path()
+            }));
+        }
+        self.forget(&touches);
+        if matches!(&stmt.kind, StmtKind::Switch(it) if it.has_default) {
+            self.assigned.end_path();
+            self.assigned.join(ends);
+        }
     }
 
     /// A value that is one of two.

@@ -10,8 +10,8 @@ const MOST_ACCESSES: usize = 96;
 pub struct Summary {
     pub accesses: Vec<Access>,
     pub work: Poly,
-    /// The integer that a function returns, where that is followed.
-    pub returns: Option<Poly>,
+    /// The integer or pointer that a function returns, where that is followed.
+    pub(super) returns: Value,
     /// Whether all that it returns was allocated during the call.
     pub returns_fresh: bool,
 }
@@ -46,10 +46,18 @@ impl<'p> Analysis<'p> {
             (None, [only]) => Some(only.clone()),
             _ => None,
         };
-        let returns = returns.and_then(|value| if let Value::Int(poly) = value { Some(poly) } else { None });
+        let is_followed = |value: &Value| match value {
+            Value::Pointer(it) => {
+                proc.language == Language::C
+                    && it.part_of.is_none()
+                    && it.address.place().is_some_and(|it| it.as_var().is_none_or(|var| !is_own(&var)))
+            }
+            _ => true,
+        };
+        let returns = returns.filter(is_followed).unwrap_or(Value::Unknown);
         let is_fresh = |value: &Value| matches!(value, Value::Pointer(it) if it.address.base == Base::Fresh);
         let returns_fresh = walker.returned.iter().all(is_fresh);
-        let Effects { mut accesses, work, .. } = walker.finish();
+        let Effects { mut accesses, work } = walker.finish();
         accesses
             .retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
         Summary { accesses: self.condense(accesses), work, returns, returns_fresh }

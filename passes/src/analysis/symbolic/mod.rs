@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+/// The most atoms in a value that is followed, with those inside its operations.
+const MOST_ATOMS: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Atom(u32);
 
@@ -59,6 +62,19 @@ impl Symbols {
         let is_asked =
             |atom| matches!(*self.meaning(atom), Meaning::Input(Expr { kind: ExprKind::Inquiry(..), .. }));
         poly.as_atom().is_some_and(is_asked)
+    }
+
+    /// Whether a value is too big to be worth following. Operations share their operands, so a few lines of
+    /// source can make one that takes exponential time to go through.
+    pub fn is_unwieldy(&self, poly: &Poly) -> bool {
+        let mut pending = poly.atoms().collect_vec();
+        for _ in 0..MOST_ATOMS {
+            let Some(atom) = pending.pop() else { return poly.is_unwieldy() };
+            if let Meaning::Op(_, left, right) = &*self.meaning(atom) {
+                pending.extend(left.atoms().chain(right.atoms()));
+            }
+        }
+        true
     }
 
     pub fn local(&self, within: Option<Atom>, choices: Option<[Poly; 2]>) -> Atom {
