@@ -18,8 +18,12 @@ def Loop_FileOp : Loop_Op<"file", "A source file, with its bytes", [TopLevel]> {
 }
 
 def Loop_RecordOp : Loop_RegionOp<"record", "A struct, union or derived type", [TopLevel]> {
-  let description = "Its size is given only where the back end's layout is certain.";
-  let arguments = (ins SymbolNameAttr:$id, UnitAttr:$is_union, OptionalAttr<I64Attr>:$bytes);
+  let description = [{
+    Its size is given only where the back end's layout is certain. With `has_bindings`, it or a part of it is a
+    Fortran type with bound procedures, finalizers or parameters.
+  }];
+  let arguments = (ins SymbolNameAttr:$id, UnitAttr:$is_union, UnitAttr:$has_bindings,
+                       OptionalAttr<I64Attr>:$bytes);
   let regions = (region Body:$fields);
   let assemblyFormat = "$id (`union` $is_union^)? (`bytes` $bytes^)? $fields attr-dict";
 }

@@ -17,7 +17,7 @@ program main
   view => a(1:99)
   a(2:100) = view
 
-  b = cshift(a, 1)
+  a = cshift(a, 1)
   b = a + noise()
   small = 0
 end

@@ -16,6 +16,7 @@ pub use pass::{Options, Pass, PassOption};
 pub const PASSES: &[Pass] = &[
     transforms::expand_array_operations::PASS,
     transforms::isolate_effects::PASS,
+    transforms::count_loops::PASS,
     transforms::analyze_dependences::PASS,
     transforms::unify_distribution::PASS,
     transforms::split_boundary_loops::PASS,

@@ -50,9 +50,10 @@ pub fn pipeline(settings: &Settings) -> String {
     let passes = match target {
         Target::Serial => vec![],
         Target::Mpi => vec![
-            // These two restate code, so they come before anything is concluded about it.
+            // These restate code, so they come before anything is concluded about it.
             "expand-array-operations".into(),
             "isolate-effects".into(),
+            "count-loops".into(),
             "analyze-dependences".into(),
             format!("unify-distribution{choices}"),
             // A nest is split once it is known to run on its owner, and before its sections are described.

@@ -66,6 +66,8 @@ pub struct Dim {
 pub struct Record {
     pub id: RecordId,
     pub is_union: bool,
+    /// It, or a part of it, is a Fortran type with bound procedures, finalizers or parameters.
+    pub has_bindings: bool,
     /// Known only where the back end's layout is certain.
     pub bytes: Option<u64>,
     pub fields: Vec<Field>,

@@ -88,6 +88,7 @@ impl Random {
             // Each kind of symbol has names of its own.
             id: RecordId::new("f"),
             is_union: self.flag(),
+            has_bindings: self.flag(),
             bytes: self.maybe(|r| r.number() as u64),
             fields: self.some(|r| Field {
                 name: r.name(),

@@ -160,7 +160,11 @@ impl<'p> Analysis<'p> {
                 step == Some(-1) && counted.test == LoopTest::Gt
             }
             LoopTest::Gt | LoopTest::Ge => step.is_none_or(|step| step < 0),
-            LoopTest::Ne => matches!(step, Some(1 | -1)) && !is_unsigned(&index.ty),
+            LoopTest::Ne if is_unsigned(&index.ty) => {
+                (step == Some(1) && constant(&counted.first) == Some(0))
+                    || (step == Some(-1) && constant(&counted.limit) == Some(0))
+            }
+            LoopTest::Ne => matches!(step, Some(1 | -1)),
         };
         let compares_as_is = match (&index.ty, &counted.limit.ty) {
             (Type::Pointer { .. }, limit) => limit.is_pointer() && step.is_some(),

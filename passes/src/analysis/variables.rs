@@ -62,9 +62,13 @@ impl<'p> Analysis<'p> {
 
     /// Whether a place can be passed to the runtime. Fortran forbids that for a type with bound procedures.
     pub fn is_addressable(&self, proc: &Proc, place: &Place) -> bool {
-        let may_have_bindings = matches!(place.ty.element(), Type::Record(_) | Type::Unknown)
-            && proc.language.is_fortran()
-            && self.calls.spontaneous.iter().any(|it| it.language.is_fortran());
+        let may_have_bindings = match place.ty.element() {
+            Type::Record(id) => self.program.records.get(id).is_none_or(|record| record.has_bindings),
+            Type::Unknown => {
+                proc.language.is_fortran() && self.calls.spontaneous.iter().any(|it| it.language.is_fortran())
+            }
+            _ => false,
+        };
         !may_have_bindings && place.as_var().is_none_or(|var| !self.program[var].flags.register)
     }
 

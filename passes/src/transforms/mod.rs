@@ -2,6 +2,7 @@
 
 pub mod analyze_dependences;
 pub mod centralize_data;
+pub mod count_loops;
 pub mod expand_array_operations;
 pub mod insert_communication;
 pub mod isolate_effects;

@@ -14,8 +14,8 @@ ops! {
         }
     }
     Record, "a record" {
-        op "loop.record" => (Self { id, is_union, bytes, fields }) {
-            id: defines, is_union: opt, bytes: opt, fields: region,
+        op "loop.record" => (Self { id, is_union, has_bindings, bytes, fields }) {
+            id: defines, is_union: opt, has_bindings: opt, bytes: opt, fields: region,
         }
     }
     Field, "a field" {

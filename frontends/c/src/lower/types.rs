@@ -77,8 +77,13 @@ impl<'u> Lowering<'_, 'u> {
         self.records.insert(declaration, id);
         // A record that is never completed here has no entry.
         if let Some(bytes) = ty.bytes() {
-            let mut record =
-                Record { id, is_union: declaration.is_union(), bytes: Some(bytes), fields: vec![] };
+            let mut record = Record {
+                id,
+                is_union: declaration.is_union(),
+                has_bindings: false,
+                bytes: Some(bytes),
+                fields: vec![],
+            };
             self.add_fields(&mut record, ty, 0);
             self.program.records.insert(id, record);
         }

@@ -100,7 +100,10 @@ impl Lowerer<'_> {
         let id = RecordId::new(&(self.qualified_name(symbol) + &suffix));
         if !self.program.records.contains_key(&id) {
             // A component may point at its own type.
-            self.program.records.insert(id, Record { id, is_union: false, bytes: None, fields: Vec::new() });
+            self.program.records.insert(
+                id,
+                Record { id, is_union: false, has_bindings: false, bytes: None, fields: Vec::new() },
+            );
             self.program.records[&id] = self.lay_out(id, symbol);
         }
         Type::Record(id)
@@ -109,7 +112,8 @@ impl Lowerer<'_> {
     /// Places each component at its natural alignment, as gfortran does with plain ones.
     fn lay_out(&mut self, id: RecordId, derived: &Symbol) -> Record {
         let tree = self.tree;
-        let mut record = Record { id, is_union: false, bytes: Some(0), fields: Vec::new() };
+        let mut record =
+            Record { id, is_union: false, has_bindings: false, bytes: Some(0), fields: Vec::new() };
         for component in derived.members.iter().map(|&id| &tree[id]) {
             let ty = self.declared_type(component);
             let offset = record.bytes.map(|end| end.next_multiple_of(self.alignment(&ty)));
@@ -120,9 +124,15 @@ impl Lowerer<'_> {
             }
             record.fields.push(Field { name: component.name.as_str().into(), ty, offset });
         }
-        let has_parameters =
-            |scope: ScopeId| tree[scope].symbols.iter().any(|&it| tree[it].class == Class::TypeParam);
-        record.bytes = record.bytes.filter(|_| !derived.scope.is_some_and(has_parameters));
+        let declares = |class| {
+            derived.scope.is_some_and(|scope| tree[scope].symbols.iter().any(|&it| tree[it].class == class))
+        };
+        let inherits = |field: &Field| matches!(field.ty.element(), Type::Record(part) if self.program.records[part].has_bindings);
+        record.has_bindings = declares(Class::ProcBinding)
+            || declares(Class::TypeParam)
+            || !derived.targets.is_empty()
+            || record.fields.iter().any(inherits);
+        record.bytes = record.bytes.filter(|_| !declares(Class::TypeParam));
         record.bytes = record.bytes.map(|end| end.next_multiple_of(self.widest_alignment(&record)));
         if record.bytes.is_none() {
             record.fields.iter_mut().for_each(|field| field.offset = None);

@@ -1,5 +1,6 @@
 //! Turns an array expression into the expression for one of its elements.
 
+use super::rearrangements::{as_rearrangement, vector_of};
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::Poly;
@@ -13,7 +14,7 @@ pub type Range = [Expr; 3];
 /// The loops that run over an array operation, in subscript order: each index, and the range that it takes.
 pub struct Space<'a, 'p> {
     pub an: &'a Analysis<'p>,
-    pub loops: Vec<(Place, Range)>,
+    pub loops: Vec<(Expr, Range)>,
 }
 
 /// The ranges of an array or section, if it has no vector subscript.
@@ -53,22 +54,6 @@ fn is_section(subscripts: &[Subscript]) -> bool {
     subscripts.iter().any(|it| !matches!(it, Subscript::At(index) if !index.ty.is_array()))
 }
 
-/// The first array that an expression loads.
-pub fn leading_array(expr: &Expr) -> Option<&Place> {
-    let mut found = None;
-    match &expr.kind {
-        ExprKind::Load(place) if expr.ty.is_array() => found = Some(&**place),
-        _ if expr.ty.is_array() => Node::Expr(expr).parts(&mut |part| {
-            found = found.or(match part {
-                Node::Expr(part) => leading_array(part),
-                Node::Place(part) => part.ty.is_array().then_some(part),
-            });
-        }),
-        _ => {}
-    }
-    found
-}
-
 /// Whether a scalar can be evaluated once for each element at no risk and little cost.
 pub fn is_cheap(node: Node) -> bool {
     !node.any(&mut |node| match node {
@@ -84,6 +69,9 @@ impl Space<'_, '_> {
     pub fn expr(&self, expr: &Expr) -> Option<Expr> {
         if !expr.ty.is_array() {
             return is_cheap(Node::Expr(expr)).then(|| expr.clone());
+        }
+        if let Some((how, array)) = as_rearrangement(expr) {
+            return self.before(how)?.expr(array);
         }
         let is_elemental = match &expr.kind {
             ExprKind::Load(_)
@@ -115,6 +103,13 @@ impl Space<'_, '_> {
         if !place.ty.is_array() {
             return Some(place.clone());
         }
+        if let (Some(_), PlaceKind::Index(array, subscripts)) = (vector_of(place), &place.kind) {
+            let pick = |it: &Subscript| if let Subscript::At(index) = it { self.expr(index) } else { None };
+            return Some(make::element(
+                (**array).clone(),
+                subscripts.iter().map(pick).collect::<Option<Vec<_>>>()?,
+            ));
+        }
         let own = ranges(place).filter(|own| own.len() == self.loops.len())?;
         let mut at = own
             .iter()
@@ -142,9 +137,10 @@ impl Space<'_, '_> {
 
     /// The statements inside the space's loops, the first subscript innermost.
     pub fn around(&self, body: Vec<Stmt>, at: Location) -> Vec<Stmt> {
-        let wrap = |body, (index, range): &(Place, Range)| {
+        let wrap = |body, (index, range): &(Expr, Range)| {
             index
-                .as_var()
+                .as_load()
+                .and_then(Place::as_var)
                 .map(|var| make::implied_loop(var, range.clone(), body, at))
                 .into_iter()
                 .collect_vec()
@@ -160,18 +156,18 @@ impl Space<'_, '_> {
     }
 
     /// The subscript in `own` at the position that `index` has in `range`.
-    fn subscript(&self, own: &Range, index: &Place, range: &Range) -> Option<Expr> {
+    fn subscript(&self, own: &Range, index: &Expr, range: &Range) -> Option<Expr> {
         let (step, loop_step) = (self.linear(&own[2]), self.linear(&range[2]));
         let factor = if step == loop_step {
             1.into()
         } else {
             &step * loop_step.as_constant().filter(|it| it.abs() == 1)?
         };
-        let position = &self.an.symbols.input(index.clone().load()) - &self.linear(&range[0]);
+        let position = &self.linear(index) - &self.linear(&range[0]);
         self.an.symbols.to_expr(&(&self.linear(&own[0]) + &(&position * &factor)))
     }
 
-    fn linear(&self, expr: &Expr) -> Poly {
+    pub(super) fn linear(&self, expr: &Expr) -> Poly {
         match (constant(expr), &expr.bare().kind) {
             (Some(known), _) => known.into(),
             (_, ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)) => {

@@ -10,15 +10,17 @@
 //! printed unless one of them is divided.
 
 mod elements;
+mod rearrangements;
 mod reductions;
 
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::Edits;
 use crate::{Options, Pass, make};
-use elements::{Space, is_cheap, leading_array, ranges};
+use elements::{Range, Space, is_cheap, ranges};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
+use rearrangements::{as_rearrangement, shape};
 
 /// Arrays of fewer elements are left as they are written.
 const LEAST_ELEMENTS: i64 = 32;
@@ -99,9 +101,9 @@ impl<'a, 'p> Expander<'a, 'p> {
         }
     }
 
-    /// Loops over the elements of `array`.
-    fn space(&mut self, array: &Place) -> Option<Space<'a, 'p>> {
-        let all = ranges(array)
+    /// Loops over these ranges.
+    fn space(&mut self, all: Vec<Range>) -> Option<Space<'a, 'p>> {
+        let all = Some(all)
             .filter(|all| !all.is_empty() && all.iter().flatten().all(|it| is_cheap(Node::Expr(it))))?;
         let count = |[first, last, step]: &[Expr; 3]| {
             (constant(last)?.checked_sub(constant(first)?)?).checked_div(constant(step)?).map(|it| it + 1)
@@ -116,11 +118,9 @@ impl<'a, 'p> Expander<'a, 'p> {
         let loops = (1..).zip(all).map(|(dim, range)| {
             let is_wide = range.iter().any(|it| it.ty == Type::I64);
             (
-                self.edits.variable(
-                    self.proc,
-                    &format!("i{dim}"),
-                    if is_wide { &Type::I64 } else { &Type::I32 },
-                ),
+                self.edits
+                    .variable(self.proc, &format!("i{dim}"), if is_wide { &Type::I64 } else { &Type::I32 })
+                    .load(),
                 range,
             )
         });
@@ -131,13 +131,14 @@ impl<'a, 'p> Expander<'a, 'p> {
         let at = stmt.location;
         let (body, space) = match &stmt.kind {
             StmtKind::Assign(Assign { target, .. }) if target.ty.is_array() => {
-                let space = self.space(target)?;
+                let space = self.space(ranges(target)?)?;
                 (self.elementwise(&space, stmt)?, space)
             }
             StmtKind::Where(arms) => {
-                let space = self.space(leading_array(arms.first()?.0.as_ref()?)?)?;
+                let space = self.space(shape(arms.first()?.0.as_ref()?)?)?;
                 (self.elementwise(&space, stmt)?, space)
             }
+            StmtKind::Eval(call) => return self.expand_elemental_call(call, at),
             StmtKind::Forall(all) => {
                 let is_plain = |it: &Stmt| matches!(&it.kind, StmtKind::Assign(assign) if assign.target.ty.is_arithmetic());
                 let [only] = &all.body.stmts[..] else { return None };
@@ -148,7 +149,7 @@ impl<'a, 'p> Expander<'a, 'p> {
                 let loops = all
                     .indices
                     .iter()
-                    .map(|(index, range)| (Place::var(&self.an.program[*index]), range.clone()));
+                    .map(|(index, range)| (Place::var(&self.an.program[*index]).load(), range.clone()));
                 let mut is_simple = is_plain(only);
                 stmt.walk(&mut |inner| inner.parts(&mut |part| is_simple &= is_cheap(part)));
                 (is_simple.then(|| vec![body])?, Space { an: self.an, loops: loops.collect() })
@@ -167,6 +168,42 @@ impl<'a, 'p> Expander<'a, 'p> {
             },
             _ => loops,
         })
+    }
+
+    /// The back end calls an elemental subroutine in element order too, unless its arguments overlap.
+    fn expand_elemental_call(&mut self, whole: &Expr, at: Location) -> Option<Vec<Stmt>> {
+        let ExprKind::Call(call) = &whole.kind else { return None };
+        let Callee::Direct(callee, _) = call.callee else { return None };
+        self.an.program.procs.get(&callee).filter(|it| it.flags.elemental)?;
+        let (mut call, mut named) = (call.clone(), vec![]);
+        Node::Expr(whole).walk(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
+                named.push(self.an.points_to.place(place))
+            }
+            Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+                named.extend(call.args.iter().map(|arg| self.an.points_to.operand(&arg.value)))
+            }
+            _ => {}
+        });
+        let written = self.an.call_touches(callee).writes.keys().copied().collect();
+        if named.iter().tuple_combinations().any(|(left, right)| left.meets(right) && left.meets(&written)) {
+            return None;
+        }
+        let array = call.args.iter().find_map(|arg| match &arg.value {
+            Operand::Reference(place) if place.ty.is_array() => ranges(place),
+            _ => None,
+        });
+        let space = self.space(array?)?;
+        for arg in &mut call.args {
+            arg.value = match &arg.value {
+                Operand::Value(value) => Operand::Value(space.expr(value)?),
+                Operand::Reference(place) => Operand::Reference(space.place(place)?),
+            };
+        }
+        Some(
+            space
+                .around(vec![Stmt::new(StmtKind::Eval(Expr::new(ExprKind::Call(call), Type::Void)), at)], at),
+        )
     }
 
     fn elementwise(&self, space: &Space, stmt: &Stmt) -> Option<Vec<Stmt>> {
@@ -194,7 +231,7 @@ impl<'a, 'p> Expander<'a, 'p> {
 
     /// Whether every use of a stored array in the statement is at the very element that is being stored.
     fn needs_no_temporary(&self, stmt: &Stmt) -> bool {
-        let (mut targets, mut used, mut callees) = (vec![], vec![], vec![]);
+        let (mut targets, mut used, mut moved, mut callees) = (vec![], vec![], vec![], vec![]);
         stmt.walk(&mut |inner| {
             if let StmtKind::Assign(assign) = &inner.kind {
                 targets.push(&assign.target);
@@ -203,6 +240,11 @@ impl<'a, 'p> Expander<'a, 'p> {
                 Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
                     used.push(&**place)
                 }
+                Node::Expr(expr) if as_rearrangement(expr).is_some() => node.walk(&mut |inner| {
+                    if let Node::Place(place) = inner {
+                        moved.extend(Some(place).filter(|it| it.ty.is_array()));
+                    }
+                }),
                 Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                     callees.extend(self.an.points_to.callees(call));
                     used.extend(call.args.iter().filter_map(|it| {
@@ -238,12 +280,16 @@ impl<'a, 'p> Expander<'a, 'p> {
             .collect();
         targets.iter().all(|target| {
             let stored = points_to.place(target);
-            let is_safe = |other: &&Place| {
-                is_in_step(target, other)
-                    || !stored.meets(&points_to.place(other))
-                    || self.are_distinct_dummies(target, other)
+            let is_apart = |other: &&Place| {
+                !stored.meets(&points_to.place(other))
+                    || allocatable_member(target)
+                        .zip(allocatable_member(other))
+                        .is_some_and(|(own, other)| own != other)
             };
-            used.iter().chain(&targets).all(is_safe) && !stored.meets(&called)
+            let is_safe = |other: &&Place| {
+                is_in_step(target, other) || is_apart(other) || self.are_distinct_dummies(target, other)
+            };
+            used.iter().chain(&targets).all(is_safe) && moved.iter().all(is_apart) && !stored.meets(&called)
         })
     }
 
@@ -267,15 +313,34 @@ impl<'a, 'p> Expander<'a, 'p> {
         let size = |[first, last, step]: [Expr; 3]| {
             (constant(&step) == Some(1)).then(|| Expr::binary(BinaryOp::Sub, last, first))
         };
-        let pairs = ranges(&assign.target)?.into_iter().zip(ranges(leading_array(&assign.value)?)?);
+        let (own, given) = (ranges(&assign.target)?, shape(&assign.value)?);
+        let is_itself = own == given;
+        let pairs = own.into_iter().zip(given);
         let tests = pairs
             .map(|(own, given)| Some(make::test(BinaryOp::Eq, size(own)?, size(given)?)))
             .collect::<Option<Vec<_>>>()?;
-        let is_itself = leading_array(&assign.value) == Some(&assign.target);
+
         Some(
             make::joined(BinaryOp::And, tests)
                 .filter(|_| !is_itself)
                 .map(|fits| [make::inquiry(Inquiry::Exists, handle), fits]),
         )
+    }
+}
+
+/// The allocatable component that holds an array of numbers. Components of different names are never one array.
+fn allocatable_member(place: &Place) -> Option<Name> {
+    match &place.kind {
+        PlaceKind::Index(array, _) => allocatable_member(array),
+        PlaceKind::Deref(pointer, _)
+            if matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }) =>
+        {
+            if let PlaceKind::Member(_, name) = pointer.as_load()?.kind {
+                Some(name)
+            } else {
+                None
+            }
+        }
+        _ => None,
     }
 }

@@ -1,11 +1,12 @@
 //! SUM, PRODUCT, MAXVAL, MINVAL, COUNT, ANY, ALL and DOT_PRODUCT over whole arrays.
 
 use super::Expander;
-use super::elements::leading_array;
+use super::rearrangements::{argument, shape};
 use crate::make;
 use pcc_dialects::ir::*;
 
-fn as_reduction(expr: &Expr) -> Option<(&str, Vec<&Expr>)> {
+/// The intrinsic's name, its arrays and its mask.
+fn as_reduction(expr: &Expr) -> Option<(&str, Vec<&Expr>, Option<&Expr>)> {
     let ExprKind::Intrinsic(call) = &expr.kind else { return None };
     let operands = match call.name.as_str() {
         "sum" | "product" | "maxval" | "minval" | "count" | "any" | "all" => 1,
@@ -14,8 +15,11 @@ fn as_reduction(expr: &Expr) -> Option<(&str, Vec<&Expr>)> {
     };
     let arrays =
         call.args.iter().map(|arg| if let Operand::Value(array) = &arg.value { Some(array) } else { None });
-    let arrays: Vec<&Expr> = arrays.collect::<Option<_>>()?;
-    (expr.ty.is_arithmetic() && arrays.len() == operands).then_some((call.name.as_str(), arrays))
+    let mask = argument(call, 2).filter(|it| it.ty.is_array());
+    let arrays: Vec<&Expr> = arrays
+        .filter(|it| !it.zip(mask).is_some_and(|(it, mask)| std::ptr::eq(it, mask)))
+        .collect::<Option<_>>()?;
+    (expr.ty.is_arithmetic() && arrays.len() == operands).then_some((call.name.as_str(), arrays, mask))
 }
 
 /// Whether a statement has a reduction, at a point where it can be evaluated first.
@@ -58,8 +62,8 @@ impl Expander<'_, '_> {
     }
 
     fn reduce(&mut self, whole: &Expr, result: &Place, at: Location) -> Option<Vec<Stmt>> {
-        let (name, arrays) = as_reduction(whole)?;
-        let space = self.space(leading_array(arrays[0])?)?;
+        let (name, arrays, mask) = as_reduction(whole)?;
+        let space = self.space(shape(arrays[0])?)?;
         let (element, so_far) = (space.expr(arrays[0])?, result.clone().load());
         let number = |value| match whole.ty {
             Type::Logical { .. } => Expr::new(ExprKind::Int(value), whole.ty.clone()),
@@ -110,6 +114,10 @@ impl Expander<'_, '_> {
                 let take = make::assign(result.clone(), element.clone(), at);
                 (start, make::branch(make::test(beats, element, so_far.clone()), vec![take], vec![], at))
             }
+        };
+        let step = match mask {
+            Some(mask) => make::branch(space.expr(mask)?, vec![step], vec![], at),
+            None => step,
         };
         Some(
             [make::assign(result.clone(), start, at)]
