@@ -85,14 +85,15 @@ impl<'p> Analysis<'p> {
             }
             groups.extend(self.roles(&iterations, accesses));
         }
-        if self.isl.finish_loop() && groups.iter().any(|it| matches!(it.role, Role::Carried(_))) {
-            verdict.blockers.push(Why::TooComplex.at(stmt.location));
-            return Judgement { verdict, body: None };
-        }
+
         self.demote_lone_companions(stmt, &mut groups);
         let mut body = Body { iterations, groups, switches: vec![] };
         for group in &body.groups {
             self.describe(proc, stmt, &body.iterations, group, &mut verdict);
+        }
+        if self.isl.finish_loop() && !verdict.blockers.is_empty() {
+            let blockers = vec![Why::TooComplex.at(stmt.location)];
+            return Judgement { verdict: Verdict { blockers, ..Verdict::default() }, body: None };
         }
         let is_wavefront = is_complete && is_wavefront(&body, &verdict);
         if verdict.blockers.is_empty() || is_complete {
