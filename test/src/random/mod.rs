@@ -53,8 +53,10 @@ impl Batch {
         let mut rng = Rng::with_seed(seed);
         let languages = [Language::C, Language::Free, Language::C, Language::Fixed, Language::Free];
         let language = language.unwrap_or(languages[seed as usize % languages.len()]);
-        let mode = match rng.u32(..10) {
+        let mode = match rng.u32(..16) {
             0 => "--parallelize=profitable",
+            3 => "--parallelize=always --distribution=per-loop",
+            4 => "--parallelize=always --distribution=replicated",
             1 => "--parallelize=always --fp-model=strict",
             2 => "--parallelize=always --print=ir",
             _ => "--parallelize=always",

@@ -159,6 +159,9 @@ pub enum Stmt {
     /// None of the statements of its body can be dropped.
     While(u32, Expr, Vec<Stmt>),
     If(Expr, Block, Block),
+    /// The arms for 0, for 1 or 2, and for all else.
+    Switch(Expr, [Block; 3]),
+    Return,
     /// Goes to the next iteration of the loop with this label.
     Cycle(u32),
     Exit(u32),

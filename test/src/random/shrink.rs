@@ -46,6 +46,7 @@ fn find_within<'a>(statements: &'a mut [Stmt], skip: &mut usize) -> Option<&'a m
     statements.iter_mut().find_map(|statement| match statement {
         Stmt::For(.., body) | Stmt::Optional(body) | Stmt::Forall { body, .. } => find(body, skip),
         Stmt::If(_, yes, no) | Stmt::Where(_, yes, no) => find(yes, skip).or_else(|| find(no, skip)),
+        Stmt::Switch(_, arms) => arms.iter_mut().find_map(|arm| find(arm, skip)),
         Stmt::Group(inner) | Stmt::While(.., inner) => find_within(inner, skip),
         _ => None,
     })

@@ -138,6 +138,16 @@ fn statement(text: &mut Text, stmt: &Stmt) {
             }
             text.close("}");
         }
+        Stmt::Switch(selector, arms) => {
+            text.open(format!("switch ({}) {{", expr(selector)));
+            for (case, arm) in ["case 0:", "case 1: case 2:", "default:"].into_iter().zip(arms) {
+                text.reopen(case);
+                block(text, arm);
+                text.line("break;");
+            }
+            text.close("}");
+        }
+        Stmt::Return => text.line("return;"),
         Stmt::Cycle(label) => jump(text, *label, cycle_label(*label), "continue;"),
         Stmt::Exit(label) => jump(text, *label, exit_label(*label), "break;"),
         Stmt::Call(name, arguments) => text.line(format!("{name}({});", list(arguments, expr))),

@@ -191,6 +191,15 @@ impl Writer {
                     if *is_do_concurrent { ("do concurrent", "do") } else { ("forall", "forall") };
                 self.construct(format!("{opening} ({ranges}{mask})"), body, &[], kind);
             }
+            Stmt::Switch(selector, arms) => {
+                self.text.open(format!("select case ({})", self.expr(selector)));
+                for (case, arm) in ["case (0)", "case (1:2)", "case default"].into_iter().zip(arms) {
+                    self.text.reopen(case);
+                    self.block(arm);
+                }
+                self.text.close("end select");
+            }
+            Stmt::Return => self.text.line("return"),
             Stmt::Cycle(label) => self.jump(*label, cycle_label(*label), "cycle"),
             Stmt::Exit(label) => self.jump(*label, exit_label(*label), "exit"),
             Stmt::Call(name, arguments) => self.text.line(format!("call {name}({})", self.exprs(arguments))),

@@ -236,11 +236,16 @@ impl Generator {
                 self.bring_to_life(&scratch, &mut body, &mut ending);
                 self.scope.arrays.push(scratch);
             }
+            self.scope.may_return = !has_result && ending.is_empty();
+            if self.scope.may_return && self.chance(10) {
+                work.push(Stmt::If(self.condition(), vec![Stmt::Return], Vec::new()));
+            }
             for _ in 0..self.between(1..=2) {
                 work.extend(match self.rng.u32(..10) {
                     0 | 1 if self.scope.call_depth < 2 => self.call(),
                     2 => self.reduction(),
                     3 | 4 => self.bulk_operation(),
+                    5 => self.pointer_walk().or_else(|| self.counting_nest()),
                     _ => self.nest(),
                 });
             }

@@ -7,6 +7,7 @@
 
 mod array_syntax;
 mod calls;
+mod inductions;
 mod nests;
 mod reductions;
 mod steps;
@@ -52,6 +53,8 @@ struct Scope {
     /// The extents of the array expression that is being made.
     shape: Option<Vec<i64>>,
     forbids_calls: bool,
+    /// Whether the procedure has nothing to free and no result to set.
+    may_return: bool,
     call_depth: usize,
 }
 
@@ -61,6 +64,8 @@ struct Generator {
     /// The type of most arrays, so that arguments find a match.
     usual_type: Type,
     serial_number: u32,
+    /// A global flag that is never set, though no compiler can know that.
+    debug: Option<Var>,
     program: Program,
     callees: Vec<calls::Callee>,
     procedure: Procedure,
@@ -74,6 +79,7 @@ pub fn program(seed: u64, language: Language, suffix: String, is_main: bool) -> 
         language,
         usual_type: Type::Int,
         serial_number: 0,
+        debug: None,
         program: Program { suffix, globals: vec![], procedures: vec![], entries: vec![], main: None },
         callees: Vec::new(),
         procedure: Procedure::default(),

@@ -69,12 +69,17 @@ impl Generator {
             let (header, subscript) = it.header(&array.dimensions[order[0]], false);
             subscripts[order[0]] = subscript;
             it.counted(header, |it| {
+                let derived = if it.chance(8) { it.derived_index() } else { None };
                 let mut block = it.preparations();
                 match &order[1..] {
                     [] => block.extend(body(it, subscripts)),
                     inner => block.push(it.loops_in_order(array, inner, subscripts, body)),
                 }
-                block
+                // The index must be set for as long as anything uses it.
+                match derived {
+                    Some(derived) => vec![Stmt::Group(vec![derived, Stmt::Optional(block)])],
+                    None => block,
+                }
             })
         })
     }
@@ -89,6 +94,21 @@ impl Generator {
                 let label = if self.chance(75) { loops[loops.len() - 1] } else { self.pick(&loops) };
                 let jump = if self.chance(70) { Stmt::Cycle(label) } else { Stmt::Exit(label) };
                 Some(Stmt::If(self.condition(), vec![jump], Vec::new()))
+            }
+            26..30 => self.debug.clone().map(|debug| {
+                let print = Stmt::Print(self.number(), vec![self.datum(Type::Int)]);
+                Stmt::If((&debug).into(), vec![print], Vec::new())
+            }),
+            30 if self.scope.call_depth == 0 => {
+                let is_rare = self.datum(Type::Int).apply(Op::Less, 15);
+                Some(Stmt::If(
+                    is_rare,
+                    vec![Stmt::Print(self.number(), vec![self.datum(Type::Int)])],
+                    Vec::new(),
+                ))
+            }
+            31..34 if self.scope.may_return => {
+                Some(Stmt::If(self.condition(), vec![Stmt::Return], Vec::new()))
             }
             _ => None,
         };
@@ -168,6 +188,7 @@ impl Generator {
                 let test = self.test_of(Expr::load(place.clone(), Type::Int));
                 self.bounded_while(test, |it| vec![it.store(place)])
             }
+            36..40 => self.switch(|it| vec![it.store(place.clone())]),
             _ => self.store(place),
         }
     }

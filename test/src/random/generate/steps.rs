@@ -52,7 +52,10 @@ impl Generator {
     fn step(&mut self) -> Option<Stmt> {
         let may_repeat = self.scope.indices.is_empty();
         match self.rng.u32(..100) {
-            0..28 => self.nest(),
+            0..20 => self.nest(),
+            20..25 => self.counting_nest(),
+            25..27 => self.pointer_walk(),
+            27 => Some(self.switch(|it| it.steps(1..=1))),
             28..39 => self.reduction(),
             39..42 => self.array_reduction(),
             42..55 => self.call(),
@@ -64,7 +67,7 @@ impl Generator {
                 self.store(element)
             }),
             79..84 => self.rebind(),
-            84..87 => self.final_index(),
+            84..87 => self.final_indices(),
             87..90 => Some(self.branch(|it| it.steps(1..=2))),
             90..93 if may_repeat => {
                 let condition = self.condition();
@@ -94,15 +97,20 @@ impl Generator {
             _ => None,
         };
         values.extend(left.map(|var| Expr::load(self.element(&var), Type::Int)));
+        if self.language != Language::C && self.chance(25) {
+            let (array, length) = (self.source()?, self.between(1..=5));
+            values.extend(self.section(&array, &[length]).map(|section| Expr::load(section, Type::Int)));
+        }
         Some(Stmt::Print(self.number(), values))
     }
 
-    /// Prints the value with which a nest leaves its index.
-    fn final_index(&mut self) -> Option<Stmt> {
-        let nest = self.nest()?;
-        let Stmt::For(_, Header { index, .. }, _) = &nest else { return None };
-        let print = (index.ty == Type::Int).then(|| Stmt::Print(self.number(), vec![index.into()]));
-        Some(Stmt::Group(vec![nest, print?]))
+    /// Prints the values with which a nest leaves its indices, even those of loops that it never reaches.
+    fn final_indices(&mut self) -> Option<Stmt> {
+        let indices = self.scoped(|it| [(); 3].map(|()| it.new_index(Type::Int, 0, 0)));
+        let mut group: Vec<_> = indices.iter().map(|index| Stmt::Assign(index.into(), 77.into())).collect();
+        group.push(self.nest()?);
+        group.push(Stmt::Print(self.number(), indices.iter().map(Expr::from).collect()));
+        Some(Stmt::Group(group))
     }
 
     /// Gives a name other storage: swaps two arrays, moves a pointer, or allocates anew.

@@ -81,6 +81,13 @@ impl Generator {
         }
     }
 
+    /// Three arms, of which the last is the default and may be empty.
+    pub(super) fn switch(&mut self, mut arm: impl FnMut(&mut Self) -> Block) -> Stmt {
+        let selector = self.operand(Type::Int).apply(Op::Mod, 4);
+        let default = if self.chance(50) { self.scoped(&mut arm) } else { Vec::new() };
+        Stmt::Switch(selector, [self.scoped(&mut arm), self.scoped(arm), default])
+    }
+
     /// A branch that tests the data, or an index. In that case subscripts may rely on the test.
     pub(super) fn branch(&mut self, mut arm: impl FnMut(&mut Self) -> Block) -> Stmt {
         let mut narrowed = self.scope.indices.clone();

@@ -13,6 +13,9 @@ impl Generator {
             body.push(Stmt::Assign((&size).into(), Expr::HiddenZero + value));
             self.scope.sizes.push((size, value));
         }
+        let debug = self.declare("debug", Type::Logical, true);
+        body.push(Stmt::Assign((&debug).into(), Expr::HiddenZero.apply(Op::Greater, 0)));
+        self.debug = Some(debug);
         self.add_entry("start", Procedure { body, ..Procedure::default() });
     }
 
