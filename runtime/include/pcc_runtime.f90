@@ -22,7 +22,10 @@ module pcc_runtime
 
   integer(c_int), parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
     pcc_or = 6, pcc_eqv = 7, pcc_neqv = 8, pcc_bit_and = 9, pcc_bit_or = 10, pcc_bit_xor = 11, &
-    pcc_with = 12, pcc_final = 13, pcc_carry = 14
+    pcc_with = 12, pcc_final = 13, pcc_carry = 14, pcc_restart = 15
+
+  ! The bytes from the current array's first element to where its sections count from.
+  integer(wide) :: origin = 0
 
   type, bind(c) :: pcc_axis
     integer(wide) :: kind, stride, a, lo, b, hi, by
@@ -273,9 +276,18 @@ contains
     call reads_family(whole(family))
   end subroutine
 
-  subroutine pcc_array(address, family)
+  ! With the array's lower bounds, sections count in its own subscripts rather than from 0.
+  subroutine pcc_array(address, family, lower)
     type(*), target :: address(..)
     class(*), intent(in) :: family
+    integer(wide), intent(in), optional :: lower(:)
+    integer :: dim
+    origin = 0
+    if (present(lower)) then
+      do dim = 1, size(lower)
+        origin = origin - lower(dim)*pcc_stride(address, dim)
+      end do
+    end if
     call begin_group(start_of(address), whole(family), 0_c_int)
   end subroutine
 
@@ -307,9 +319,10 @@ contains
     integer(c_int), intent(in) :: access
     class(*), intent(in) :: bytes
     type(pcc_axis), intent(in), optional :: x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15
-    type(pcc_axis) :: axes(15)
+    type(pcc_axis) :: axes(16)
     integer(wide) :: count
     count = 0
+    if (origin /= 0) call add(pcc_at(origin))
     call add(x1); call add(x2); call add(x3); call add(x4); call add(x5)
     call add(x6); call add(x7); call add(x8); call add(x9); call add(x10)
     call add(x11); call add(x12); call add(x13); call add(x14); call add(x15)

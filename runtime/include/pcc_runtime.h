@@ -113,7 +113,9 @@ enum {
   pcc_bit_xor,
   pcc_with,  /* from the block that won the closest pcc_min or pcc_max put before; ties go to the earliest */
   pcc_final, /* from the block of the last iteration */
-  pcc_carry  /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
+  pcc_carry, /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
+  /* Prepared, a real becomes a NaN. Put, a flag: where it is set, the next value replaces earlier blocks'. */
+  pcc_restart
 };
 
 /* Before the loop. On all blocks but the first: the identity for sum, product, eqv, neqv and bit_xor, and

@@ -53,6 +53,11 @@ pub enum Combiner {
     Carry,
     /// Not combined but computed: each iteration adds `count` to it.
     Induction,
+    /// `m = m < x ? m : x` and its twin, which take a NaN and drop it at the next value, with all before it.
+    ForgetfulMin,
+    ForgetfulMax,
+    /// A flag: in the blocks where it is set, the result after it forgets the blocks before.
+    Restart,
 }
 
 /// One transfer of an array, as the distribution predicts it. The directory decides what really moves.

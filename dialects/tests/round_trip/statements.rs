@@ -242,8 +242,26 @@ impl Random {
 
     fn mpi(&mut self) -> MpiOp {
         use Combiner::*;
-        let all =
-            [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Last, Carry, Induction];
+        let all = [
+            Sum,
+            Product,
+            Min,
+            Max,
+            And,
+            Or,
+            Eqv,
+            Neqv,
+            BitAnd,
+            BitOr,
+            BitXor,
+            With,
+            Last,
+            Carry,
+            Induction,
+            ForgetfulMin,
+            ForgetfulMax,
+            Restart,
+        ];
         match self.rng.u32(..6) {
             0 => MpiOp::Init { alone: self.maybe(Self::reason) },
             1 => MpiOp::Allreduce { op: self.pick(&all), place: self.place(), count: self.maybe(Self::expr) },

@@ -14,6 +14,9 @@ use rustc_hash::FxHashSet;
 /// The size assumed of what cannot be evaluated, in an estimate of work.
 const GUESSED_SIZE: i64 = 64;
 
+/// What the runtime takes, less one for a Fortran array's origin.
+const MOST_AXES: usize = 14;
+
 pub struct Describer<'a, 'p> {
     pub an: &'a Analysis<'p>,
     pub proc: &'p Proc,
@@ -181,7 +184,7 @@ impl<'a, 'p> Describer<'a, 'p> {
         };
         let sides = (offset != 0).then(|| Side::Offset(offset.into())).into_iter().chain(block.sides);
         let axes: Vec<Axis> = sides.map(axis).collect::<Option<_>>()?;
-        (axes.len() <= 15).then(|| Section {
+        (axes.len() <= MOST_AXES).then(|| Section {
             effect: block.effect,
             bytes: Some(Expr::int(block.bytes as i64)),
             axes,

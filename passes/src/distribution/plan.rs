@@ -19,8 +19,8 @@ pub struct Plan<'p> {
     pub results: Vec<MpiOp>,
     pub work: Option<[Expr; 2]>,
     pub keeps_index: bool,
-    /// The scalars that only some iterations set, each with the statements that do.
-    pub conditional: Vec<(Place, Vec<&'p Stmt>)>,
+    /// The results that can be combined only if the statements that set them keep a record.
+    pub tracked: Vec<(Combiner, Place, Vec<&'p Stmt>)>,
 }
 
 impl Plan<'_> {
@@ -184,15 +184,9 @@ impl Planner<'_, '_> {
                 group,
                 if body.is_some() { Combiner::Carry } else { Combiner::Last },
             ),
-            Role::Private { .. } if let Some(writers) = an.plain_writers(self.stmt, group) => {
-                let Some(MpiOp::Allreduce { place, .. }) =
-                    results::scalar(self.describer, group, Combiner::With)
-                else {
-                    return Err(Why::NotNameable(name));
-                };
-                self.read(name, vec![Access { writes: false, ..group.accesses[0].clone() }]);
-                self.plan.conditional.push((place, writers));
-                return Ok(());
+            Role::Private { .. } if group.cell().is_some() => return self.track(group, Combiner::With, name),
+            Role::Reduction(op @ (Combiner::ForgetfulMin | Combiner::ForgetfulMax)) if !is_in_order => {
+                return self.track(group, *op, name);
             }
             Role::Reduction(Combiner::Sum | Combiner::Product)
                 if strict && !is_in_order && group.accesses[0].ty.is_floating() =>
@@ -214,6 +208,16 @@ impl Planner<'_, '_> {
         let context = before.context[..usize::from(body.is_some())].into();
         self.read(name, vec![Access { writes: false, context, ..before }]);
         self.plan.results.extend(result);
+        Ok(())
+    }
+
+    fn track(&mut self, group: &Group, op: Combiner, name: Name) -> Result<(), Why> {
+        let found = (results::scalar(self.describer, group, op), self.an.plain_writers(self.stmt, group));
+        let (Some(MpiOp::Allreduce { place, .. }), Some(writers)) = found else {
+            return Err(Why::CarriedScalar(name));
+        };
+        self.read(name, vec![Access { writes: false, ..group.accesses[0].clone() }]);
+        self.plan.tracked.push((op, place, writers));
         Ok(())
     }
 

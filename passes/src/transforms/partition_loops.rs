@@ -59,10 +59,20 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     for Planned { proc, stmt, placement, accesses, index, plan } in planned {
         let at = stmt.location;
         let setup = Block::of(plan.described(&Describer::new(&an, proc, &accesses, index), &families, at));
-        let latest = (1..).zip(plan.conditional).flat_map(|(number, (place, writers))| {
-            track_latest(&an, proc, stmt, number, place, &writers, &mut edits)
-        });
-        let results = Block::of(plan.results.into_iter().chain(latest).map(|op| make::mpi(op, at)).collect());
+        let mut results = plan.results;
+        for (number, (op, place, writers)) in (1..).zip(plan.tracked) {
+            let record = edits.variable(proc, &format!("record{number}"), &Type::I64);
+            let how = match op {
+                Combiner::With => record_iteration(&an, stmt, &record, &writers, &mut edits),
+                _ => record_nans(stmt, &record, &place, &writers, &mut edits),
+            };
+            results.extend([(how, record), (op, place)].map(|(op, place)| MpiOp::Allreduce {
+                op,
+                place,
+                count: None,
+            }));
+        }
+        let results = Block::of(results.into_iter().map(|op| make::mpi(op, at)).collect());
         let (order, keeps_index) = (placement.order, plan.keeps_index);
         let on = (order != Order::Owner).then_some((placement.template, placement.offset));
         let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
@@ -78,34 +88,39 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     Ok(())
 }
 
-/// Makes each statement that sets `place` record its iteration, so that the latest value can be picked.
-fn track_latest(
+/// Makes each writer record its iteration, and says how the latest is picked.
+fn record_iteration(
     an: &Analysis,
-    proc: &Proc,
     stmt: &Stmt,
-    number: u32,
-    place: Place,
+    record: &Place,
     writers: &[&Stmt],
     edits: &mut Edits,
-) -> Vec<MpiOp> {
-    let StmtKind::For(counted) = &stmt.kind else { return vec![] };
-    let when = edits.variable(proc, &format!("when{number}"), &Type::I64);
+) -> Combiner {
+    let StmtKind::For(counted) = &stmt.kind else { return Combiner::Max };
     let (latest, never) = if constant(&counted.step) > Some(0) {
         (Combiner::Max, -i64::MAX)
     } else {
         (Combiner::Min, i64::MAX)
     };
-    edits.before(stmt, [make::assign(when.clone(), Expr::int(never), stmt.location)]);
+    edits.before(stmt, [make::assign(record.clone(), Expr::int(never), stmt.location)]);
     for writer in writers {
         edits.before(
             writer,
-            [make::assign(when.clone(), Place::var(&an.program[counted.index]).load(), writer.location)],
+            [make::assign(record.clone(), Place::var(&an.program[counted.index]).load(), writer.location)],
         );
     }
-    vec![
-        MpiOp::Allreduce { op: latest, place: when, count: None },
-        MpiOp::Allreduce { op: Combiner::With, place, count: None },
-    ]
+    latest
+}
+
+/// Makes each writer record that it has stored a NaN.
+fn record_nans(stmt: &Stmt, record: &Place, place: &Place, writers: &[&Stmt], edits: &mut Edits) -> Combiner {
+    let set = |value, at| make::assign(record.clone(), Expr::int(value), at);
+    edits.before(stmt, [set(0, stmt.location)]);
+    for writer in writers {
+        let is_nan = make::test(BinaryOp::Ne, place.clone().load(), place.clone().load());
+        edits.after(writer, [make::branch(is_nan, vec![set(1, writer.location)], vec![], writer.location)]);
+    }
+    Combiner::Restart
 }
 
 /// The outermost loops with a placement that are not partitioned yet.

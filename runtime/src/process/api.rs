@@ -95,8 +95,8 @@ export! {
     }
     fn pcc_recall() {
         together(|runtime| {
-            runtime.runner = Runner::Recall;
-            runtime.planner.begin_code();
+            let site = c"recall";
+unsafe { runtime.begin_code(site.as_ptr(), site.count_bytes() as i64, Runner::Recall) };
             runtime.planner.description.refuted = true;
             runtime.carry_out_description();
         });

@@ -3,7 +3,8 @@
 
 use super::api::export;
 use super::libc::{self, File, c_int, intercept};
-use super::{Runtime, bytes_at, has_company, together, with_runtime};
+use super::pages::{self, LARGE, zero};
+use super::{Runtime, bytes_at, has_company, rows, together, with_runtime};
 use crate::planner::HEAP_PADDING;
 use std::alloc::{GlobalAlloc, Layout};
 
@@ -33,10 +34,6 @@ unsafe impl GlobalAlloc for Unwrapped {
     }
 }
 
-/// From this size on, a block is zeroed by giving its pages back, so that a rank pays only for those it uses.
-const LARGE: usize = 128 << 10;
-const MADV_DONTNEED: c_int = 4;
-
 unsafe extern "C" {
     fn __real_calloc(count: usize, size: usize) -> *mut u8;
     fn __real_realloc(block: *mut u8, size: usize) -> *mut u8;
@@ -47,25 +44,11 @@ fn padded(size: usize) -> usize {
     size.saturating_add(HEAP_PADDING)
 }
 
-fn zero(bytes: &mut [u8]) {
-    if bytes.len() < LARGE {
-        return bytes.fill(0);
-    }
-    let page = libc::getpagesize() as usize;
-    let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(page));
-    let (pages, tail) = rest.split_at_mut(rest.len() / page * page);
-    if unsafe { libc::madvise(pages.as_mut_ptr().cast(), pages.len(), MADV_DONTNEED) } != 0 {
-        pages.fill(0);
-    }
-    head.fill(0);
-    tail.fill(0);
-}
-
 fn register(block: *mut u8, size: usize) -> *mut u8 {
     if !block.is_null() {
         together(|runtime| {
             runtime.planner.objects.add_heap(block as usize, size);
-            super::pages::note_allocation(block as usize, size);
+            pages::note_allocation(block as usize, size);
         });
     }
     block
@@ -91,6 +74,11 @@ unsafe fn allocate_with(size: usize, allocate: impl FnOnce(usize) -> *mut u8) ->
 }
 
 fn allocate(size: usize) -> *mut u8 {
+    if let Some(block) =
+        Some(size).filter(|size| rows::SIZES.contains(size)).and_then(|size| rows::allocate(padded(size)))
+    {
+        return register(block, size);
+    }
     // calloc knows when pages are fresh, but for small blocks it is slower than malloc.
     if size >= LARGE && has_company() {
         return register(unsafe { __real_calloc(padded(size), 1) }, size);
@@ -100,13 +88,27 @@ fn allocate(size: usize) -> *mut u8 {
 
 /// # Safety
 /// As for `realloc`.
+unsafe fn resize(block: *mut u8, size: usize) -> *mut u8 {
+    let Some(old_size) = rows::size_of(block) else { return unsafe { __real_realloc(block, size) } };
+    let moved = if size == 0 { std::ptr::null_mut() } else { unsafe { __real_malloc(size) } };
+    if !moved.is_null() {
+        unsafe { moved.copy_from(block, size.min(old_size)) };
+    }
+    if !moved.is_null() || size == 0 {
+        rows::free(block);
+    }
+    moved
+}
+
+/// # Safety
+/// As for `realloc`.
 unsafe fn reallocate(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         return allocate(size);
     }
     let known = with_runtime(|runtime| runtime.planner.objects.remove_heap(block as usize));
-    let Some(known) = known.filter(|_| size > 0) else { return unsafe { __real_realloc(block, size) } };
-    let moved = unsafe { __real_realloc(block, padded(size)) };
+    let Some(known) = known.filter(|_| size > 0) else { return unsafe { resize(block, size) } };
+    let moved = unsafe { resize(block, padded(size)) };
     let Some((old_size, directory)) = known else { return register(moved, size) };
     let (block, size) = if moved.is_null() { (block, old_size) } else { (moved, size) };
     zero(unsafe { bytes_at(block.wrapping_add(old_size), size.saturating_sub(old_size)) });
@@ -120,6 +122,10 @@ fn read_line(
     size: &mut usize,
     read: impl FnOnce(&mut *mut u8, &mut usize) -> isize,
 ) -> isize {
+    if rows::size_of(*line).is_some() {
+        forget(*line);
+        *line = unsafe { resize(*line, *size) };
+    }
     let (old_line, old_size) = (*line, *size);
     let length = read(line, size);
     if *size != old_size {
@@ -144,15 +150,18 @@ intercept! {
     [calloc](count: usize, size: usize) -> *mut u8 = |real| {
         if has_company() { allocate(count.saturating_mul(size)) } else { real(count, size) }
     };
-    [realloc](block: *mut u8, size: usize) -> *mut u8 = |real| {
-        if has_company() { reallocate(block, size) } else { real(block, size) }
+    [realloc](block: *mut u8, size: usize) -> *mut u8 = |_real| {
+        if has_company() { reallocate(block, size) } else { resize(block, size) }
     };
-    [reallocarray](block: *mut u8, count: usize, size: usize) -> *mut u8 = |real| {
-        if has_company() { reallocate(block, count.saturating_mul(size)) } else { real(block, count, size) }
+    [reallocarray](block: *mut u8, count: usize, size: usize) -> *mut u8 = |_real| {
+        let size = count.saturating_mul(size);
+        if has_company() { reallocate(block, size) } else { resize(block, size) }
     };
     [free](block: *mut u8) -> () = |real| {
         forget(block);
-        real(block);
+        if !rows::free(block) {
+            real(block);
+        }
     };
     [aligned_alloc memalign](alignment: usize, size: usize) -> *mut u8 = |real| {
         allocate_with(size, |size| real(alignment, size))

@@ -16,6 +16,7 @@ mod number;
 mod pages;
 mod region;
 mod results;
+mod rows;
 mod sites;
 mod streams;
 mod system;

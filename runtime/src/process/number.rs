@@ -19,12 +19,13 @@ pub enum Op {
     With,
     Final,
     Carry,
+    Restart,
 }
 
 impl Op {
     pub fn from_code(code: i64) -> Self {
         use Op::*;
-        [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Final, Carry]
+        [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Final, Carry, Restart]
             [code as usize - 1]
     }
 }
@@ -61,6 +62,8 @@ impl Type {
         match op {
             Op::Sum | Op::Product | Op::Eqv | Op::Neqv => (self.arithmetic().0)(op, values),
             Op::BitXor => values.fill(0),
+            // As a real of any size, this is a NaN.
+            Op::Restart => values.fill(0xff),
             _ => {}
         }
     }
@@ -73,7 +76,7 @@ impl Type {
             Op::BitAnd => bitwise(|a, b| a & b),
             Op::BitOr => bitwise(|a, b| a | b),
             Op::BitXor => bitwise(|a, b| a ^ b),
-            Op::With | Op::Final | Op::Carry => values.copy_from_slice(later),
+            Op::With | Op::Final | Op::Carry | Op::Restart => values.copy_from_slice(later),
             Op::Sum if self.class == Class::Logical => return self.fold(Op::Or, values, later),
             _ => return (self.arithmetic().1)(op, values, later),
         }

@@ -129,10 +129,12 @@ impl Results {
         let of_rank = |rank: Rank| &self.all[rank * length..][..length];
         self.mine.copy_from_slice(of_rank(order[0]));
         for later in order[1..].iter().map(|&rank| of_rank(rank)) {
-            let mut wins = false;
+            let (mut wins, mut restarts) = (false, false);
             for Entry { values: Values { op, element, .. }, range, .. } in &self.entries {
-                if *op != Op::With || wins {
-                    let changed = element.fold(*op, &mut self.mine[range.clone()], &later[range.clone()]);
+                let op = if restarts { Op::Final } else { *op };
+                restarts = op == Op::Restart && later[range.clone()].iter().any(|byte| *byte != 0);
+                if op != Op::With || wins {
+                    let changed = element.fold(op, &mut self.mine[range.clone()], &later[range.clone()]);
                     wins = if matches!(op, Op::Min | Op::Max) { changed } else { wins };
                 }
             }

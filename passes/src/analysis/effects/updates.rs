@@ -137,10 +137,13 @@ fn folded<'e>(target: &Place, value: &'e Expr) -> Option<(Combiner, Vec<&'e Expr
             let (candidate, flips) = if loads(otherwise, target) { (then, false) } else { (otherwise, true) };
             let (combiner, _) =
                 compares(condition, candidate, target).filter(|_| !flips || loads(then, target))?;
-            // `best > x ? best : x` takes a NaN and then drops it again, which no split reproduces.
-            let is_sound = (!flips || !target.ty.is_floating()) && !changes_state(Node::Expr(candidate));
-            let is_max = (combiner == Combiner::Max) != flips;
-            return is_sound.then(|| (if is_max { Combiner::Max } else { Combiner::Min }, vec![candidate]));
+            let combiner = match ((combiner == Combiner::Max) != flips, flips && target.ty.is_floating()) {
+                (true, false) => Combiner::Max,
+                (false, false) => Combiner::Min,
+                (true, true) => Combiner::ForgetfulMax,
+                (false, true) => Combiner::ForgetfulMin,
+            };
+            return (!changes_state(Node::Expr(candidate))).then(|| (combiner, vec![candidate]));
         }
         _ => return None,
     };

@@ -85,7 +85,8 @@ impl<'a, 'p> Search<'a, 'p> {
             (0..ranks.values().max().map_or(1, |most| most.saturating_sub(1).clamp(1, 3))).map(|dim| {
                 let dims =
                     ranks.iter().map(|(array, rank)| (*array, dim.min(rank.saturating_sub(2)))).collect();
-                self.choose(&Trial::after(&self.choose(&Trial { dims, written: written.clone() })))
+                let first = self.choose(&Trial { dims, written: written.clone() });
+                (0..2).fold(first, |chosen, _| self.choose(&Trial::after(&chosen)))
             });
         seeds.reduce(|best, next| if next.cost < 0.9 * best.cost { next } else { best }).unwrap_or(free)
     }
@@ -189,7 +190,14 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let mut inner = inner();
         let divided: f64 = inner.choices.iter().map(|it| it.runs * it.nest.work).sum();
-        let mut rest = (runs * nest.work - divided).max(0.0);
+        // Estimates differ between levels, but a perfect nest has no work outside its inner loop.
+        let is_perfect = stmt
+            .blocks()
+            .iter()
+            .flat_map(|it| &it.stmts)
+            .exactly_one()
+            .is_ok_and(|it| it.loop_facts().is_some());
+        let mut rest = if is_perfect && divided > 0.0 { 0.0 } else { (runs * nest.work - divided).max(0.0) };
         // What the calls in a short loop do is most likely loops that can be divided better.
         if !inner.calls.is_empty() && !is_ideal && nest.work > 1e4 * nest.trips && nest.trips < RANKS {
             rest /= RANKS;

@@ -16,11 +16,14 @@ pub struct Sizes<'a, 'p> {
     constants: FxHashMap<VarId, Option<i64>>,
     /// The parameters that some call gives the index of a loop.
     sweeping: FxHashSet<VarId>,
+    /// The variables that loops start from more often than they end at.
+    starts: FxHashSet<VarId>,
 }
 
 impl<'a, 'p> Sizes<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
-        let mut this = Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default() };
+        let mut this =
+            Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default(), starts: starts(an) };
         for proc in an.calls.top_down() {
             for (position, param) in
                 (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer())
@@ -91,6 +94,11 @@ impl<'a, 'p> Sizes<'a, 'p> {
     fn atom(&self, atom: Atom, context: &[Frame]) -> f64 {
         match &*self.an.symbols.meaning(atom) {
             Meaning::Input(Expr { kind: ExprKind::Inquiry(Inquiry::Lower(_), _), .. }) => 1.0,
+            Meaning::Input(expr)
+                if expr.as_load().and_then(Place::as_var).is_some_and(|var| self.starts.contains(&var)) =>
+            {
+                1.0
+            }
             Meaning::Input(expr) => expr
                 .as_load()
                 .and_then(Place::as_var)
@@ -114,4 +122,20 @@ impl<'a, 'p> Sizes<'a, 'p> {
             },
         }
     }
+}
+
+fn starts(an: &Analysis) -> FxHashSet<VarId> {
+    let mut balance: FxHashMap<VarId, i64> = FxHashMap::default();
+    for proc in an.program.procs.values() {
+        proc.body.walk(&mut |stmt| {
+            let StmtKind::For(counted) = &stmt.kind else { return };
+            let upward = constant(&counted.step).map_or(1, i64::signum);
+            for (bound, weight) in [(&counted.first, upward), (&counted.limit, -upward)] {
+                if let Some(var) = bound.as_load().and_then(Place::as_var) {
+                    *balance.entry(an.overlays.twin(var)).or_default() += weight;
+                }
+            }
+        });
+    }
+    balance.into_iter().filter(|(_, count)| *count > 0).map(|(var, _)| var).collect()
 }

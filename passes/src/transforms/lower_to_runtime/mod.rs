@@ -1,0 +1,193 @@
+//! Turns the `dist` and `mpi` dialects into calls of the runtime library, which the printer can print.
+//!
+//! `runtime/include/pcc_runtime.h` documents the calls. A partition becomes:
+//!
+//! ```text
+//! if (pcc_loop("heat.f90:12", 2, n, 1, work)) then     ! describe, plan and exchange
+//!   ...
+//!   call pcc_divide()
+//! end if
+//! do i = pcc_first(), pcc_last() ...
+//! call pcc_end()                                        ! combine results
+//! ```
+
+mod footprints;
+mod partitions;
+
+use crate::analysis::control::constant;
+use crate::analysis::symbolic::widened;
+use crate::edits::Edits;
+use crate::{Options, Pass, make};
+use footprints::describe;
+use partitions::cleared_array;
+use pcc_dialects::ir::*;
+
+pub const PASS: Pass = Pass {
+    name: "lower-to-runtime",
+    summary: "Replaces partitions, needs and transfers by calls of the runtime library.",
+    options: &[],
+    run,
+};
+
+struct Lowering<'a> {
+    program: &'a Program,
+    proc: &'a Proc,
+    edits: &'a mut Edits,
+    /// The automatic Fortran arrays that must be released on the way out.
+    entered: Vec<Operand>,
+}
+
+fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
+    let mut edits = Edits::default();
+    let mut bodies = vec![];
+    for proc in program.procs.values() {
+        let mut is_parallel = false;
+        proc.body.walk(&mut |stmt| is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_)));
+        if is_parallel {
+            let mut lowering = Lowering { program, proc, edits: &mut edits, entered: vec![] };
+            let mut body = lowering.block(proc.body.clone())?;
+            if !matches!(body.stmts.last(), Some(Stmt { kind: StmtKind::Return(_), .. })) {
+                body.stmts.extend(lowering.leave(proc.location));
+            }
+            bodies.push((proc.id, body));
+        }
+    }
+    for (proc, body) in bodies {
+        program.procs[&proc].body = body;
+    }
+    edits.apply(program);
+    Ok(())
+}
+
+fn value(expr: Expr) -> Operand {
+    Operand::Value(expr)
+}
+
+fn int(number: impl Into<i64>) -> Operand {
+    value(Expr::int(number.into()))
+}
+
+fn function(name: &str, args: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
+    let call =
+        Call { callee: Callee::Runtime(format!("pcc_{name}").as_str().into()), args: make::args(args) };
+    Expr::new(ExprKind::Call(Box::new(call)), ty)
+}
+
+fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Eval(function(name, args, Type::Void)), at)
+}
+
+/// `expr + by` in signed arithmetic.
+fn shifted(expr: Expr, by: i64) -> Expr {
+    match (&expr.kind, constant(&expr)) {
+        _ if by == 0 => expr,
+        (ExprKind::Int(_), Some(known)) => Expr::int(known.wrapping_add(by)),
+        _ => {
+            let expr = if matches!(expr.ty, Type::Int { signed: true, .. }) { expr } else { widened(expr) };
+            Expr::binary(if by < 0 { BinaryOp::Sub } else { BinaryOp::Add }, expr, Expr::int(by.abs()))
+        }
+    }
+}
+
+impl Lowering<'_> {
+    fn block(&mut self, mut block: Block) -> Result<Block, SourceError> {
+        let mut lowered = vec![];
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            let at = stmt.location;
+            match stmt.kind {
+                StmtKind::Dist(op) => lowered.extend(self.dist(*op, at)?),
+                StmtKind::Mpi(op) => lowered.extend(self.mpi(*op, at)?),
+                StmtKind::Return(_) => lowered.extend(self.leave(at).into_iter().chain([stmt])),
+                _ => {
+                    for inner in stmt.blocks_mut() {
+                        *inner = self.block(std::mem::take(inner))?;
+                    }
+                    lowered.push(stmt);
+                }
+            }
+        }
+        Ok(Block { stmts: lowered, ..block })
+    }
+
+    fn leave(&self, at: Location) -> Vec<Stmt> {
+        self.entered.iter().map(|array| call("leave", [array.clone()], at)).collect()
+    }
+
+    fn path(&self, at: Location) -> String {
+        self.program.files.get(&at.file).map_or_else(|| at.file.to_string(), |file| file.path.clone())
+    }
+
+    fn site(&self, at: Location) -> Operand {
+        let text = format!("{}:{}", self.path(at).rsplit('/').next().unwrap_or_default(), at.line);
+        value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
+    }
+
+    fn dist(&mut self, op: DistOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
+        Ok(match op {
+            DistOp::Partition(partition) => match cleared_array(&partition) {
+                Some(array) => {
+                    let args =
+                        [Operand::Reference(array.clone()), value(make::inquiry(Inquiry::Bytes, &array))];
+                    let is_left = Expr::new(
+                        ExprKind::Unary(UnaryOp::Not, Box::new(function("cleared", args, Type::LOGICAL))),
+                        Type::LOGICAL,
+                    );
+                    vec![make::branch(is_left, self.partition(partition, at)?, vec![], at)]
+                }
+                None => self.partition(partition, at)?,
+            },
+            DistOp::Need(Need { on_root, setup }) => {
+                let begin =
+                    function(if on_root { "need_on_root" } else { "need" }, [self.site(at)], Type::LOGICAL);
+                vec![make::branch(
+                    begin,
+                    [self.block(setup)?.stmts, vec![call("exchange", [], at)]].concat(),
+                    vec![],
+                    at,
+                )]
+            }
+            DistOp::Footprint(footprint) => describe(footprint, at),
+            DistOp::Family(family) => vec![call("reads_family", [int(family)], at)],
+            DistOp::Require(condition) => vec![call("require", [value(condition)], at)],
+            DistOp::Register { base, offset, bytes, scoped } => {
+                let name = match (scoped, self.proc.language) {
+                    (false, _) => "register",
+                    (true, Language::C) => "scoped",
+                    (true, _) => {
+                        self.entered.push(base.clone());
+                        "enter"
+                    }
+                };
+                vec![call(name, [base, int(offset), value(bytes)], at)]
+            }
+        })
+    }
+
+    fn mpi(&mut self, op: MpiOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
+        Ok(vec![match op {
+            MpiOp::Init { alone } => call(if alone.is_some() { "start_alone" } else { "start" }, [], at),
+            MpiOp::Bcast(place) => call("share", [Operand::Reference(place)], at),
+            MpiOp::BcastSeed => call("share_seed", [], at),
+            MpiOp::Barrier => call("barrier", [], at),
+            MpiOp::Broadcast => call("broadcast", [], at),
+            MpiOp::Recall => call("recall", [], at),
+            MpiOp::OnRoot { body, calls_parallel } => {
+                let [enter, leave] =
+                    ["alone", "end"].map(|name| Vec::from_iter(calls_parallel.then(|| call(name, [], at))));
+                make::branch(
+                    function("root", [], Type::LOGICAL),
+                    [enter, self.block(body)?.stmts, leave].concat(),
+                    vec![],
+                    at,
+                )
+            }
+            MpiOp::Allreduce { .. } => {
+                return Err(self.fault(at, "an `mpi.allreduce` must be a result of a `dist.partition`"));
+            }
+        }])
+    }
+
+    fn fault(&self, at: Location, message: &str) -> SourceError {
+        SourceError { path: self.path(at), line: at.line, column: at.column, message: message.into() }
+    }
+}

@@ -1,0 +1,198 @@
+//! Lowers a partition: its description, its narrowed loop and its results.
+
+use super::{Lowering, call, function, int, shifted, value};
+use crate::analysis::control::constant;
+use crate::analysis::symbolic::widened;
+use crate::make;
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+
+impl Lowering<'_> {
+    pub(super) fn partition(&mut self, partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
+        let Partition { order, on, work, setup, body, results, keeps_index } = partition;
+        let mut body = self.block(body)?.stmts;
+        let mut describing = vec![];
+        let results = results
+            .stmts
+            .into_iter()
+            .filter_map(|it| if let StmtKind::Mpi(op) = it.kind { Some(*op) } else { None });
+        let (stepped, results): (Vec<_>, Vec<_>) =
+            results.partition(|it| matches!(it, MpiOp::Allreduce { op: Combiner::Induction, .. }));
+        let mut stepping: [Vec<Stmt>; 4] = Default::default();
+        let (begin, before, after) = match (order, &mut body[..]) {
+            (Order::Owner, _) => {
+                body = vec![make::branch(function("mine", [], Type::LOGICAL), body, vec![], at)];
+                (function("owner", [self.site(at)], Type::LOGICAL), None, None)
+            }
+            (_, [Stmt { kind: StmtKind::For(counted), .. }]) => {
+                let template = on.and_then(|(template, offset)| {
+                    Some((self.program.templates.get_index_of(&template)?, offset))
+                });
+                describing.extend(
+                    template.map(|(number, offset)| call("on", [int(number as i64 + 1), int(offset)], at)),
+                );
+                let [first_work, last_work] = work.unwrap_or([-1, -1].map(Expr::int));
+                describing
+                    .extend((first_work != last_work).then(|| call("last_work", [value(last_work)], at)));
+                describing.extend((order == Order::Pipelined).then(|| call("in_order", [], at)));
+                let (mut range, before, after) = self.divide(counted, at);
+                if !stepped.is_empty() {
+                    stepping = self.step(stepped, &mut range, at);
+                }
+                let args =
+                    [self.site(at)].into_iter().chain(range.into_iter().chain([first_work]).map(value));
+                (function("loop", args, Type::LOGICAL), before, keeps_index.then_some(after))
+            }
+            _ => {
+                return Err(
+                    self.fault(at, "a `dist.partition` that is not owner-executed must hold one `loop.for`")
+                );
+            }
+        };
+        describing.extend(self.block(setup)?.stmts);
+        describing.push(call("divide", [], at));
+        let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
+            results.into_iter().filter_map(|op| combine(op, at)).multiunzip();
+        let [at_start, skip_ahead, count_done, catch_up] = stepping;
+        let [prepare, take] = [prepare, take].map(|calls| calls.into_iter().flatten().collect_vec());
+        let [before, after] = [before, after].map(Vec::from_iter);
+        let [begin, end] =
+            [make::branch(begin, describing, vec![], at), call("end", [], at)].map(|stmt| vec![stmt]);
+        Ok([at_start, begin, prepare, skip_ahead, before, body, put, count_done, end, take, catch_up, after]
+            .concat())
+    }
+
+    /// Moves induction variables to where this rank's block starts, and afterwards to where the loop ends.
+    /// The statements go before the description, before the block, before its end, and after that.
+    fn step(
+        &mut self,
+        stepped: Vec<MpiOp>,
+        [first, _, step]: &mut [Expr; 3],
+        at: Location,
+    ) -> [Vec<Stmt>; 4] {
+        let [origin, done] = ["origin", "done"].map(|name| self.edits.variable(self.proc, name, &Type::I64));
+        let difference = |left, right| Expr::binary(BinaryOp::Sub, left, right);
+        let is_downward = constant(step) < Some(0);
+        let trips = |from, to| if is_downward { difference(from, to) } else { difference(to, from) };
+        let [block_first, block_last, after] =
+            ["first", "last", "after"].map(|name| function(name, [], Type::I64));
+        let advance = |trips: Expr| {
+            let add = |op: &MpiOp| {
+                let MpiOp::Allreduce { place, count: Some(each), .. } = op else { return None };
+                let by = if *each == Expr::int(1) {
+                    trips.clone()
+                } else {
+                    Expr::binary(BinaryOp::Mul, trips.clone(), each.clone())
+                };
+                Some(make::assign(place.clone(), Expr::binary(BinaryOp::Add, place.clone().load(), by), at))
+            };
+            stepped.iter().filter_map(add).collect_vec()
+        };
+        let skipped = trips(origin.clone().load(), block_first.clone());
+        let own =
+            Expr::binary(BinaryOp::Max, shifted(trips(block_first, block_last), 1), widened(Expr::int(0)));
+        let start = std::mem::replace(first, origin.clone().load());
+        [
+            vec![make::assign(origin.clone(), start, at)],
+            advance(skipped.clone()),
+            vec![make::assign(done.clone(), Expr::binary(BinaryOp::Add, skipped, own), at)],
+            advance(difference(trips(origin.load(), after), done.load())),
+        ]
+    }
+
+    /// Narrows a loop to this rank's block. Gives its whole range, what must precede it, and what sets its index
+    /// to the value that the whole loop leaves.
+    fn divide(&mut self, counted: &mut For, at: Location) -> ([Expr; 3], Option<Stmt>, Stmt) {
+        let index = Place::var(&self.program[counted.index]);
+        // A pointer is divided by its distance from where it starts.
+        let origin = index.ty.is_pointer().then(|| counted.first.clone());
+        let position = |offset: Expr| match &origin {
+            Some(origin) => Expr::binary(BinaryOp::Add, origin.clone(), offset),
+            None => offset,
+        };
+        if counted.test == LoopTest::Ne {
+            counted.test = if constant(&counted.step) > Some(0) { LoopTest::Lt } else { LoopTest::Gt };
+        }
+        let beyond = match counted.test {
+            LoopTest::Lt => 1,
+            LoopTest::Gt => -1,
+            _ => 0,
+        };
+        let (first, limit) = match &origin {
+            Some(origin) => (
+                Expr::int(0),
+                Expr { ty: Type::I64, ..Expr::binary(BinaryOp::Sub, counted.limit.clone(), origin.clone()) },
+            ),
+            None => (counted.first.clone(), counted.limit.clone()),
+        };
+        let mut end = function(if beyond == 0 { "last" } else { "stop" }, [], Type::I64);
+        let mut before = None;
+        if counted.test != LoopTest::Counted {
+            let held = self.edits.variable(
+                self.proc,
+                "limit",
+                if origin.is_some() { &Type::I64 } else { &index.ty },
+            );
+            before = Some(make::assign(held.clone(), std::mem::replace(&mut end, held.load()), at));
+        }
+        (counted.first, counted.limit) = (position(function("first", [], Type::I64)), position(end));
+        let after = make::assign(index, position(function("after", [], Type::I64)), at);
+        ([first, shifted(limit, -beyond), counted.step.clone()], before, after)
+    }
+}
+
+/// The allocatable vector that a partition only sets to zero, all of it. Such a pool is later carved into arrays
+/// with distributions of their own, so it is best cleared without touching its pages.
+pub fn cleared_array(partition: &Partition) -> Option<Place> {
+    let [Stmt { kind: StmtKind::For(counted), .. }] = &partition.body.stmts[..] else { return None };
+    let [Stmt { kind: StmtKind::Assign(Assign { target, value, .. }), .. }] = &counted.body.stmts[..] else {
+        return None;
+    };
+    let PlaceKind::Index(array, subscripts) = &target.kind else { return None };
+    let is_index = matches!(&subscripts[..], [Subscript::At(it)] if it.as_load().and_then(Place::as_var) == Some(counted.index));
+    let is_whole = [(&counted.first, Inquiry::Lower(0)), (&counted.limit, Inquiry::Upper(0))]
+        .iter()
+        .all(|(bound, what)| **bound == make::inquiry(*what, array));
+    let is_owned = matches!(&array.kind, PlaceKind::Deref(it, _) if matches!(it.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }));
+    (counted.facts.implied
+        && is_index
+        && is_whole
+        && is_owned
+        && constant(&counted.step) == Some(1)
+        && is_zero(value))
+    .then(|| (**array).clone())
+}
+
+fn is_zero(value: &Expr) -> bool {
+    match &value.bare().kind {
+        ExprKind::Convert { value, .. } => is_zero(value),
+        // The digits before any exponent or kind.
+        ExprKind::Literal(text) => text
+            .split(|it| it.is_ascii_alphabetic() || *it == b'_')
+            .next()
+            .is_some_and(|digits| digits.contains(&b'0') && digits.iter().all(|it| b"0.".contains(it))),
+        _ => constant(value) == Some(0),
+    }
+}
+
+/// The calls before a loop, after it, and after its end, that combine one result.
+fn combine(result: MpiOp, at: Location) -> Option<(Option<Stmt>, Stmt, Option<Stmt>)> {
+    use Combiner::*;
+    let MpiOp::Allreduce { op, place, count } = result else { return None };
+    let suffix = if count.is_some() { "_array" } else { "" };
+    let call_with = |verb: &str, op: Combiner| {
+        let name = if op == Last { "pcc_final".into() } else { format!("pcc_{op}") };
+        let args =
+            [value(Expr::new(ExprKind::Literal(name.into()), Type::I32)), Operand::Reference(place.clone())];
+        call(&format!("{verb}{suffix}"), args.into_iter().chain(count.clone().map(value)), at)
+    };
+    let (prepared, put) = match op {
+        Sum | Product | Eqv | Neqv | BitXor | Carry => (Some(op), op),
+        ForgetfulMin => (Some(Restart), Min),
+        ForgetfulMax => (Some(Restart), Max),
+        // With these, a starting value that counts several times does no harm.
+        _ => (None, op),
+    };
+    let take = count.is_none().then(|| call("take", [Operand::Reference(place.clone())], at));
+    Some((prepared.map(|op| call_with("prepare", op)), call_with("put", put), take))
+}
