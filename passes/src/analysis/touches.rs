@@ -264,6 +264,9 @@ impl<'p> Analysis<'p> {
             _ => {}
         }
         stmt.walk_nodes(&mut |node| self.add_node(node, at, touches));
+        for bound in self.bounds_at(stmt) {
+            Node::Expr(bound).walk(&mut |node| self.add_node(node, at, touches));
+        }
     }
 
     fn add_assign(&self, assign: &Assign, at: Location, touches: &mut Touches) {

@@ -25,7 +25,17 @@ impl<'p> Analysis<'p> {
     pub fn bounds_of(&self, proc: &'p Proc) -> impl Iterator<Item = &'p Expr> {
         let vars = if proc.language == Language::C { &proc.params } else { self.locals(proc) };
         let program = self.program;
-        vars.iter().flat_map(move |var| &program[*var].bounds).flat_map(|it| it.lower.iter().chain(&it.upper))
+        vars.iter().flat_map(move |var| bounds(&program[*var]))
+    }
+
+    /// The bounds that a C declaration or a Fortran BLOCK evaluates where it stands.
+    pub(super) fn bounds_at(&self, stmt: &Stmt) -> Vec<&'p Expr> {
+        let vars = match &stmt.kind {
+            StmtKind::Declare(all) => all.iter().map(|it| it.var).collect(),
+            StmtKind::Scope(scope) => scope.locals.clone(),
+            _ => vec![],
+        };
+        vars.into_iter().flat_map(|var| bounds(&self.program[var])).collect()
     }
 
     /// Whether an array's declared bounds keep their values for as long as it lives.
@@ -134,4 +144,8 @@ impl<'p> Analysis<'p> {
         node.parts(&mut |part| is_nameable &= self.localize(proc, part));
         is_nameable
     }
+}
+
+pub(super) fn bounds(var: &Var) -> impl Iterator<Item = &Expr> {
+    var.bounds.iter().flat_map(|it| it.lower.iter().chain(&it.upper))
 }

@@ -6,6 +6,7 @@ use super::*;
 use crate::analysis::allocators::reallocated;
 use crate::analysis::control::{ends_at, targets};
 use crate::analysis::symbolic::Meaning;
+use crate::analysis::variables::bounds;
 use itertools::Itertools;
 
 /// The trips assumed of a loop whose count is not known.
@@ -194,11 +195,7 @@ impl<'p> Walker<'_, 'p> {
         if declared.storage != Storage::Automatic {
             return;
         }
-        declared
-            .bounds
-            .iter()
-            .flat_map(|it| it.lower.iter().chain(&it.upper))
-            .for_each(|it| drop(self.value(it)));
+        bounds(declared).for_each(|it| drop(self.value(it)));
         self.inside.insert(*var);
         let value = value.as_ref().map_or(Value::Unknown, |it| self.value(it));
         self.set(*var, value);
@@ -215,6 +212,7 @@ impl<'p> Walker<'_, 'p> {
             let binding = self.bind(&self.an.program[*var], operand);
             self.bindings.insert(*var, binding);
         }
+        self.an.bounds_at(stmt).into_iter().for_each(|it| drop(self.value(it)));
         self.inside
             .extend(scope.locals.iter().filter(|var| self.an.program[**var].storage == Storage::Automatic));
         self.block(&scope.body);
