@@ -15,7 +15,14 @@
 // RUN: not %{mpi} -DN=100000 -DRESULT='MPI_Finalize()' 2>&1 | %{check}=PARALLEL
 // PARALLEL: error: the program already calls `MPI_Finalize`; give pcc the serial version
 
-int elsewhere(void), MPI_Finalize(void);
+// RUN: echo '#include <mpi.h>' > %t.c
+// RUN: not pcc %t.c --emit=mlir 2>&1 | FileCheck %s --check-prefix=HEADER
+// HEADER: error: the program already uses MPI; give pcc the serial version
+
+// RUN: %{mpi} -DN=100000 -DRESULT='fork()' 2>&1 | %{check}=FORK
+// FORK: warning: the program is not parallelized: `fork` runs code at times that pcc cannot follow
+
+int elsewhere(void), MPI_Finalize(void), fork(void);
 double a[N];
 
 int main(void) {

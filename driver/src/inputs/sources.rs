@@ -28,7 +28,7 @@ pub fn read(
     let (fortran, c) = threads::both(|| read_fortran(&fortran, line, modules), || read_c(&c, line));
     let (programs, errors): (Vec<_>, Vec<_>) = [fortran?].into_iter().chain(c?).partition_result();
     if !errors.is_empty() {
-        return Ok(Err(errors.concat()));
+        return Ok(Err(errors.concat().into_iter().map(explain_missing_mpi).collect()));
     }
     let mut programs: Vec<Program> = programs.into_iter().flatten().collect();
     let directory = std::env::current_dir()?.display().to_string();
@@ -37,6 +37,15 @@ pub fn read(
         unit.build.flags = flags::recorded(line, unit.language);
     }
     Ok(Ok(programs))
+}
+
+/// Sources are read as the plain compilers see them, so a program that uses MPI first fails to find it.
+fn explain_missing_mpi(mut error: SourceError) -> SourceError {
+    if ["'mpi.h'", "'mpif.h'", "module `mpi`", "module `mpi_f08`"].iter().any(|it| error.message.contains(it))
+    {
+        error.message = "the program already uses MPI; give pcc the serial version of the program".into();
+    }
+    error
 }
 
 type Parsed = Result<Vec<Program>, Vec<SourceError>>;

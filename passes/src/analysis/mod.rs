@@ -61,6 +61,7 @@ pub struct Analysis<'p> {
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
     entered_at_top: Memo<Site, bool>,
     steady_bounds: Memo<VarId, bool>,
+    declared_in_loops: Memo<ProcId, Rc<FxHashSet<VarId>>>,
     local_names: Memo<ProcId, Rc<FxHashSet<Name>>>,
 }
 
@@ -97,6 +98,7 @@ impl<'p> Analysis<'p> {
             jump_counts: Default::default(),
             entered_at_top: Default::default(),
             steady_bounds: Default::default(),
+            declared_in_loops: Default::default(),
             local_names: Default::default(),
         };
         this.summarize_touches();

@@ -2,6 +2,10 @@
 
 use pcc_dialects::ir::{DependenceKind, Location, Name, ProcId, Reason};
 
+/// How the names begin of routines whose effects no table can describe.
+const DIVERTING: [&str; 9] =
+    ["setjmp", "sigsetjmp", "longjmp", "siglongjmp", "signal", "sigaction", "fork", "pthread_", "thrd_"];
+
 #[derive(Clone, Debug, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Why {
@@ -87,6 +91,14 @@ impl Why {
                 "the program may end inside the loop".into(),
                 "record the error in a flag, and stop after the loop",
             ),
+            Self::UnknownCall(proc)
+                if DIVERTING.iter().any(|it| proc.0.trim_start_matches('_').starts_with(it)) =>
+            {
+                (
+                    format!("`{}` runs code at times that pcc cannot follow", called(proc)),
+                    "leave it out of the build that pcc parallelizes, for example under `#ifdef`",
+                )
+            }
             Self::UnknownCall(proc) => (
                 format!("`{}` has no source, and its effects are not known", called(proc)),
                 "give pcc its source, or describe it in a file for --effects",

@@ -3,6 +3,7 @@
 use super::Analysis;
 use super::points_to::ObjectId;
 use pcc_dialects::ir::*;
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 impl<'p> Analysis<'p> {
@@ -131,8 +132,31 @@ impl<'p> Analysis<'p> {
                 Rc::new(self.locals(proc).iter().map(|it| self.program[*it].name).collect())
             })
         };
-        self.program[var].owner == Some(proc.id)
+        let is_hidden =
+            || self.program[var].storage == Storage::Static && self.declared_in_loops(proc).contains(&var);
+        (self.program[var].owner == Some(proc.id) && !is_hidden())
             || proc.imports.get(&var).is_some_and(|name| !names().contains(name))
+    }
+
+    /// Variables that are out of scope before a loop that uses them. The static ones outlive its iterations.
+    fn declared_in_loops(&self, proc: &Proc) -> Rc<FxHashSet<VarId>> {
+        fn collect(block: &Block, is_in_loop: bool, found: &mut FxHashSet<VarId>) {
+            for stmt in &block.stmts {
+                match &stmt.kind {
+                    StmtKind::Declare(all) if is_in_loop => found.extend(all.iter().map(|it| it.var)),
+                    StmtKind::Scope(scope) if is_in_loop => found.extend(&scope.locals),
+                    _ => {}
+                }
+                stmt.blocks()
+                    .into_iter()
+                    .for_each(|inner| collect(inner, is_in_loop || stmt.loop_facts().is_some(), found));
+            }
+        }
+        self.declared_in_loops.get_or(proc.id, || {
+            let mut found = FxHashSet::default();
+            collect(&proc.body, false, &mut found);
+            Rc::new(found)
+        })
     }
 
     /// Rewrites an expression or place for use in `proc`, and says whether all its variables can be named there.

@@ -233,9 +233,12 @@ fn restate(stmt: &mut Stmt, count: Count, [trip, last]: [Place; 2], language: La
         true => widened(count.var.load()),
         false => widened(Expr::int(0)),
     };
-    let end = Expr::binary(BinaryOp::Sub, count.trips, Expr::int(1));
-    let end =
-        if first.kind == ExprKind::Int(0) { end } else { Expr::binary(BinaryOp::Add, first.clone(), end) };
+    let end = match count.trips.kind {
+        ExprKind::Binary(BinaryOp::Sub, high, low) if *low == first => *high,
+        _ if first.kind == ExprKind::Int(0) => count.trips,
+        _ => Expr::binary(BinaryOp::Add, first.clone(), count.trips),
+    };
+    let end = Expr::binary(BinaryOp::Sub, end, Expr::int(1));
     let evaluated = |expr: Expr| Stmt::new(StmtKind::Eval(expr), at);
     let (test, step) = (count.in_condition.map(evaluated), general.step.take().map(evaluated));
     let mut body = std::mem::take(&mut general.body);

@@ -261,7 +261,7 @@ fn is_done(request: Request) -> bool {
 /// Says that a rank left by itself, and gives the status for the job.
 fn report(gone: Farewell) -> c_int {
     lifecycle::say(format_args!(
-        "pcc: rank {} exited with status {} before the others",
+        "pcc: rank {} exited with status {} before the others; run on one rank to see its message",
         gone.rank, gone.status
     ));
     if gone.status == 0 { lifecycle::FAULT } else { gone.status as c_int }

@@ -21,7 +21,10 @@ pub struct Space<'a, 'p> {
 pub fn ranges(place: &Place) -> Option<Vec<Range>> {
     let whole = |array: &Place, dim: usize| {
         let Dim { lower, extent } = array.ty.dims()[dim];
-        let upper = lower.zip(extent).map(|(lower, extent)| Expr::int(lower + extent as i64 - 1));
+        let upper = lower
+            .zip(extent)
+            .and_then(|(lower, extent)| lower.checked_add_unsigned(extent)?.checked_sub(1))
+            .map(Expr::int);
         [
             make::lower_bound(array, dim),
             upper.unwrap_or_else(|| make::inquiry(Inquiry::Upper(dim as u8), array)),

@@ -104,8 +104,9 @@ fn transfers(
                 }
                 _ => None,
             };
-            let [least, greatest] =
-                [lower, upper].map(|edge| constant_part(&edge.offset) + first.unwrap_or(0) - offset);
+            let [least, greatest] = [lower, upper].map(|edge| {
+                constant_part(&edge.offset).saturating_add(first.unwrap_or(0)).saturating_sub(offset)
+            });
             let halo = |(direction, width): (Direction, i64)| {
                 (width > 0).then_some(Transfer {
                     kind: TransferKind::Halo,
@@ -114,7 +115,10 @@ fn transfers(
                     width: Some(width as u64),
                 })
             };
-            [(Direction::Left, -least), (Direction::Right, greatest)].into_iter().filter_map(halo).collect()
+            [(Direction::Left, least.saturating_neg()), (Direction::Right, greatest)]
+                .into_iter()
+                .filter_map(halo)
+                .collect()
         }
         _ if is_plane => plain(TransferKind::Bcast),
         // A triangle, or a grid of another size, lies along the distribution without matching it.

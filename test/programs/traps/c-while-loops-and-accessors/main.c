@@ -71,6 +71,19 @@ int main(int argc, char **argv) {
     b[i] *= weight;
   }
 
+  for (i = 0; i < N; i++) {
+    /* No code before the loop can name these. */
+    static int calls, width = 3;
+    static double sum;
+    for (int j = 0; j < width; j++) b[i] += a[j] + calls;
+    calls++;
+    sum += b[i];
+  }
+  for (i = 0; i < N; i++) {
+    static int width = 4;
+    for (int j = 0; j < width; j++) b[i] += a[j];
+  }
+
   matrix m = {n, malloc(n * n * sizeof(double))};
   for (size_t r = 0; r < n; r++) /* expect: parallel */
     for (size_t c = 0; c < n; c++) *at(&m, r, c) = a[r] + b[c];
