@@ -32,6 +32,7 @@ pub struct Var {
     /// Declared bounds that are not constant, as the expressions that are evaluated when the variable comes
     /// to life. One entry for each array dimension met on the way from the variable's type to its
     /// elements, through pointers (`double (*a)[m]` has one); empty if no bound is an expression.
+    /// A Fortran string's length, if it is an expression, follows as one more upper bound.
     pub bounds: Vec<Bounds>,
     /// The initial value of a static or overlaid variable, where it is an integer or may hold an address.
     pub initial: Option<Expr>,

@@ -23,6 +23,7 @@ pub enum Kind {
     EquivalenceStmt,
     ImportStmt,
     ImplicitStmt,
+    FunctionStmt,
     TypeDeclarationStmt,
     EntityDecl,
     ObjectDecl,

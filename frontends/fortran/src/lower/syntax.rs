@@ -8,6 +8,8 @@ use std::ops::Range;
 pub struct Declarations<'t> {
     /// The specification of each of an array's dimensions.
     pub shapes: FxHashMap<SymbolId, Vec<Node<'t>>>,
+    /// The lengths, of a string or a parameterized type, that are not constant.
+    pub lengths: FxHashMap<SymbolId, Vec<Node<'t>>>,
     /// The expression of each statement function.
     pub statement_functions: FxHashMap<SymbolId, Node<'t>>,
     /// The procedures that are declared EXTERNAL, and so are no intrinsics whatever their names.
@@ -21,7 +23,11 @@ impl<'t> Declarations<'t> {
         for node in tree.root().descendants() {
             match node.kind() {
                 Kind::TypeDeclarationStmt => {
-                    let [_, attributes, entities] = node.members();
+                    let [ty, attributes, entities] = node.members();
+                    for entity in entities.children() {
+                        found.note_lengths(symbol(entity.child(0)), ty);
+                        found.note_lengths(symbol(entity.child(0)), entity);
+                    }
                     let names = || entities.children().filter_map(|entity| symbol(entity.child(0)));
                     names().for_each(|name| found.note_shape(Some(name), attributes));
                     if attributes.all(Kind::External).next().is_some() {
@@ -31,6 +37,12 @@ impl<'t> Declarations<'t> {
                 Kind::EntityDecl | Kind::ObjectDecl | Kind::Declaration | Kind::CommonBlockObject => {
                     found.note_shape(symbol(node.child(0)), node.child(1));
                 }
+                Kind::FunctionStmt => {
+                    found.note_lengths(
+                        symbol(node.child(1)).map(|id| tree[id].result.unwrap_or(id)),
+                        node.child(0),
+                    );
+                }
                 Kind::ExternalStmt => found.externals.extend(node.all(Kind::Name).filter_map(symbol)),
                 Kind::StmtFunctionStmt => {
                     found.statement_functions.extend(symbol(node.child(0)).map(|name| (name, node.child(2))));
@@ -39,6 +51,13 @@ impl<'t> Declarations<'t> {
             }
         }
         found
+    }
+
+    fn note_lengths(&mut self, symbol: Option<SymbolId>, specification: Node<'t>) {
+        let lengths = specification.all(Kind::TypeParamValue).filter_map(|it| it.all(Kind::Expr).next());
+        for (length, symbol) in lengths.filter(|it| it.value().is_none()).zip(symbol.into_iter().cycle()) {
+            self.lengths.entry(symbol).or_default().push(length);
+        }
     }
 
     fn note_shape(&mut self, symbol: Option<SymbolId>, specification: Node<'t>) {

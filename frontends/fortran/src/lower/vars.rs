@@ -217,6 +217,15 @@ impl<'t> Lowerer<'t> {
     }
 
     fn bounds(&mut self, id: SymbolId) -> Vec<Bounds> {
+        let mut bounds = self.dimensions(id);
+        if let Some(lengths) = self.declarations.lengths.get(&id).cloned() {
+            bounds.resize(self.tree[id].shape.len(), Bounds::default());
+            bounds.extend(lengths.into_iter().map(|it| Bounds { lower: None, upper: Some(self.expr(it)) }));
+        }
+        bounds
+    }
+
+    fn dimensions(&mut self, id: SymbolId) -> Vec<Bounds> {
         let shape = &self.tree[id].shape;
         let written = self.declarations.shapes.get(&id).filter(|_| !self.tree[id].is(Attribute::Parameter));
         let expressions = |dimension: &Node<'t>| {
