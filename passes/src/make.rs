@@ -59,6 +59,12 @@ pub fn args(values: impl IntoIterator<Item = Operand>) -> Vec<Arg> {
     (0..).zip(values).map(|(position, value)| Arg { position, keyword: None, value }).collect()
 }
 
+/// A call of the runtime's function `pcc_NAME`.
+pub fn runtime_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
+    let call = Call { callee: Callee::Runtime(format!("pcc_{name}").as_str().into()), args: args(values) };
+    Expr::new(ExprKind::Call(Box::new(call)), ty)
+}
+
 /// How a runtime routine is given a place's address in a language.
 pub fn address(place: Place, language: Language) -> Operand {
     match place.kind {

@@ -38,6 +38,9 @@ void pcc_start_alone(void);
   __extension__ void *PCC_JOIN(pcc_scope_, __COUNTER__)                                                      \
       __attribute__((__cleanup__(pcc_leave_scope), __unused__)) = pcc_enter(address, offset, bytes)
 
+/* The bytes in the object that starts at this address; 0 if none does. */
+#define pcc_extent(address) pcc_extent_at((void *)(address))
+
 /* Offers to do the work of a loop that only sets these contiguous bytes to zero; if true, skip the loop. It
  * accepts the first clearing of a large heap block, which then stays valid everywhere with no page touched.
  */
@@ -219,6 +222,7 @@ struct pcc_axis {
 void pcc_add_static(void *, pcc_int, pcc_int);
 void *pcc_add_automatic(void *, pcc_int, pcc_int);
 void pcc_remove_automatic(void *);
+pcc_int pcc_extent_at(void *);
 void pcc_leave_scope(void **);
 int pcc_clear_pages(void *, pcc_int);
 int pcc_begin_loop(const char *, pcc_int, pcc_int, pcc_int, pcc_int, pcc_int);

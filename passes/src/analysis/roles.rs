@@ -64,7 +64,16 @@ impl Group {
 
     pub fn name(&self, an: &Analysis) -> Name {
         let var = self.accesses.iter().find_map(|access| access.through);
-        var.map_or_else(|| "memory".into(), |var| an.program[var].name)
+        let name = var.map_or("memory", |var| an.program[var].name.as_str());
+        // Arrays that hang from one record are told apart by their members.
+        let pointer = self.accesses[0]
+            .address
+            .place()
+            .and_then(|base| if let PlaceKind::Deref(it, _) = &base.kind { it.as_load() } else { None });
+        match pointer.map(|it| &it.kind) {
+            Some(PlaceKind::Member(_, member)) => format!("{name}.{member}").as_str().into(),
+            _ => name.into(),
+        }
     }
 
     /// Whether the last iteration writes all that any iteration does.

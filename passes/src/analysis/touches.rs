@@ -172,6 +172,17 @@ impl<'p> Analysis<'p> {
         stmt.blocks()
     }
 
+    /// The statements in a block that may themselves write such data.
+    pub fn writers(&self, block: &'p Block, objects: &Objects, tag: Tag) -> Vec<&'p Stmt> {
+        let mut writers = vec![];
+        block.walk(&mut |stmt| {
+            let mut touches = Touches::default();
+            self.add_own_touches(stmt, &mut touches);
+            writers.extend(touches.clobbers(objects, tag).then_some(stmt));
+        });
+        writers
+    }
+
     pub fn tag(&self, place: &Place) -> Tag {
         let mut class = match place.ty.element() {
             Type::Real { .. } | Type::Complex { .. } => Class::Floating,

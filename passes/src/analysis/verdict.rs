@@ -3,7 +3,7 @@
 use super::effects::{Base, FrameKind, Iterations, extreme_with_companions};
 use super::reasons::Why;
 use super::roles::{Carried, Group, Role, by_array};
-use super::touches::{Hazard, LibraryHazard, Touches};
+use super::touches::{Hazard, LibraryHazard};
 use super::{Analysis, coverage::Case};
 use itertools::Itertools;
 use pcc_dialects::ir::{self, *};
@@ -223,24 +223,17 @@ impl<'p> Analysis<'p> {
     pub fn plain_writers(&self, stmt: &'p Stmt, group: &Group) -> Option<Vec<&'p Stmt>> {
         let StmtKind::For(counted) = &stmt.kind else { return None };
         let var = group.cell().filter(|it| it.ty.is_arithmetic())?.as_var()?;
-        let (first, mut writers) = (&group.accesses[0], Some(vec![]));
         super::control::constant(&counted.step).filter(|_| counted.first.ty.is_integer())?;
-        counted.body.walk(&mut |inner| {
-            let mut touches = Touches::default();
-            self.add_own_touches(inner, &mut touches);
-            let set = match &inner.kind {
+        let sets_it = |writer: &&Stmt| {
+            let set = match &writer.kind {
                 StmtKind::Assign(assign) => assign.target.as_var(),
-                StmtKind::For(it) => Some(it.index),
+                StmtKind::For(inner) => Some(inner.index),
                 _ => None,
             };
-            if touches.clobbers(&first.objects, first.tag) {
-                writers = writers
-                    .take()
-                    .filter(|_| set.map(|it| self.overlays.twin(it)) == Some(var))
-                    .map(|all| [all, vec![inner]].concat());
-            }
-        });
-        writers
+            set.is_some_and(|it| self.overlays.twin(it) == var)
+        };
+        Some(self.writers(&counted.body, &group.accesses[0].objects, group.accesses[0].tag))
+            .filter(|all| all.iter().all(sets_it))
     }
 
     /// Whether what a loop leaves in a group's storage may be read later.

@@ -187,6 +187,10 @@ impl Bounder<'_> {
             match monomial[..] {
                 _ if symbols.is_invariant(&term) => Some(term),
                 [atom] if is_kept(&atom) => Some(term),
+                [atom] if let Some(range) = symbols.range_of(atom) => {
+                    let is_upper = upper == (*factor > 0);
+                    Some(&self.bound(&range[usize::from(is_upper)], is_upper, loops)? * *factor)
+                }
                 [atom] => Some(&self.bound_operation(atom, upper == (*factor > 0), loops)? * *factor),
                 _ => None,
             }

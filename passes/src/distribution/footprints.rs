@@ -54,7 +54,12 @@ impl<'a, 'p> Describer<'a, 'p> {
 
     /// As [`Self::expr`], for where no guard can stand.
     pub fn unguarded(&self, poly: &Poly) -> Option<Expr> {
-        self.expr(poly).filter(|expr| self.guards(Node::Expr(expr), false).is_empty())
+        self.expr(poly).filter(|expr| self.is_sure_value(expr))
+    }
+
+    /// Whether an expression needs no guard.
+    pub fn is_sure_value(&self, expr: &Expr) -> bool {
+        self.guards(Node::Expr(expr), false).is_empty()
     }
 
     /// The leading terms of an estimate of work, with a guess for whatever cannot be evaluated.

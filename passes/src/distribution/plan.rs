@@ -194,7 +194,16 @@ impl Planner<'_, '_> {
                 return Err(Why::StrictReduction(name));
             }
             Role::Reduction(op) if group.cell().is_some() => results::scalar(self.describer, group, *op),
-            Role::Reduction(op) if !is_in_order => results::array(self.describer, group, *op),
+            Role::Reduction(op) if !is_in_order => results::array(self.describer, group, *op).or_else(|| {
+                // All of the allocation is reset and combined, so the loop must use it for nothing else.
+                let all = body.into_iter().flat_map(|it| &it.groups);
+                all.filter(|it| it.accesses.iter().any(|it| it.objects.meets(&group.accesses[0].objects)))
+                    .exactly_one()
+                    .ok()?;
+                let (result, is_known) = results::allocation(self.describer, group, *op)?;
+                self.plan.setup.push(is_known);
+                Some(result)
+            }),
             Role::Independent { proved } => return self.write(group, name, !proved),
             _ if is_in_order => return self.write(group, name, false),
             _ => return Err(Why::CarriedScalar(name)),

@@ -30,9 +30,9 @@ fn is_bit_field(program: &Program, cell: &Place) -> bool {
     program.field(&record.ty, *name).is_some_and(|field| field.offset.is_none())
 }
 
-/// A reduction over the run of elements that the updates cover, or over the whole array.
-pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
-    let (an, first) = (describer.an, &group.accesses[0]);
+/// The array that a group updates, if its elements are numbers that the runtime combines, and their size.
+fn reduced_base(describer: &Describer, group: &Group) -> Option<(Place, u64)> {
+    let first = &group.accesses[0];
     let bytes = first.bytes.filter(|_| {
         matches!(
             first.ty,
@@ -43,6 +43,13 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         group.accesses.iter().flat_map(|it| &it.address.steps).all(|it| matches!(it, Step::Index(_)))
     })?;
     let base = describer.place(base)?;
+    Some((base, bytes))
+}
+
+/// A reduction over the run of elements that the updates cover, or over the whole array.
+pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
+    let (an, first) = (describer.an, &group.accesses[0]);
+    let (base, bytes) = reduced_base(describer, group)?;
     let run = |access: &crate::analysis::effects::Access| {
         let [Step::Index(subscript)] = &access.address.steps[..] else { return None };
         let along = |frame: &FrameKind| match frame {
@@ -108,6 +115,26 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         place = make::element(place, lowers);
     }
     (place.ty == first.ty).then_some(MpiOp::Allreduce { op, place, count: Some(count) })
+}
+
+/// A reduction over all of an allocation whose size only the runtime knows, and the test that it does.
+pub fn allocation(describer: &Describer, group: &Group, op: Combiner) -> Option<(MpiOp, DistOp)> {
+    let (base, bytes) = reduced_base(describer, group)?;
+    let (first, language) = (&group.accesses[0], describer.proc.language);
+    let mut place =
+        Some(base).filter(|it| matches!(it.kind, PlaceKind::Deref(..)) && language == Language::C)?;
+    let address = make::address(place.clone(), language);
+    let is_unguarded = matches!(&address, Operand::Value(pointer) if describer.is_sure_value(pointer));
+    let size = make::runtime_call("extent", [address], Type::I64);
+    while place.ty.is_array() {
+        place = make::element(place, [Expr::int(0)]);
+    }
+    let is_plain =
+        is_unguarded && place.ty == first.ty && describer.an.points_to.contents(&first.objects).is_empty();
+    let count = Some(Expr::binary(BinaryOp::Div, size.clone(), Expr::int(bytes as i64)));
+    is_plain.then(|| {
+        (MpiOp::Allreduce { op, place, count }, DistOp::Require(make::test(BinaryOp::Gt, size, Expr::int(0))))
+    })
 }
 
 /// Puts the location of each extreme right after it.

@@ -151,6 +151,12 @@ impl Objects {
         (offset < self[slot].size + past_end).then_some(Place { slot, offset })
     }
 
+    /// The size of the object that starts at `address`; 0 if none does.
+    pub fn extent(&mut self, address: usize) -> i64 {
+        self.file_heap_blocks();
+        self.find(address).filter(|place| place.offset == 0).map_or(0, |place| self[place.slot].size)
+    }
+
     /// The end of the object that lies right before `place`: a C pointer to `place` may mean either.
     pub fn end_before(&self, place: Place) -> Option<Place> {
         let object = &self[place.slot];

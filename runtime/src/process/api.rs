@@ -57,6 +57,9 @@ export! {
         announce(address, offset, bytes, Objects::add_automatic);
         if bytes > 0 { address.wrapping_sub(offset as usize) } else { 0 }
     }
+    fn pcc_extent_at(address: usize) -> i64 {
+        with_runtime(|runtime| runtime.planner.objects.extent(address)).unwrap_or(0)
+    }
     fn pcc_remove_automatic(address: usize) {
         together(|runtime| runtime.planner.objects.remove_automatic(address));
     }

@@ -398,9 +398,14 @@ impl<'p> Walker<'_, 'p> {
         let symbols = &self.an.symbols;
         let mapped = match &*symbols.meaning(atom) {
             Meaning::Input(expr) => self.quietly(|this| this.integer(expr)),
-            Meaning::Local { within, .. } => {
-                let within = within.and_then(|index| self.map_atom(index, instance).as_atom());
-                symbols.local(within.or(self.innermost()), None).into()
+            Meaning::Local { within, choices } => {
+                let within =
+                    within.and_then(|index| self.map_atom(index, instance).as_atom()).or(self.innermost());
+                let mut map = |pair: &[Poly; 2]| pair.each_ref().map(|it| self.map_poly(it, instance));
+                match symbols.range_of(atom) {
+                    Some(range) => symbols.between(within, map(&range)).into(),
+                    None => symbols.local(within, choices.as_ref().map(map)).into(),
+                }
             }
             Meaning::Op(op, left, right) => {
                 symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance))

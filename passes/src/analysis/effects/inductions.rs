@@ -1,4 +1,5 @@
-//! Variables that each iteration steps by the same amount, such as `k` in `a[k++] = ...`.
+//! Variables that follow a loop: inductions, which each iteration steps by the same amount, such as `k` in
+//! `a[k++] = ...`; and bookmarks, which only ever take the loop's index, such as the row of a pivot.
 
 use super::updates::update_in;
 use super::*;
@@ -61,6 +62,36 @@ impl<'p> Walker<'_, 'p> {
         });
         (self.recorder, self.known, self.written, self.work, self.inside) = saved;
         found
+    }
+
+    /// The variables that a loop sets only to its index, with their values before it.
+    pub(super) fn bookmarks(&mut self, counted: &'p For) -> Vec<(VarId, Value)> {
+        let marked = |stmt: &Stmt| match &stmt.kind {
+            StmtKind::Assign(Assign { target, op: None, value })
+                if value.as_load().and_then(Place::as_var) == Some(counted.index) =>
+            {
+                target.as_var().filter(|_| target.ty == value.ty && value.ty.is_integer())
+            }
+            _ => None,
+        };
+        let mut found = vec![];
+        counted.body.walk(&mut |stmt| found.extend(marked(stmt)));
+        let places = found.into_iter().unique().map(|var| (var, Place::var(&self.an.program[var])));
+        let is_only_marked = |(var, place): &(VarId, Place)| {
+            let writers = self.an.writers(&counted.body, &self.an.points_to.place(place), self.an.tag(place));
+            writers.into_iter().all(|stmt| marked(stmt) == Some(*var))
+        };
+        let places = places.filter(is_only_marked).collect_vec();
+        places.into_iter().map(|(var, place)| (var, self.quietly(|this| this.load(&place)))).collect()
+    }
+
+    /// At the start of an iteration, a bookmark is where it was or at one of the loop's indices.
+    pub(super) fn place_bookmarks(&mut self, bookmarks: &[(VarId, Value)], indices: &[Poly; 2]) {
+        for (var, before) in bookmarks {
+            let moved = Value::Int(self.an.symbols.between(self.innermost(), indices.clone()).into());
+            let value = self.either(before.clone(), moved);
+            self.quietly(|this| this.set(*var, value));
+        }
     }
 
     /// Gives each induction its value after this many iterations.

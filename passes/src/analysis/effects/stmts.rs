@@ -368,6 +368,9 @@ impl<'p> Walker<'_, 'p> {
         let pending = self.pending.len();
         let direction = step.filter(|step| step.abs() == 1);
         let inductions = if direction.is_some() { self.inductions(stmt, counted) } else { vec![] };
+        let bookmarks = self.bookmarks(counted);
+        let passed = step
+            .map(|step| if step > 0 { [first.clone(), last.clone()] } else { [last.clone(), first.clone()] });
         let trips_until = |end: &Poly| &(end - &first) * direction.unwrap_or(0);
         self.forget(&self.an.touches(stmt));
         let known = self.known.clone();
@@ -386,6 +389,7 @@ impl<'p> Walker<'_, 'p> {
             let was_inside = !this.inside.insert(this.an.overlays.twin(counted.index));
             this.quietly(|this| this.set(counted.index, value));
             this.after_trips(&inductions, &done);
+            passed.into_iter().for_each(|passed| this.place_bookmarks(&bookmarks, &passed));
             this.spend(1);
             this.block(&counted.body);
             if !was_inside {

@@ -5,7 +5,8 @@ use pcc_dialects::ir::*;
 /// If `assign` folds values into its target, how, and those values.
 pub fn update_in(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&Expr>)> {
     let Assign { target, op, value } = assign;
-    if !target.ty.is_arithmetic() || changes_state(Node::Place(target)) {
+    // A target that is written out twice must be the same place both times.
+    if !target.ty.is_arithmetic() || (op.is_none() && changes_state(Node::Place(target))) {
         return None;
     }
     let is_truth = matches!(target.ty, Type::Logical { .. }) && value.ty.is_integer();

@@ -37,6 +37,7 @@ pub struct Symbols {
     atoms: RefCell<Vec<Definition>>,
     interned: RefCell<FxHashMap<Rc<Meaning>, Atom>>,
     rendered: RefCell<FxHashMap<Expr, Poly>>,
+    ranges: RefCell<FxHashMap<Atom, [Poly; 2]>>,
 }
 
 impl Symbols {
@@ -82,6 +83,17 @@ impl Symbols {
         let atom = Atom(atoms.len() as u32);
         atoms.push((Rc::new(Meaning::Local { within, choices }), Rc::new([atom])));
         atom
+    }
+
+    /// A value that is not followed, but lies between these two.
+    pub fn between(&self, within: Option<Atom>, range: [Poly; 2]) -> Atom {
+        let atom = self.local(within, None);
+        self.ranges.borrow_mut().insert(atom, range);
+        atom
+    }
+
+    pub fn range_of(&self, atom: Atom) -> Option<[Poly; 2]> {
+        self.ranges.borrow().get(&atom).cloned()
     }
 
     pub fn input(&self, expr: Expr) -> Poly {

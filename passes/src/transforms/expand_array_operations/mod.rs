@@ -1,4 +1,4 @@
-//! Spells out Fortran's array operations as loops, which the other passes can then divide.
+//! Spells out operations on whole arrays as loops, which the other passes can then divide.
 //!
 //! ```text
 //! b(2:n) = a(1:n-1) + sum(c)    =>    s = 0; do i = 1, m; s = s + c(i); end do
@@ -9,6 +9,7 @@
 //! stores at another position. The loops stay in a group under the statement's own text, which is what gets
 //! printed unless one of them is divided.
 
+mod copies;
 mod elements;
 mod rearrangements;
 mod reductions;
@@ -27,7 +28,7 @@ const LEAST_ELEMENTS: i64 = 32;
 
 pub const PASS: Pass = Pass {
     name: "expand-array-operations",
-    summary: "Turns Fortran array assignments, WHERE, FORALL and reductions such as SUM into loops.",
+    summary: "Turns array assignments, WHERE, FORALL, reductions such as SUM, memcpy and memset into loops.",
     options: &[],
     run,
 };
@@ -39,11 +40,16 @@ struct Expander<'a, 'p> {
 }
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
-    if !program.procs.values().any(|proc| proc.language.is_fortran()) {
+    let mut has_any = program.procs.values().any(|proc| proc.language.is_fortran());
+    program
+        .procs
+        .values()
+        .for_each(|proc| proc.body.walk(&mut |stmt| has_any |= copies::as_copy(stmt).is_some()));
+    if !has_any {
         return Ok(());
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
-    for proc in program.procs.values().filter(|proc| proc.language.is_fortran() && !proc.flags.frozen) {
+    for proc in program.procs.values().filter(|proc| !proc.flags.frozen) {
         Expander { an: &an, proc, edits: &mut edits }.block(&proc.body);
     }
     drop(an);
@@ -64,7 +70,11 @@ impl<'a, 'p> Expander<'a, 'p> {
                 self.hoist_reductions(&mut copy, &mut before);
                 changed = (!before.is_empty()).then_some(copy);
             }
-            let expanded = self.expand(changed.as_ref().unwrap_or(stmt));
+            let expanded = match (&stmt.kind, self.proc.language) {
+                (StmtKind::Eval(call), Language::C) if self.an.routine(call).is_some() => self.copy(stmt),
+                (_, Language::C) => None,
+                _ => self.expand(changed.as_ref().unwrap_or(stmt)),
+            };
             match (&stmt.kind, changed, expanded) {
                 (StmtKind::If { .. }, Some(Stmt { kind: StmtKind::If { condition: new, .. }, .. }), _) => {
                     self.edits.before(stmt, before);

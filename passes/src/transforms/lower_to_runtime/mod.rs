@@ -17,6 +17,7 @@ mod partitions;
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
+use crate::make::runtime_call as function;
 use crate::{Options, Pass, make};
 use footprints::describe;
 use partitions::cleared_array;
@@ -65,12 +66,6 @@ fn value(expr: Expr) -> Operand {
 
 fn int(number: impl Into<i64>) -> Operand {
     value(Expr::int(number.into()))
-}
-
-fn function(name: &str, args: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
-    let call =
-        Call { callee: Callee::Runtime(format!("pcc_{name}").as_str().into()), args: make::args(args) };
-    Expr::new(ExprKind::Call(Box::new(call)), ty)
 }
 
 fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {

@@ -219,7 +219,8 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, false)).sum();
         inner.cost += rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
-        if inner.cost < best.cost { inner } else { best }
+        // The estimates are rough, and an outer loop starts less often.
+        if inner.cost < 0.9 * best.cost { inner } else { best }
     }
 }
 
