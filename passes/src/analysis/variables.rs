@@ -87,7 +87,10 @@ impl<'p> Analysis<'p> {
     pub(super) fn has_own_storage(&self, record: &Type, name: Name) -> bool {
         let Type::Record(id) = record else { return true };
         let range = |field: &Field| {
-            Some((field.offset?, field.offset? + self.program.bytes_of(&field.ty).unwrap_or(u32::MAX.into())))
+            Some((
+                field.offset?,
+                field.offset?.saturating_add(self.program.bytes_of(&field.ty).unwrap_or(u32::MAX.into())),
+            ))
         };
         let (Some(record), Some((start, end))) =
             (self.program.records.get(id), self.program.field(record, name).and_then(range))

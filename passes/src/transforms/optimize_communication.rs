@@ -50,9 +50,9 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     for proc in program.procs.values() {
         let at_start = families
             .all()
+            .take_while(|_| proc.flags.main && an.calls.sites(proc.id).is_empty())
             .map(|(_, family)| family)
-            .unique()
-            .filter(|_| proc.flags.main && an.calls.sites(proc.id).is_empty());
+            .unique();
         let valid = Valid { families: at_start.collect(), held: vec![] };
         Optimizer { an: &an, families: &families, openness: &openness, proc, edits: &mut edits }
             .block(&proc.body, valid, None);

@@ -20,12 +20,12 @@ enum Reader {
 
 pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
-    let aligned = program
-        .templates
-        .values()
-        .flat_map(|it| &it.arrays)
-        .map(|it| (storage_of(&an, it.array), it))
-        .collect_vec();
+    let alignments = program.templates.values().flat_map(|it| &it.arrays).enumerate();
+    let aligned = alignments
+        .flat_map(|(order, it)| {
+            storage_of(&an, it.array).iter().map(|object| (object, (order, it))).collect_vec()
+        })
+        .into_group_map();
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
             let (setup, reader) = match as_dist(stmt) {
@@ -44,7 +44,12 @@ pub fn name_all(program: &mut Program) -> Result<(), SourceError> {
                         an.is_fortran(it.array) != proc.language.is_fortran(),
                     )
                 };
-                let views = aligned.iter().filter(|(storage, _)| storage.meets(&objects)).map(|(_, it)| *it);
+                let views = objects
+                    .iter()
+                    .filter_map(|object| aligned.get(&object))
+                    .flatten()
+                    .sorted_by_key(|(order, _)| order)
+                    .map(|(_, it)| *it);
                 let dim = views.min_by_key(remoteness).map(|it| it.dim);
                 let reads =
                     footprint.sections.iter().filter(|it| matches!(it.effect, Effect::Read | Effect::Write));
