@@ -242,11 +242,14 @@ impl<'a> Draft<'a> {
                 continue;
             }
             match access {
+                Access::Writes if self.widened.contains_key(slot) => {
+                    missing.append(&mut self.select(*slot, &lattice.widened(drop), lacks))
+                }
                 Access::Reads | Access::Writes => {
                     missing.append(&mut self.select(*slot, &lattice.coalesced(drop), lacks))
                 }
                 Access::Overwrites if self.widened.contains_key(slot) => {
-                    lattice.coalesced(|gap| missing.append(&mut self.select(*slot, &gap, lacks)));
+                    lattice.widened(|gap| missing.append(&mut self.select(*slot, &gap, lacks)));
                 }
                 Access::Overwrites | Access::Leaves => {}
             }
@@ -299,7 +302,7 @@ impl<'a> Draft<'a> {
             self.plan.lost.extend(lost.into_iter().map(|(slot, run, _)| (slot, run)));
         }
         if touch.access != Access::Leaves && self.widened.contains_key(&touch.slot) {
-            self.assign(touch.slot, &touch.lattice.coalesced(drop), Ranks::One(owner));
+            self.assign(touch.slot, &touch.lattice.widened(drop), Ranks::One(owner));
         } else {
             self.assign(touch.slot, &touch.lattice, Ranks::One(owner));
         }

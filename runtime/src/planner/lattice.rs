@@ -39,6 +39,8 @@ pub struct Lattice {
 const MOST_PIECES: i64 = 4096;
 /// A gap no longer than a cache line costs as much to skip as to copy.
 const SMALL_GAP: i64 = 64;
+const PAGE: i64 = 4096;
+const MANY_RUNS: i64 = 512;
 
 impl From<Run> for Lattice {
     fn from(run: Run) -> Self {
@@ -139,11 +141,21 @@ impl Lattice {
     }
 
     /// This lattice with its small gaps filled. Each filling is shown to `gap`.
-    pub fn coalesced(&self, mut gap: impl FnMut(Self)) -> Self {
+    pub fn coalesced(&self, gap: impl FnMut(Self)) -> Self {
+        self.filled(SMALL_GAP, gap)
+    }
+
+    /// What a rank that writes this lattice may as well own. Very many runs would fragment the directory,
+    /// and the gaps between them lie in pages that the rank touches anyway.
+    pub fn widened(&self, gap: impl FnMut(Self)) -> Self {
+        self.filled(if self.bytes() > MANY_RUNS.saturating_mul(self.length) { PAGE } else { SMALL_GAP }, gap)
+    }
+
+    fn filled(&self, widest: i64, mut gap: impl FnMut(Self)) -> Self {
         let mut length = self.length;
         let mut rest = &self.repeats[..];
         while let [repeat, outer @ ..] = rest
-            && repeat.stride - length <= SMALL_GAP.max(length / 8)
+            && repeat.stride - length <= widest.max(length / 8)
         {
             if repeat.stride > length {
                 let mut repeats = rest.to_vec();

@@ -22,11 +22,11 @@ impl Shares<'_> {
 
     /// Whether the writes stay disjoint when their small gaps are filled.
     pub fn can_widen(&self) -> bool {
-        let has_gaps = |(_, touch): &(Rank, &Touch)| touch.lattice.coalesced(drop) != touch.lattice;
+        let has_gaps = |(_, touch): &(Rank, &Touch)| touch.lattice.widened(drop) != touch.lattice;
         self.touches.iter().filter(|(_, touch)| touch.access != Access::Reads).any(has_gaps)
             && (self.is_trivial()
                 || self.writers(|write| write.hull().into(), |_| true).is_some()
-                || self.writers(|write| write.coalesced(drop), |_| true).is_some())
+                || self.writers(|write| write.widened(drop), |_| true).is_some())
     }
 
     fn is_trivial(&self) -> bool {
