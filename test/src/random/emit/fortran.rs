@@ -94,7 +94,10 @@ impl Writer {
         self.text.targets.clear();
         if self.is_fixed {
             self.text.line("implicit none");
-            for global in &program.globals {
+            // The widest come first: where a block needs padding, an EQUIVALENCE changes gfortran's layout of it.
+            let mut globals: Vec<_> = program.globals.iter().collect();
+            globals.sort_by_key(|it| (it.ty == Type::Short, !matches!(it.ty, Type::Long | Type::Double)));
+            for global in globals {
                 self.declare(global);
                 let block =
                     if global.home == Home::Member { block_of(global) } else { format!("c{}", global.name) };
