@@ -215,6 +215,18 @@ void pcc_barrier(void);
 /* ---- What the macros stand on ---------------------------------------------------------------------------
  */
 
+/* The extremes of a constant array of integers, which bound the subscripts that it shifts. */
+#define pcc_least(table) PCC_EXTREME(table, <)
+#define pcc_greatest(table) PCC_EXTREME(table, >)
+#define PCC_EXTREME(table, beats)                                                                            \
+  __extension__({                                                                                            \
+    pcc_int pcc_best = (table)[0], pcc_entry = sizeof(table) / sizeof *(table);                              \
+    while (--pcc_entry > 0)                                                                                  \
+      if ((table)[pcc_entry] beats pcc_best)                                                                 \
+        pcc_best = (table)[pcc_entry];                                                                       \
+    pcc_best;                                                                                                \
+  })
+
 struct pcc_axis {
   pcc_int pcc_kind, pcc_stride, pcc_a, pcc_lo, pcc_b, pcc_hi, pcc_by;
 };

@@ -2,6 +2,9 @@
 
 use super::Analysis;
 use super::points_to::ObjectId;
+use super::symbolic::Poly;
+use super::touches::Tag;
+use crate::make;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
@@ -51,6 +54,53 @@ impl<'p> Analysis<'p> {
                 .flat_map(|it| it.lower.iter().chain(&it.upper))
                 .all(|bound| self.is_steady(bound, &body))
         })
+    }
+
+    /// The least and greatest value that an entry of a short constant table can have, such as a stencil's offsets.
+    pub(super) fn range_of_entries(&self, proc: &Proc, entry: &Place) -> Option<[Poly; 2]> {
+        let PlaceKind::Index(table, _) = &entry.kind else { return None };
+        let var = &self.program[table.as_var()?];
+        let is_short = self.program.bytes_of(&var.ty).is_some_and(|bytes| (1..=512).contains(&bytes));
+        let is_written = |proc: &&Proc| {
+            self.as_it_is(|| self.call_touches(proc.id)).clobbers(&self.points_to.var(var.id), Tag::ANY)
+        };
+        let roots = || self.program.main().into_iter().chain(self.calls.spontaneous.iter().copied());
+        let is_fixed =
+            var.flags.constant || (self.program.main().is_some() && !roots().any(|it| is_written(&it)));
+
+        let is_usable = is_short
+            && var.storage == Storage::Static
+            && is_fixed
+            && matches!(entry.ty, Type::Int { signed: true, .. });
+        let extreme = |(in_c, in_fortran): (&str, &str)| match proc.language {
+            Language::C => {
+                make::runtime_call(in_c, [Operand::Reference((**table).clone())], entry.ty.clone())
+            }
+            _ => {
+                let call = IntrinsicCall {
+                    name: in_fortran.into(),
+                    elemental: false,
+                    args: make::args([Operand::Value((**table).clone().load())]),
+                };
+                Expr::new(ExprKind::Intrinsic(Box::new(call)), entry.ty.clone())
+            }
+        };
+        let is_in_scope = proc.language.is_fortran() || var.owner.is_none() || self.is_declared_first(var);
+        (is_usable && is_in_scope).then(|| {
+            [("least", "minval"), ("greatest", "maxval")].map(|names| self.symbols.input(extreme(names)))
+        })
+    }
+
+    /// Whether a C local is declared before any loop of its function.
+    fn is_declared_first(&self, var: &Var) -> bool {
+        let body = var
+            .owner
+            .and_then(|owner| self.program.procs.get(&owner))
+            .into_iter()
+            .flat_map(|it| &it.body.stmts);
+        let mut opening = body.take_while(|stmt| stmt.blocks().is_empty());
+        opening
+            .any(|stmt| matches!(&stmt.kind, StmtKind::Declare(all) if all.iter().any(|it| it.var == var.id)))
     }
 
     pub fn is_pointed_at(&self, object: ObjectId) -> bool {

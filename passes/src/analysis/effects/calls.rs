@@ -397,6 +397,8 @@ impl<'p> Walker<'_, 'p> {
         }
         let symbols = &self.an.symbols;
         let mapped = match &*symbols.meaning(atom) {
+            // The extremes of a constant table are the same everywhere.
+            Meaning::Input(Expr { kind: ExprKind::Call(_) | ExprKind::Intrinsic(_), .. }) => atom.into(),
             Meaning::Input(expr) => self.quietly(|this| this.integer(expr)),
             Meaning::Local { within, choices } => {
                 let within =

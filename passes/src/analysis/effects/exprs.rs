@@ -163,7 +163,35 @@ impl Walker<'_, '_> {
         }
     }
 
+    /// MERGE and MODULO, which find periodic neighbours, as one of two values.
+    fn two_valued(&mut self, call: &IntrinsicCall) -> Option<Value> {
+        let values: Vec<&Expr> = (0..)
+            .zip(&call.args)
+            .map(|(position, arg)| match &arg.value {
+                Operand::Value(value) if arg.position == position => Some(value),
+                _ => None,
+            })
+            .collect::<Option<_>>()?;
+        let [one, other] = match (call.name.as_str(), &values[..]) {
+            ("merge", [then, otherwise, mask]) => {
+                self.value(mask);
+                [then, otherwise].map(|it| self.integer(it))
+            }
+            ("modulo", [value, by]) => {
+                let [value, by] = [value, by].map(|it| self.integer(it));
+                let remainder = self.an.symbols.op(BinaryOp::Rem, &value + &by, by.clone());
+                [&remainder + &by, remainder]
+            }
+            _ => return None,
+        };
+        self.spend(4);
+        Some(self.either(Value::Int(one), Value::Int(other)))
+    }
+
     fn intrinsic(&mut self, call: &IntrinsicCall, ty: &Type) -> Value {
+        if let Some(value) = is_wide(ty).then(|| self.two_valued(call)).flatten() {
+            return value;
+        }
         let mut first = Value::Unknown;
         for arg in &call.args {
             match &arg.value {

@@ -285,6 +285,9 @@ impl Walker<'_, '_> {
             (Type::Int { bytes: ..=8, .. } | Type::Logical { .. }, Some(named)) => {
                 Value::Int(self.an.symbols.input((*named).clone().load()))
             }
+            (Type::Int { .. }, None) if let Some(range) = self.an.range_of_entries(self.proc, place) => {
+                Value::Int(self.an.symbols.between(self.innermost(), range).into())
+            }
             (Type::Int { .. }, None) if !is_volatile => {
                 let value = Value::Int(self.unknown());
                 self.note(&source, value.clone());

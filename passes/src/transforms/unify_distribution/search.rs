@@ -3,10 +3,10 @@
 use super::Settings;
 use super::choices::{Nest, Walk, nest};
 use super::sizes::Sizes;
-use crate::analysis::points_to::ObjectId;
+use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::reasons::Why;
 use crate::analysis::{Analysis, Site, site};
-use crate::distribution::reachable;
+use crate::distribution::{Families, reachable};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +32,7 @@ pub struct Choice {
     pub order: Order,
     pub level: u32,
     pub runs: f64,
+    cost: f64,
 }
 
 #[derive(Default)]
@@ -88,7 +89,10 @@ impl<'a, 'p> Search<'a, 'p> {
                 let first = self.choose(&Trial { dims, written: written.clone() });
                 (0..2).fold(first, |chosen, _| self.choose(&Trial::after(&chosen)))
             });
-        seeds.reduce(|best, next| if next.cost < 0.9 * best.cost { next } else { best }).unwrap_or(free)
+        match <[Chosen; 1]>::try_from(seeds.collect_vec()) {
+            Ok([only]) => only,
+            Err(seeds) => self.choose(&Trial { dims: cheapest_dims(&seeds), written }),
+        }
     }
 
     /// Why no loop of a procedure is divided, if the cause is in its callers.
@@ -162,7 +166,8 @@ impl<'a, 'p> Search<'a, 'p> {
         let is_fleeting = nest.uses_buffer && runs >= DEEP && !self.settings.always;
         let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
         let take = |order, cost| {
-            let choice = Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs };
+            let choice =
+                Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs, cost };
             Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
         };
         let moved: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, true)).sum();
@@ -218,10 +223,39 @@ impl<'a, 'p> Search<'a, 'p> {
             };
         }
         let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, false)).sum();
-        inner.cost += rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
+        let around = rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
+        inner.cost += around;
+        inner.choices.iter_mut().take(1).for_each(|first| first.cost += around);
         // The estimates are rough, and an outer loop starts less often.
         if inner.cost < 0.9 * best.cost { inner } else { best }
     }
+}
+
+/// For each set of arrays that loops use together, its dimensions in the trial where it costs least.
+fn cheapest_dims(trials: &[Chosen]) -> Dims {
+    let arrays = |choice: &Choice| choice.nest.walks.iter().map(|walk| walk.array).collect::<Objects>();
+    let sets = Families::of_sets(&trials.iter().flat_map(|it| &it.choices).map(arrays).collect_vec());
+    let set_of = |array: ObjectId| sets.among([array].into_iter()).pop();
+    let mut best: Table<Option<u32>, (f64, usize)> = Table::default();
+    for (number, trial) in trials.iter().enumerate() {
+        let mut costs: Table<Option<u32>, f64> = Table::default();
+        for choice in &trial.choices {
+            *costs.entry(choice.nest.walks.first().and_then(|it| set_of(it.array))).or_default() +=
+                choice.cost;
+        }
+        for (set, cost) in costs {
+            // Outer dimensions come first, and give way only to a clear gain.
+            let known = best.entry(set).or_insert((cost, number));
+            *known = if cost < 0.9 * known.0 { (cost, number) } else { *known };
+        }
+    }
+    let dims = trials
+        .iter()
+        .enumerate()
+        .flat_map(|(number, trial)| trial.dims().into_iter().map(move |dim| (number, dim)));
+    dims.filter(|(number, (array, _))| best.get(&set_of(*array)).is_some_and(|it| it.1 == *number))
+        .map(|(_, dim)| dim)
+        .collect()
 }
 
 impl Chosen {
