@@ -46,6 +46,8 @@ impl<'a> Unit<'a> {
         if let Some(runtime) = runtime {
             flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
             command.args(runtime.include_flags()).args(generated_code_flags(*language));
+            // An excerpt would come from the generated file, at the user's line number.
+            command.args(language.is_fortran().then_some("-fno-diagnostics-show-caret"));
         }
         // The real folders come last, for the modules of objects without IR and headers that are not held.
         let folder = Path::new(&build.directory);

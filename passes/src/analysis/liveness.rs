@@ -14,10 +14,12 @@ use std::rc::Rc;
 /// A statement's block, its position in it, and the statement that the block belongs to.
 type Position<'p> = (&'p Block, usize, Option<&'p Stmt>);
 
+type ByObject = HashMap<ObjectId, Vec<Rc<Access>>>;
+
 #[derive(Default)]
 pub struct Liveness<'p> {
     positions: Memo<ProcId, Rc<FxHashMap<Site, Position<'p>>>>,
-    accesses: Memo<Site, Rc<HashMap<ObjectId, Vec<Rc<Access>>>>>,
+    accesses: Memo<Site, Rc<ByObject>>,
     outlines: Memo<Site, Rc<Outline>>,
     histories: Memo<(Site, ObjectId), Rc<History>>,
     on_return: Memo<(ProcId, ObjectId), bool>,

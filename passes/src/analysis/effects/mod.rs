@@ -9,6 +9,8 @@ mod assigned;
 mod calls;
 mod exprs;
 mod inductions;
+mod io;
+mod loops;
 mod places;
 mod recorder;
 mod shapes;
