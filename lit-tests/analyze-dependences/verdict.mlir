@@ -8,7 +8,7 @@ loop.var @shift.i : i32 in @shift
 // CHECK:      loop.for @shift.i
 // CHECK-SAME:   code = "carried-dependence"
 // CHECK-SAME:   class = "serial"
-// CHECK-SAME:   dependences = [{kind = "flow", on = "a", vector = "(2)"}]
+// CHECK-SAME:   dependences = [{kind = "flow", on = "a", sink = {{.*}}, source = {{.*}}, vector = "(2)"}]
 loop.proc @shift {
   loop.for @shift.i lt range {
     %first = loop.int 2 : i32

@@ -46,6 +46,18 @@ pub struct Dependence {
     /// One entry for this loop and each loop inside it around both accesses: a distance, or one of
     /// `<`, `>`, `<=`, `>=` and `*`.
     pub vector: String,
+    /// The access in the earlier iteration, and the one in the later.
+    pub source: Option<Endpoint>,
+    pub sink: Option<Endpoint>,
+}
+
+/// One of a dependence's two accesses: of a statement's `among` reads, or writes, of the variable, the one at
+/// `position`, counted from 0 in the order of evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub at: Location,
+    pub position: u32,
+    pub among: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]

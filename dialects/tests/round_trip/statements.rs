@@ -90,6 +90,8 @@ impl Random {
                 kind: DependenceKind::Anti,
                 on: r.string(),
                 vector: r.string(),
+                source: r.maybe(|r| Endpoint { at: r.location(), position: 0, among: 2 }),
+                sink: None,
             }),
             blockers: r.some(Self::reason),
             ..Verdict::default()

@@ -45,7 +45,8 @@ pub enum Role {
 pub struct Carried {
     pub kind: DependenceKind,
     pub distances: Vec<Distance>,
-    pub at: Location,
+    pub source: Endpoint,
+    pub sink: Endpoint,
 }
 
 impl Group {
@@ -159,7 +160,8 @@ impl Analysis<'_> {
                 vec![Carried {
                     kind: DependenceKind::Flow,
                     distances: vec![Distance([Some(1); 2])],
-                    at: group.accesses[0].at,
+                    source: endpoint(&group.accesses, group.writes().last().unwrap_or(&group.accesses[0])),
+                    sink: endpoint(&group.accesses, &group.accesses[0]),
                 }],
                 true,
             ),
@@ -246,7 +248,7 @@ fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
                     (false, _) => DependenceKind::Anti,
                     (true, true) => DependenceKind::Output,
                 };
-                Carried { kind, distances, at: sink.at }
+                Carried { kind, distances, source: endpoint(accesses, source), sink: endpoint(accesses, sink) }
             })),
         }
         if carried.len() >= MOST_DEPENDENCES
@@ -257,4 +259,11 @@ fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
     }
     carried.sort_by_key(|it| it.kind);
     (carried, proved)
+}
+
+/// Where one of an array's accesses is, for people.
+fn endpoint(accesses: &[Access], access: &Access) -> Endpoint {
+    let alike = || accesses.iter().filter(|it| it.at == access.at && it.writes == access.writes);
+    let position = alike().take_while(|it| !std::ptr::eq(*it, access)).count();
+    Endpoint { at: access.at, position: position as u32, among: alike().count() as u32 }
 }

@@ -210,7 +210,7 @@ impl<'p> Analysis<'p> {
                     group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
                 verdict.blockers.push(match all.first() {
                     _ if group.cell().is_some() => Why::CarriedScalar(name).at(group.accesses[0].at),
-                    Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.at),
+                    Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.sink.at),
                     _ => Why::UnknownSubscript(name).at(at),
                 });
                 verdict.dependences.extend(described(all, name));
@@ -291,6 +291,8 @@ fn described(all: &[Carried], name: Name) -> impl Iterator<Item = Dependence> {
         kind: it.kind,
         on: name.to_string(),
         vector: format!("({})", it.distances.iter().join(", ")),
+        source: Some(it.source),
+        sink: Some(it.sink),
     };
     all.iter().map(describe).unique_by(|it| (it.kind as u8, it.vector.clone()))
 }
