@@ -14,7 +14,7 @@ TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellche
 # The project's own C, C++ and Python. Programs that tests and examples feed to pcc keep their authors' styles.
 GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \
 	-name tests -prune -o \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
-PYTHON := $(shell find lit-tests scripts -name '*.py')
+PYTHON := $(shell find examples lit-tests scripts -name '*.py')
 
 .PHONY: build demo install test lint format rust-tests lit random bench packages test-packages clean
 .NOTPARALLEL:
@@ -59,6 +59,7 @@ rust-tests: test-packages
 lit: test-packages
 	cargo build --workspace --locked
 	$(LLVM)/bin/lit --succinct --verbose --param pcc=$(TARGET)/debug/pcc lit-tests
+	PATH=$(TARGET)/debug:$(LLVM)/bin:$$PATH lit --succinct --verbose examples/plugin/test
 
 # For example: make random COUNT=5000 OPTIONS='--seed 1000 --language c'
 COUNT ?= 1000

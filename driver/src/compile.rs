@@ -60,7 +60,8 @@ impl<'a> Job<'a> {
     pub fn translate(&mut self, emit: Emit) -> Result<()> {
         let mut settings = self.options.settings();
         let is_translated = is_parallel(self.module.program());
-        let may_parallelize = settings.target != Target::Serial && self.options.pass_pipeline.is_none();
+        let runs_target = self.options.pass_pipeline.as_ref().is_none_or(|it| it.includes_default());
+        let may_parallelize = settings.target != Target::Serial && runs_target;
         let obstacle = self.obstacle(emit).filter(|_| may_parallelize && !is_translated);
         if obstacle.is_some() || is_translated {
             settings.target = Target::Serial;
@@ -129,7 +130,8 @@ impl<'a> Job<'a> {
 }
 
 fn pipeline(options: &Translation, settings: &Settings) -> String {
-    options.pass_pipeline.clone().unwrap_or_else(|| pipelines::pipeline(settings))
+    let default = pipelines::pipeline(settings);
+    options.pass_pipeline.as_ref().map(|it| it.with_default(&default)).unwrap_or(default)
 }
 
 /// Whether a pass has put communication into the program, lowered or not.

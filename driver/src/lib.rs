@@ -11,6 +11,7 @@ mod crash;
 mod error;
 mod files;
 mod inputs;
+mod pipeline;
 mod report;
 mod separate;
 mod threads;
@@ -22,10 +23,20 @@ use cli::{CommandLine, Options};
 use error::Usage;
 use std::process::ExitCode;
 
+// What a plug-in needs, so that it depends on this crate alone.
+pub use pcc_dialects::ir;
+pub use pcc_passes::{self as passes, Pass};
+
 /// Runs pcc on the process's arguments.
 pub fn main() -> ExitCode {
+    main_with(&[])
+}
+
+/// Runs pcc with more passes, which `--pass-pipeline` can name and `--list-passes` lists.
+pub fn main_with(added: &'static [Pass]) -> ExitCode {
     crash::install_handlers();
-    let outcome = threads::on_big_stack(run);
+    let outcome = passes::manager::add_passes(added).map_err(anyhow::Error::msg);
+    let outcome = outcome.and_then(|()| threads::on_big_stack(run));
     files::remove_scratch();
     outcome.map_or_else(|error| error::show(&error), |()| ExitCode::SUCCESS)
 }

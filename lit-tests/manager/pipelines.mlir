@@ -18,4 +18,11 @@
 // RUN: not pcc %s --pass-pipeline='canonicalize{nonesuch=1}' 2>&1 | FileCheck %s --check-prefix=OPTION
 // OPTION: invalid pass pipeline: {{.*}}no such option nonesuch
 
+// RUN: printf '# Mine first.\ncse,\n  default,\ncanonicalize\n' > %t.pipeline
+// RUN: pcc --pass-pipeline=@%t.pipeline --print-pipeline | FileCheck %s --check-prefix=FILE
+// FILE: builtin.module(cse,{{.*}}analyze-dependences{{.*}},canonicalize)
+
+// RUN: not pcc %s --pass-pipeline=@%t.missing 2>&1 | FileCheck %s --check-prefix=MISSING
+// MISSING: cannot read {{.*}}.missing
+
 loop.proc @f {}

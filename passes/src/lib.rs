@@ -1,9 +1,9 @@
 //! The analyses, passes and pipelines of pcc.
 
-mod analysis;
+pub mod analysis;
 mod distribution;
-mod edits;
-mod make;
+pub mod edits;
+pub mod make;
 pub mod manager;
 mod pass;
 pub mod pipelines;
@@ -25,4 +25,5 @@ pub const PASSES: &[Pass] = &[
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,
     transforms::lower_to_runtime::PASS,
+    transforms::pipe_through::PASS,
 ];

@@ -12,7 +12,7 @@ pub struct Pass {
     pub run: fn(&mut Program, &Options) -> Result<(), SourceError>,
 }
 
-/// An option that takes one of a few words, the first of which is the default.
+/// An option that takes one of a few words, the first of which is the default. With no `values` it takes any text.
 #[derive(Clone, Copy, Debug)]
 pub struct PassOption {
     pub name: &'static str,
@@ -26,6 +26,6 @@ pub struct Options(pub BTreeMap<String, String>);
 
 impl Options {
     pub fn get(&self, option: &PassOption) -> &str {
-        self.0.get(option.name).map_or(option.values[0], String::as_str)
+        self.0.get(option.name).map(String::as_str).or(option.values.first().copied()).unwrap_or_default()
     }
 }

@@ -4,6 +4,7 @@ pub mod flags;
 
 use crate::error::Usage;
 use crate::files;
+use crate::pipeline::Pipeline;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
@@ -76,9 +77,9 @@ pub struct Translation {
     /// Explain each loop, on standard error or in FILE (text, or .json or .html by its ending)
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub report: Option<Option<PathBuf>>,
-    /// Run this pipeline, in MLIR's syntax, instead of the target's
-    #[arg(long, value_name = "PIPELINE", help_heading = "Passes")]
-    pub pass_pipeline: Option<String>,
+    /// Run this pipeline, in MLIR's syntax or from @FILE, instead of the target's, which it can name as `default`
+    #[arg(long, value_name = "PIPELINE", help_heading = "Passes", value_parser = Pipeline::read)]
+    pub pass_pipeline: Option<Pipeline>,
     /// Print the IR on standard error after each pass
     #[arg(long, help_heading = "Passes")]
     pub print_ir_after_all: bool,

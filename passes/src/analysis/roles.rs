@@ -248,7 +248,12 @@ fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
                     (false, _) => DependenceKind::Anti,
                     (true, true) => DependenceKind::Output,
                 };
-                Carried { kind, distances, source: endpoint(accesses, source), sink: endpoint(accesses, sink) }
+                Carried {
+                    kind,
+                    distances,
+                    source: endpoint(accesses, source),
+                    sink: endpoint(accesses, sink),
+                }
             })),
         }
         if carried.len() >= MOST_DEPENDENCES

@@ -1,8 +1,8 @@
 //! The way into MLIR's pass manager, and back out of it.
 #![allow(unsafe_code)]
 
-use super::{Error, Module, RunOptions, options};
-use crate::{PASSES, Pass};
+use super::{Error, Module, RunOptions, options, registry};
+use crate::Pass;
 use melior::Context;
 use melior::ir::Location;
 use melior::pass::PassManager;
@@ -89,7 +89,7 @@ pub fn run(module: &mut Module, pipeline: &str, options: &RunOptions) -> Result<
     static REGISTRATION: Once = Once::new();
     REGISTRATION.call_once(|| {
         unsafe { pccRegisterUpstreamPasses() };
-        PASSES.iter().for_each(register);
+        registry::passes().for_each(register);
         #[cfg(test)]
         super::tests::PASSES.iter().for_each(register);
     });

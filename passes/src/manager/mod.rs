@@ -7,10 +7,12 @@
 mod ffi;
 mod options;
 mod reference;
+mod registry;
 #[cfg(test)]
 mod tests;
 
 pub use reference::{list_passes, reference};
+pub use registry::add_passes;
 
 use crate::{Options, Pass};
 use ffi::OwnedModule;

@@ -3,11 +3,10 @@
 use crate::{Options, Pass};
 use itertools::Itertools;
 
-/// Reads `name=value name=value`, and checks it against the options that `pass` has.
+/// Reads `name=value name='some words'`, and checks it against the options that `pass` has.
 pub fn parse(pass: &Pass, text: &str) -> Result<Options, String> {
     let setting = |word: &str| {
         let (name, value) = word.split_once('=').unwrap_or((word, ""));
-        let value = value.trim_matches(['"', '\'']);
         let Some(option) = pass.options.iter().find(|option| option.name == name) else {
             let known = match pass.options {
                 [] => "it takes none".into(),
@@ -15,7 +14,7 @@ pub fn parse(pass: &Pass, text: &str) -> Result<Options, String> {
             };
             return Err(format!("pass '{}' has no option '{name}'; {known}", pass.name));
         };
-        if !option.values.contains(&value) {
+        if !option.values.is_empty() && !option.values.contains(&value) {
             let known = option.values.join(", ");
             return Err(format!(
                 "option '{name}' of pass '{}' cannot be '{value}'; it is one of {known}",
@@ -24,5 +23,7 @@ pub fn parse(pass: &Pass, text: &str) -> Result<Options, String> {
         }
         Ok((name.to_owned(), value.to_owned()))
     };
-    text.split_whitespace().map(setting).try_collect().map(Options)
+    let words =
+        shlex::split(text).ok_or_else(|| format!("a quote is not closed after pass '{}'", pass.name))?;
+    words.iter().map(String::as_str).map(setting).try_collect().map(Options)
 }

@@ -1,28 +1,19 @@
 //! The list of passes, for the terminal and for the documentation.
 
+use super::registry::{self, UPSTREAM};
 use crate::{PASSES, Pass, PassOption};
 use itertools::Itertools;
 
-/// MLIR's own passes that a pipeline may name. glue.cpp registers them.
-const UPSTREAM: [(&str, &str); 3] = [
-    ("canonicalize", "Upstream's canonicalizer"),
-    ("cse", "Upstream's elimination of common subexpressions, within each statement"),
-    ("symbol-dce", "Upstream's elimination of unused private symbols"),
-];
-
 /// Every pass with its options, for `--list-passes`.
 pub fn list_passes() -> String {
-    let own = PASSES.iter().map(|pass| (pass.name, pass.summary, pass.options));
+    let own = registry::passes().map(|pass| (pass.name, pass.summary, pass.options));
     let upstream = UPSTREAM.iter().map(|&(name, summary)| (name, summary, &[][..]));
     let mut lines = Vec::new();
     for (name, summary, options) in own.chain(upstream) {
         lines.push(format!("{name:<28} {summary}\n"));
         for option in options {
-            lines.push(format!(
-                "  {:<26} {}\n",
-                format!("{}={}", option.name, option.values.join("|")),
-                option.summary
-            ));
+            let values = if option.values.is_empty() { "TEXT".into() } else { option.values.join("|") };
+            lines.push(format!("  {:<26} {}\n", format!("{}={values}", option.name), option.summary));
         }
     }
     lines.concat()
@@ -43,6 +34,7 @@ pub fn reference() -> String {
 fn section(pass: &Pass) -> String {
     let row = |option: &PassOption| {
         let values = option.values.iter().map(|value| format!("`{value}`")).join(", ");
+        let values = if values.is_empty() { "any text" } else { &values };
         format!("| `{}` | {values} | {} |\n", option.name, option.summary)
     };
     let options = match pass.options {

@@ -9,6 +9,7 @@ pub mod isolate_effects;
 pub mod lower_to_runtime;
 pub mod optimize_communication;
 pub mod partition_loops;
+pub mod pipe_through;
 pub mod split_boundary_loops;
 pub mod unify_distribution;
 
