@@ -5,15 +5,17 @@ def Loop_Language : Keyword<["c", "fixed_fortran", "free_fortran"]>;
 def Loop_FileOp : Loop_Op<"file", "A source file, with its bytes", [TopLevel]> {
   let description = [{
     A unit, or a file that one includes at the span `included_at`. `build` holds what is needed to
-    compile a unit again. The bytes are read as `"text"` or `hex "74657874"`, and printed in hex, so
+    compile a unit again, and `directives` the directive `lines` and the `layouts` that they fix.
+    The bytes are read as `"text"` or `hex "74657874"`, and printed in hex, so
     that a test never matches its own source.
   }];
   let arguments = (ins SymbolNameAttr:$id, StrAttr:$path, OptionalAttr<Loop_Language>:$language,
                        OptionalAttr<ArrayAttr>:$included_at, OptionalAttr<DictionaryAttr>:$build,
-                       StrAttr:$bytes);
+                       OptionalAttr<DictionaryAttr>:$directives, StrAttr:$bytes);
   let assemblyFormat = [{
     $id $path (`language` custom<Keyword>($language)^)? (`included_at` $included_at^)?
-    (`build` custom<Data>($build)^)? `bytes` custom<Bytes>($bytes) attr-dict
+    (`build` custom<Data>($build)^)? (`directives` custom<Data>($directives)^)?
+    `bytes` custom<Bytes>($bytes) attr-dict
   }];
 }
 

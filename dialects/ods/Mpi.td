@@ -37,10 +37,11 @@ def Mpi_AllreduceOp : Mpi_RegionOp<"allreduce", "Combines the ranks' values, in 
     that won the `min` or `max` before it, `last` that of the rank that ran the last iteration, and
     `carry` passes a value down a pipeline. `induction` needs no message: each iteration adds the count.
     `forgetful_min` and `forgetful_max` start again at a NaN, which the `restart` flag before them records.
+    `merge` keeps every rank's changes to an array whose elements have at most one writer each.
   }];
   let arguments = (ins Keyword<["sum", "product", "min", "max", "and", "or", "eqv", "neqv", "bit_and",
                                 "bit_or", "bit_xor", "with", "last", "carry", "induction",
-                                "forgetful_min", "forgetful_max", "restart"]>:$op);
+                                "forgetful_min", "forgetful_max", "restart", "merge"]>:$op);
   let regions = (region Computation:$place);
   let assemblyFormat = "custom<Keyword>($op) $place attr-dict";
 }

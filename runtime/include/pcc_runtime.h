@@ -118,7 +118,9 @@ enum {
   pcc_final, /* from the block of the last iteration */
   pcc_carry, /* in order: handed from block to block (prepare and put in one order), then as pcc_final */
   /* Prepared, a real becomes a NaN. Put, a flag: where it is set, the next value replaces earlier blocks'. */
-  pcc_restart
+  pcc_restart,
+  /* Keeps every block's changes to an array of which no two blocks write the same element. */
+  pcc_merge
 };
 
 /* Before the loop. On all blocks but the first: the identity for sum, product, eqv, neqv and bit_xor, and

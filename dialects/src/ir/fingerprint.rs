@@ -100,6 +100,7 @@ impl Digest {
             StmtKind::Allocate(it) => self.allocate(it),
             StmtKind::Inert(text) => self.text("inert", text),
             StmtKind::Opaque(it) => self.text("opaque statement", &it.text),
+            StmtKind::Craft(_) => self.fact("directive"),
             // No text stands for these.
             StmtKind::Dist(_) | StmtKind::Mpi(_) => self.fact("parallel"),
         }

@@ -4,6 +4,8 @@
 //! from it without loss. Nothing here knows a source language's syntax; text that must survive is
 //! carried as bytes.
 
+mod craft;
+mod directives;
 mod dist;
 mod expr;
 mod fingerprint;
@@ -18,6 +20,8 @@ mod types;
 mod verdict;
 mod walk;
 
+pub use craft::*;
+pub use directives::*;
 pub use dist::*;
 pub use expr::*;
 pub use io::*;

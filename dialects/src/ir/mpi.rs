@@ -31,7 +31,10 @@ pub enum MpiOp {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Combiner {
     Sum,
@@ -58,6 +61,8 @@ pub enum Combiner {
     ForgetfulMax,
     /// A flag: in the blocks where it is set, the result after it forgets the blocks before.
     Restart,
+    /// Every block's changes to an array, of which no two blocks write the same element.
+    Merge,
 }
 
 /// One transfer of an array, as the distribution predicts it. The directory decides what really moves.

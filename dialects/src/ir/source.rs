@@ -1,6 +1,6 @@
 //! Source files, and the places in them that operations come from.
 
-use super::{FileId, Text};
+use super::{Directives, FileId, Text};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,6 +30,7 @@ pub struct SourceFile {
     pub included_at: Option<Span>,
     /// For a unit, how the driver compiles it.
     pub build: Build,
+    pub directives: Directives,
 }
 
 /// What is needed to compile a unit again, away from its folder.

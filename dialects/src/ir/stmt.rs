@@ -66,6 +66,7 @@ pub enum StmtKind {
     /// Text with no effect when it runs: FORMAT, DATA, CONTINUE, a lone `;`, a local `typedef`.
     Inert(Text),
     Opaque(Opaque),
+    Craft(Box<CraftOp>),
     Dist(Box<DistOp>),
     Mpi(Box<MpiOp>),
 }

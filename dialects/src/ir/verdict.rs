@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct LoopFacts {
     /// The loop spells out an array operation, and is not a loop of the source.
     pub implied: bool,
+    pub advice: Option<Advice>,
     pub verdict: Option<Verdict>,
     pub placement: Option<Placement>,
     /// Why a loop that is parallel is not divided.

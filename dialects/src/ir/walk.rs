@@ -30,6 +30,10 @@ macro_rules! traversals {
                     StmtKind::Group(body) => vec![body],
                     StmtKind::Where(arms) => arms.$iter().map(|(_, body)| body).collect(),
                     StmtKind::Forall(it) => vec![&$($mut)? it.body],
+                    StmtKind::Craft(op) => match &$($mut)? **op {
+                        CraftOp::Master { body, .. } | CraftOp::Critical(body) | CraftOp::Replaced(body) => vec![body],
+                        _ => vec![],
+                    },
                     StmtKind::Dist(op) => match &$($mut)? **op {
                         DistOp::Partition(Partition { setup, body, results, .. }) => vec![setup, body, results],
                         DistOp::Need(need) => vec![&$($mut)? need.setup],
@@ -79,6 +83,11 @@ macro_rules! traversals {
                         options.$iter().for_each(|(_, value)| value.$parts(visit));
                     }
                     StmtKind::Opaque(it) => it.operands.$iter().for_each(expr),
+                    StmtKind::Craft(op) => {
+                        if let CraftOp::DoShared { on: Some(place), .. } = &$($mut)? **op {
+                            visit($node::Place(place));
+                        }
+                    }
                     StmtKind::Dist(op) => match &$($mut)? **op {
                         DistOp::Partition(it) => it.work.$iter().flatten().for_each(expr),
                         DistOp::Footprint(it) => it.$parts(visit),

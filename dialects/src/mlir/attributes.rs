@@ -59,7 +59,7 @@ attributes! {
         |text, _| Shape::String(text.as_bytes());
         |Shape::String(text), _| Ok(utf8(text)?.into())
     }
-    UnaryOp, BinaryOp, LoopTest, IoVerb, Order, Effect, Combiner: "a keyword" => {
+    Notation, UnaryOp, BinaryOp, LoopTest, IoVerb, Order, Effect, Combiner: "a keyword" => {
         |word, _| Shape::String(word.to_string().as_bytes());
         |Shape::String(word), _| utf8(word)?.parse().map_err(|_| "it is no known keyword".into())
     }
@@ -123,6 +123,7 @@ macro_rules! through_serde {
     )*};
 }
 
+through_serde!(Directives, Layout);
 through_serde!(Build, Entry, Inquiry, Language, LoopFacts, ProcFlags, Reason, Storage, Transfer, VarFlags);
 
 /// `None` is the default, so it is never written.

@@ -112,6 +112,7 @@ impl Random {
             Build { flags: self.some(Self::string), line_length: self.maybe(|_| 0), ..Build::default() };
         let bytes = (0..=u8::MAX).collect();
         SourceFile {
+            directives: Directives::default(),
             id,
             path: self.string(),
             language: self.language(),

@@ -150,7 +150,15 @@ mod tests {
         let requires = requires.iter().map(|it| it.to_string()).collect();
         let build = Build { provides: vec![name.into()], requires, ..Build::default() };
         let (id, language) = (FileId::new(name), Language::FreeFortran);
-        SourceFile { id, path: name.into(), language, bytes: "".into(), included_at: None, build }
+        SourceFile {
+            id,
+            path: name.into(),
+            language,
+            bytes: "".into(),
+            included_at: None,
+            build,
+            directives: Default::default(),
+        }
     }
 
     #[test]

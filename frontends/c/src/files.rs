@@ -3,7 +3,7 @@
 use crate::clang::{Cursor, File, FileKey, Kind, Position, Unit};
 use crate::text::FileText;
 use itertools::Itertools;
-use pcc_dialects::ir::{Build, FileId, Language, Location, SourceFile, Span, Table};
+use pcc_dialects::ir::{Build, Directives, FileId, Language, Location, SourceFile, Span, Table};
 use std::path::Path;
 
 pub struct UserFile<'u> {
@@ -35,9 +35,14 @@ impl<'u> Files<'u> {
                 uses.sort_by_key(|it| it.start);
                 FileText::new(bytes, &unit.tokens(file), unit.skipped(file), &uses)
             });
+            let lines = text.as_ref().map(FileText::pragma_lines).unwrap_or_default();
+            let directives = Directives { lines, ..Directives::default() };
             files.by_key.insert(key, UserFile { id, key, text });
             let (language, build) = (Language::C, Build::default());
-            sources.insert(id, SourceFile { id, path, language, bytes: bytes.into(), included_at, build });
+            sources.insert(
+                id,
+                SourceFile { id, path, language, bytes: bytes.into(), included_at, build, directives },
+            );
         };
 
         let mut files = Self { by_key: Table::default() };

@@ -4,6 +4,7 @@
 //! macro. `x = MAX(a, b);` has four. Comments and the text that conditionals leave out have none.
 
 use bstr::{BString, ByteSlice};
+use pcc_dialects::ir::DirectiveLine;
 use std::ops::Range;
 
 /// A run of atoms, by index.
@@ -42,6 +43,8 @@ pub struct FileText<'u> {
     pub bytes: &'u [u8],
     /// The directives that take effect, and all conditionals.
     pub directives: Vec<Directive>,
+    /// The tokens of each `#pragma` that takes effect.
+    pragmas: Vec<Vec<Range<u32>>>,
     skipped: Vec<Range<u32>>,
     tokens: Vec<Range<u32>>,
     atoms: Vec<Atom>,
@@ -55,7 +58,8 @@ impl<'u> FileText<'u> {
         skipped: Vec<Range<u32>>,
         macro_uses: &[Range<u32>],
     ) -> Self {
-        let mut text = Self { bytes, directives: vec![], skipped, tokens: vec![], atoms: vec![] };
+        let mut text =
+            Self { bytes, directives: vec![], pragmas: vec![], skipped, tokens: vec![], atoms: vec![] };
         let same_line =
             |a: &Range<u32>, b: &Range<u32>| !has_line_break(&bytes[a.end as usize..b.start as usize]);
         for line in tokens.chunk_by(same_line) {
@@ -87,10 +91,30 @@ impl<'u> FileText<'u> {
             (b"include" | b"include_next" | b"import" | b"embed", _) => DirectiveKind::Include,
             _ => DirectiveKind::Other,
         };
+        let is_pragma = is_live && word(1) == b"pragma" && code.len() > 2;
+        self.pragmas.extend(is_pragma.then(|| code.clone()));
         let directive = Directive { kind, bytes: first.start..last.end };
         if is_live || directive.is_conditional() {
             self.directives.push(directive);
         }
+    }
+
+    pub fn pragma_lines(&self) -> Vec<DirectiveLine> {
+        let (mut line, mut counted) = (1, 0);
+        let read = |tokens: &Vec<Range<u32>>| {
+            let (start, end) = (tokens[0].start, tokens[tokens.len() - 1].end);
+            let before = &self.bytes[..start as usize];
+            line += before[std::mem::replace(&mut counted, before.len())..].find_iter("\n").count() as u32;
+            let column = start + 1 - before.rfind_byte(b'\n').map_or(0, |at| at as u32 + 1);
+            let mut text = String::new();
+            for pair in tokens[2..].windows(2) {
+                text += if pair[0].end < pair[1].start && !text.is_empty() { " " } else { "" };
+                text += &self.slice(&pair[1]).to_str_lossy();
+            }
+            let family = self.slice(&tokens[2]).to_str_lossy().to_lowercase();
+            DirectiveLine { family, text, line, column, start, end }
+        };
+        self.pragmas.iter().map(read).collect()
     }
 
     fn find_atoms(&mut self, macro_uses: &[Range<u32>]) {

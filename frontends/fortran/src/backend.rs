@@ -2,6 +2,8 @@
 
 use crate::Options;
 use crate::dialect::Dialect;
+use pcc_dialects::ir::Program;
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -43,6 +45,21 @@ impl<'a> Backend<'a> {
         Ok(self.macros.clone().unwrap_or_default())
     }
 
+    /// Flang does not say which comments its conditionals leave out, so the compiler is asked.
+    pub fn drop_skipped_directives(&self, unit: &mut Program, dialect: &Dialect) {
+        let has_directives = unit.files.values().any(|file| !file.directives.lines.is_empty());
+        let Some((_, first)) = unit.files.first().filter(|_| dialect.preprocessed && has_directives) else {
+            return;
+        };
+        let listing = self.command().args(["-E", "-xf95-cpp-input", &first.path]).output();
+        let listing = listing.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+        let kept = kept_lines(&listing);
+        for file in unit.files.values_mut() {
+            let was_preprocessed = kept.iter().any(|(path, _)| *path == file.path);
+            file.directives.lines.retain(|it| !was_preprocessed || kept.contains(&(&file.path, it.line)));
+        }
+    }
+
     /// Notes the next file in compile order.
     pub fn follow(&mut self, path: &Path, dialect: &Dialect) {
         let language = if dialect.preprocessed { "-xf95-cpp-input" } else { "-xf95" };
@@ -60,6 +77,23 @@ impl<'a> Backend<'a> {
             command.output().is_ok_and(|output| output.status.success())
         })
     }
+}
+
+/// The paths and numbers of the lines that are not blank in a preprocessor's output.
+fn kept_lines(listing: &str) -> FxHashSet<(&str, u32)> {
+    let (mut kept, mut path, mut number) = (FxHashSet::default(), "", 1);
+    for line in listing.lines() {
+        let marker = line.strip_prefix("# ").and_then(|it| it.split_once(" \""));
+        if let Some((Ok(next), Some((name, _)))) =
+            marker.map(|(at, rest)| (at.parse(), rest.rsplit_once('"')))
+        {
+            (path, number) = (name.trim_start_matches("./"), next);
+        } else {
+            kept.extend((!line.trim().is_empty()).then_some((path, number)));
+            number += 1;
+        }
+    }
+    kept
 }
 
 fn definition(line: &str) -> Option<(String, String)> {

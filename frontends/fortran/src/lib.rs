@@ -5,6 +5,7 @@
 
 mod backend;
 mod dialect;
+mod directive_lines;
 mod lower;
 mod modules;
 mod sources;
@@ -90,6 +91,7 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
         };
         programs[index] = lower::unit(&tree, &dialect, &sources, &mut called_implicitly);
         programs[index].files = sources.into_files(build);
+        backend.drop_skipped_directives(&mut programs[index], &dialect);
         let may_be_used = paths.len() > 1 || options.modules.is_some();
         if !errors.is_empty() && !modules.provides.is_empty() && may_be_used {
             unit.write_modules();

@@ -116,7 +116,10 @@ impl<'t> Sources<'t> {
         let mut build = Some(build);
         let files = self.files.into_iter().zip(sites).map(|(File { id, path, bytes, .. }, included_at)| {
             let (language, build) = (self.dialect.language, build.take().unwrap_or_default());
-            (id, SourceFile { id, path, language, bytes: bytes.into(), included_at, build })
+            let (bytes, directives) = (bytes.into(), Default::default());
+            let mut file = SourceFile { id, path, language, bytes, included_at, build, directives };
+            file.directives.lines = crate::directive_lines::of(&file);
+            (id, file)
         });
         files.collect()
     }

@@ -131,7 +131,15 @@ mod tests {
     fn wrapped(statement: &str, language: Language, line_length: u32) -> Vec<String> {
         let build = Build { line_length: Some(line_length), ..Build::default() };
         let (id, path) = (FileId::new("a"), "a".to_owned());
-        let file = SourceFile { id, path, language, bytes: "".into(), included_at: None, build };
+        let file = SourceFile {
+            id,
+            path,
+            language,
+            bytes: "".into(),
+            included_at: None,
+            build,
+            directives: Default::default(),
+        };
         let lines = lines(statement.as_bytes(), 2, &Source::new(&file, &file.build), &|n| vec![b' '; n]);
         lines.into_iter().map(|line| String::from_utf8(line).unwrap()).collect()
     }

@@ -50,7 +50,18 @@ impl File {
             Language::FreeFortran => Some(132),
         };
         let (id, language, build) = (self.id, self.language, Build { line_length, ..Build::default() });
-        (id, SourceFile { id, path: id.to_string(), language, bytes: self.text.into(), included_at, build })
+        (
+            id,
+            SourceFile {
+                id,
+                path: id.to_string(),
+                language,
+                bytes: self.text.into(),
+                included_at,
+                build,
+                directives: Default::default(),
+            },
+        )
     }
 
     /// A sealed program of one procedure, which starts with `header`.

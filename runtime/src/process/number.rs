@@ -20,13 +20,16 @@ pub enum Op {
     Final,
     Carry,
     Restart,
+    Merge,
 }
 
 impl Op {
     pub fn from_code(code: i64) -> Self {
         use Op::*;
-        [Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Final, Carry, Restart]
-            [code as usize - 1]
+        [
+            Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Final, Carry, Restart,
+            Merge,
+        ][code as usize - 1]
     }
 }
 
@@ -75,7 +78,7 @@ impl Type {
         match op {
             Op::BitAnd => bitwise(|a, b| a & b),
             Op::BitOr => bitwise(|a, b| a | b),
-            Op::BitXor => bitwise(|a, b| a ^ b),
+            Op::BitXor | Op::Merge => bitwise(|a, b| a ^ b),
             Op::With | Op::Final | Op::Carry | Op::Restart => values.copy_from_slice(later),
             Op::Sum if self.class == Class::Logical => return self.fold(Op::Or, values, later),
             _ => return (self.arithmetic().1)(op, values, later),

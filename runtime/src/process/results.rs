@@ -41,6 +41,9 @@ pub struct Results {
     mine: Vec<u8>,
     all: Vec<u8>,
     untaken: VecDeque<Range<usize>>,
+    /// The arrays to be merged, as they were before the block. Only the first block puts its array whole;
+    /// the others put the bits that they have changed.
+    unchanged: VecDeque<Vec<u8>>,
 }
 
 /// Runs `action` if the innermost region is divided, with this rank's position among the blocks.
@@ -54,8 +57,9 @@ fn in_divided_region(action: impl FnOnce(&mut Network, &mut Results, &Plan, Opti
 }
 
 pub fn prepare(values: Values) {
-    in_divided_region(|network, _, plan, position| {
+    in_divided_region(|network, results, plan, position| {
         let Some(previous) = position.and_then(|position| position.checked_sub(1)) else { return };
+        results.unchanged.extend((values.op == Op::Merge).then(|| values.bytes().to_vec()));
         values.element.reset(values.op, values.bytes());
         if values.op == Op::Carry {
             unsafe { network.receive(Channel::Carry, plan.order[previous], values.bytes()) };
@@ -67,6 +71,9 @@ pub fn prepare(values: Values) {
 pub fn put(values: Values, is_array: bool) {
     in_divided_region(|network, results, plan, position| {
         let bytes = values.bytes();
+        if let Some(before) = (values.op == Op::Merge).then(|| results.unchanged.pop_front()).flatten() {
+            values.element.fold(Op::Merge, bytes, &before);
+        }
         if let Some(&next) = position.and_then(|at| plan.order.get(at + 1)).filter(|_| values.op == Op::Carry)
         {
             unsafe { network.send(Channel::Carry, next, bytes) };

@@ -40,6 +40,7 @@ impl Renaming {
 
     fn file(&self, file: &mut SourceFile) -> FileId {
         replace(&self.files, file.included_at.iter_mut().map(|span| &mut span.file).chain([&mut file.id]));
+        replace(&self.vars, file.directives.layouts.iter_mut().map(|layout| &mut layout.array));
         file.id
     }
 
@@ -83,6 +84,8 @@ impl Renaming {
     fn stmt(&self, stmt: &mut Stmt) {
         let origin = stmt.origin.iter_mut().map(|origin| &mut origin.span.file);
         replace(&self.files, origin.chain([&mut stmt.location.file]));
+        let advice = stmt.loop_facts_mut().and_then(|facts| facts.advice.as_mut());
+        replace(&self.vars, advice.into_iter().flat_map(Advice::variables_mut));
         match &mut stmt.kind {
             StmtKind::Declare(all) => replace(&self.vars, all.iter_mut().map(|it| &mut it.var)),
             StmtKind::For(it) => replace(&self.vars, [&mut it.index]),

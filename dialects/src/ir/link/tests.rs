@@ -4,7 +4,15 @@ use super::*;
 fn unit(path: &str) -> Program {
     let id = FileId::new("util.c");
     let (language, bytes, build) = (Language::C, Text::default(), Build::default());
-    let file = SourceFile { id, path: path.into(), language, bytes, included_at: None, build };
+    let file = SourceFile {
+        id,
+        path: path.into(),
+        language,
+        bytes,
+        included_at: None,
+        build,
+        directives: Default::default(),
+    };
     Program { files: [(id, file)].into_iter().collect(), ..Program::default() }
 }
 

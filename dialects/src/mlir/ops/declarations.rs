@@ -9,8 +9,8 @@ use std::hash::Hash;
 
 ops! {
     SourceFile, "a file" {
-        op "loop.file" => (Self { id, path, language, bytes, included_at, build }) {
-            id: defines, path: attr, language: opt, bytes: attr, included_at: opt, build: opt,
+        op "loop.file" => (Self { id, path, language, bytes, included_at, build, directives }) {
+            id: defines, path: attr, language: opt, bytes: attr, included_at: opt, build: opt, directives: opt,
         }
     }
     Record, "a record" {

@@ -1,5 +1,6 @@
 //! How each type of the typed form is laid out as an operation. See [`ops!`] for how to read the tables.
 
+mod craft;
 mod declarations;
 mod dist;
 mod expressions;

@@ -26,6 +26,7 @@ ops! {
         _ io => (Self::Io(io)) {}
         _ allocate => (Self::Allocate(allocate)) {}
         _ opaque => (Self::Opaque(opaque)) {}
+        _ craft => (Self::Craft(craft)) {}
         _ dist => (Self::Dist(dist)) {}
         _ mpi => (Self::Mpi(mpi)) {}
     }

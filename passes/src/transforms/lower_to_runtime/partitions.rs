@@ -187,7 +187,7 @@ fn combine(result: MpiOp, at: Location) -> Option<(Option<Stmt>, Stmt, Option<St
         call(&format!("{verb}{suffix}"), args.into_iter().chain(count.clone().map(value)), at)
     };
     let (prepared, put) = match op {
-        Sum | Product | Eqv | Neqv | BitXor | Carry => (Some(op), op),
+        Sum | Product | Eqv | Neqv | BitXor | Carry | Merge => (Some(op), op),
         ForgetfulMin => (Some(Restart), Min),
         ForgetfulMax => (Some(Restart), Max),
         // With these, a starting value that counts several times does no harm.
