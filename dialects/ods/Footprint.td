@@ -2,7 +2,7 @@
 
 include "Base.td"
 
-defvar InSetup = ParentOneOf<["::pcc::dist::PartitionOp", "::pcc::dist::NeedOp"]>;
+defvar InSetup = ParentOneOf<["::pcc::dist::PartitionOp", "::pcc::dist::NeedOp", "::pcc::task::MacroOp"]>;
 
 class FootprintOp<Dialect dialect, string mnemonic, string text, dag extra, string syntax>
     : Pcc_RegionOp<dialect, mnemonic, text, [InSetup]> {

@@ -44,6 +44,9 @@ fn fault(program: &Program, stmt: &Stmt) -> Option<&'static str> {
     if matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_)) {
         return Some("cannot print `dist` and `mpi` operations: lower them to calls of the runtime first");
     }
+    if matches!(stmt.kind, StmtKind::Task(_)) {
+        return Some("cannot print `task` operations: lower them first");
+    }
     let own = stmt.origin.map(|origin| (origin.span, origin.lead));
     let blocks = stmt.blocks().into_iter().filter_map(|block| Some((block.span?, block.tail)));
     let mut spans = own.into_iter().chain(blocks);

@@ -102,6 +102,7 @@ impl Digest {
             StmtKind::Opaque(it) => self.text("opaque statement", &it.text),
             StmtKind::Craft(_) => self.fact("directive"),
             // No text stands for these.
+            StmtKind::Task(_) => self.fact("task"),
             StmtKind::Dist(_) | StmtKind::Mpi(_) => self.fact("parallel"),
         }
     }

@@ -100,7 +100,8 @@ impl Linker {
     }
 
     fn add(&mut self, unit: Program) -> Result<(), SourceError> {
-        let Program { files, records, vars, procs, templates } = unit;
+        let Program { files, records, vars, procs, templates, task_refusals } = unit;
+        self.program.task_refusals.extend(task_refusals);
         if !templates.is_empty() && !self.program.templates.is_empty() {
             let path = files.first().map(|(_, file)| file.path.clone()).unwrap_or_default();
             let message = "cannot link modules that were distributed separately".into();

@@ -17,6 +17,8 @@ pub struct Program {
     /// The procedures that have a body. A call of any other is a call without source.
     pub procs: Table<ProcId, Proc>,
     pub templates: Table<TemplateId, Template>,
+    /// Why long statements do not run as tasks.
+    pub task_refusals: Vec<Reason>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

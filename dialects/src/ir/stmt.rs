@@ -69,6 +69,7 @@ pub enum StmtKind {
     Craft(Box<CraftOp>),
     Dist(Box<DistOp>),
     Mpi(Box<MpiOp>),
+    Task(Box<TaskOp>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

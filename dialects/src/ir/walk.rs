@@ -39,6 +39,11 @@ macro_rules! traversals {
                         DistOp::Need(need) => vec![&$($mut)? need.setup],
                         _ => vec![],
                     },
+                    StmtKind::Task(op) => match &$($mut)? **op {
+                        TaskOp::Graph(graph) => vec![&$($mut)? graph.tasks],
+                        TaskOp::Task(MacroTask { setup, body, .. }) => vec![setup, body],
+                        TaskOp::Value { .. } => vec![],
+                    },
                     StmtKind::Mpi(op) => match &$($mut)? **op {
                         MpiOp::OnRoot { body, .. } => vec![body],
                         _ => vec![],
@@ -105,6 +110,11 @@ macro_rules! traversals {
                         }
                         MpiOp::Bcast(place) => visit($node::Place(place)),
                         _ => {}
+                    },
+                    StmtKind::Task(op) => match &$($mut)? **op {
+                        TaskOp::Graph(_) => {}
+                        TaskOp::Task(task) => expr(&$($mut)? task.work),
+                        TaskOp::Value { place, .. } => visit($node::Place(place)),
                     },
                     StmtKind::Group(_)
                     | StmtKind::Label(_)

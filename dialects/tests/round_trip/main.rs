@@ -2,6 +2,7 @@
 
 mod expressions;
 mod statements;
+mod tasks;
 
 use melior::pass::{PassManager, transform};
 use pcc_dialects::ir::*;
@@ -103,6 +104,7 @@ impl Random {
             records: [(record.id, record)].into_iter().collect(),
             vars: VARS.map(VarId::new).into_iter().map(|id| (id, self.declaration(id))).collect(),
             procs: ["f", "m.g_"].map(ProcId::new).into_iter().map(|id| (id, self.definition(id))).collect(),
+            task_refusals: self.some(Self::reason),
             templates: [(template.id, template)].into_iter().collect(),
         }
     }

@@ -40,6 +40,7 @@ impl Random {
             16 => StmtKind::Stop { code: r.maybe(Self::expr), error: r.flag() },
             17 => StmtKind::Io(r.io().into()),
             18 => StmtKind::Allocate(r.allocate().into()),
+            19 if r.flag() => StmtKind::Task(r.task_graph().into()),
             19 => StmtKind::Opaque(r.opaque()),
             20..23 => StmtKind::Dist(r.dist().into()),
             _ => StmtKind::Mpi(r.mpi().into()),
@@ -107,7 +108,7 @@ impl Random {
         LoopFacts { verdict, placement, partitioned: self.flag(), ..LoopFacts::default() }
     }
 
-    fn reason(&mut self) -> Reason {
+    pub fn reason(&mut self) -> Reason {
         Reason {
             code: self.string(),
             variable: self.maybe(Self::string),

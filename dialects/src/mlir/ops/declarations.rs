@@ -46,10 +46,11 @@ pub fn write_program(writer: &mut Writer<'_>, program: &Program) {
         }
     }
 
-    let Program { files, records, vars, procs, templates } = program;
+    let Program { files, records, vars, procs, templates, task_refusals } = program;
     write_all(writer, records);
     write_all(writer, vars);
     write_all(writer, templates);
+    task_refusals.iter().for_each(|reason| _ = writer.emit(reason));
     write_all(writer, procs);
     write_all(writer, files);
 }
@@ -67,6 +68,7 @@ pub fn read_program(module: Operation<'_>) -> Result<Program> {
             "dist.template" => {
                 define(&mut program.templates, reader.decode(op)?, |template| template.id, op)?
             }
+            "task.refusal" => program.task_refusals.push(reader.decode(op)?),
             _ => {
                 let proc: Proc = reader.decode(op)?;
                 for &param in proc.entries.iter().flat_map(|entry| &entry.params) {

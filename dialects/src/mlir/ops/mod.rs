@@ -6,6 +6,7 @@ mod dist;
 mod expressions;
 mod mpi;
 mod statements;
+mod task;
 
 pub use declarations::{read_program, write_program};
 

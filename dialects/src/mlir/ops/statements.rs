@@ -29,6 +29,7 @@ ops! {
         _ craft => (Self::Craft(craft)) {}
         _ dist => (Self::Dist(dist)) {}
         _ mpi => (Self::Mpi(mpi)) {}
+        _ task => (Self::Task(task)) {}
     }
     For, "a loop" {
         op "loop.for" => (Self { index, declares, first, test, limit, step, body, facts, name }) {

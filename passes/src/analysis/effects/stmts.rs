@@ -107,6 +107,8 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::Group(_) | StmtKind::Craft(_) | StmtKind::Mpi(_) => {
                 stmt.blocks().into_iter().for_each(|block| self.block(block))
             }
+            // Its last block holds the code.
+            StmtKind::Task(_) => stmt.blocks().pop().into_iter().for_each(|body| self.block(body)),
             StmtKind::Eval(_) | StmtKind::Stop { .. } => self.header(stmt),
             StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) => {}
         }
