@@ -15,6 +15,15 @@ pub struct LoopFacts {
     pub undivided: Option<Reason>,
     /// Whether the output divides the loop's iterations.
     pub partitioned: bool,
+    /// How the nest that starts here is reordered for locality, in words. The loop itself remains, as the other
+    /// arm of a test.
+    pub restructured: Option<String>,
+    /// A pass made this loop in its final form: no other may divide or reorder it.
+    pub settled: bool,
+    /// No iteration touches an element that another writes. The printer tells the back end so.
+    pub vectorizes: bool,
+    /// The body is a test whose first arm runs all iterations from one of these variables to the other.
+    pub whole_block: Option<[VarId; 2]>,
 }
 
 /// The result of dependence analysis.
