@@ -19,7 +19,11 @@ class Dist_AxisOp<string mnemonic, string text> : Dist_Op<mnemonic, text> {
 }
 
 def Dist_TemplateOp : Dist_RegionOp<"template", "An index space that is cut into one block a rank", [TopLevel]> {
-  let arguments = (ins SymbolNameAttr:$id);
+  let description = [{
+    `cutting` is advice: blocks dealt in turn (`cyclic`), the bytes that stencils read across a cut (`halo`), and
+    whether a process grid must cut it (`forced`).
+  }];
+  let arguments = (ins SymbolNameAttr:$id, OptionalAttr<DictionaryAttr>:$cutting);
   let regions = (region Body:$arrays);
   let assemblyFormat = "$id $arrays attr-dict";
 }
@@ -36,10 +40,11 @@ def Dist_PartitionOp : Dist_RegionOp<"partition", "Divides a loop among the rank
     With `on [@template, offset]`, iteration `i` runs on the rank that holds cell `i + offset`. Ranks run
     their blocks at once (`concurrent`) or in turn (`pipelined`); `owner` code is any statements, all run
     by the rank that holds their data. `work` yields the estimated operations in the first and the last
-    iteration. `setup` says what the body touches, and `results` combines values afterwards.
+    iteration. `setup` says what the body touches, and `results` combines values afterwards. With `tiling`,
+    a rank may run several boxes of iterations, and the `inner` loops that it lists may be divided too.
   }];
   let arguments = (ins Keyword<["concurrent", "pipelined", "owner"]>:$order, OptionalAttr<ArrayAttr>:$on,
-                       UnitAttr:$keeps_index);
+                       UnitAttr:$keeps_index, OptionalAttr<DictionaryAttr>:$tiling);
   let regions = (region OptionalComputation:$work, Body:$setup, Body:$body, Body:$combined);
   let assemblyFormat = [{
     custom<Keyword>($order) (`on` $on^)? (`keeps_index` $keeps_index^)? (`work` $work^)?
@@ -91,7 +96,8 @@ def Dist_OffsetOp : Dist_AxisOp<"offset", "An axis that is a fixed number of byt
 def Dist_RangeOp : Dist_AxisOp<"range", "An axis of evenly spaced offsets"> {
   let description = [{
     The offsets are `s * stride` bytes. In iteration `i`, `s` runs between two edges, each `slope * i +
-    offset`. It is then left `plain`, or is divided `by` a constant, or wraps `at` a modulus.
+    offset`. It is then left `plain`, or is divided `by` a constant, or wraps `at` a modulus. With `track`, the
+    edges close in when a tile takes only a part of an inner loop.
 
     ```mlir
     %3 = dist.range plain stride %0 from 1 * i + %1 to 1 * i + %2 : i64, i64, i64
@@ -99,7 +105,8 @@ def Dist_RangeOp : Dist_AxisOp<"range", "An axis of evenly spaced offsets"> {
   }];
   let arguments = (ins Keyword<["plain", "divide", "wrap"]>:$kind, Loop_Value:$stride, I64Attr:$lower_slope,
                        Loop_Value:$lower, I64Attr:$upper_slope, Loop_Value:$upper,
-                       OptionalAttr<I64Attr>:$divisor, Optional<Loop_Value>:$modulus);
+                       OptionalAttr<I64Attr>:$divisor, Optional<Loop_Value>:$modulus,
+                       OptionalAttr<DictionaryAttr>:$track);
   let assemblyFormat = [{
     custom<Keyword>($kind) (`by` $divisor^)? (`at` $modulus^)? `stride` $stride
     `from` $lower_slope `*` `i` `+` $lower `to` $upper_slope `*` `i` `+` $upper attr-dict `:` type(operands)

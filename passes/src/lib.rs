@@ -3,6 +3,7 @@
 pub mod analysis;
 mod distribution;
 pub mod edits;
+pub mod machine;
 pub mod make;
 pub mod manager;
 mod pass;

@@ -8,6 +8,19 @@ use serde::{Deserialize, Serialize};
 pub struct Template {
     pub id: TemplateId,
     pub arrays: Vec<Alignment>,
+    pub cutting: Cutting,
+}
+
+/// How a template is best cut. It changes speed and never a result, so a target may ignore it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cutting {
+    /// Blocks of this many cells are dealt to the ranks in turn. With 0 the runtime chooses their size.
+    pub cyclic: Option<u32>,
+    /// The bytes that stencils read across a cut in one step, for each cell of the cut.
+    pub halo: u32,
+    /// A process grid gives it a share of the ranks, whatever that costs.
+    pub forced: bool,
 }
 
 /// Subscript `s` of `array` in dimension `dim` (counted from 1, in source order) lies at cell `s + offset`.
@@ -31,6 +44,37 @@ pub struct Placement {
     /// The array that the loop follows.
     pub key: Option<VarId>,
     pub order: Order,
+    /// The loops that may be divided as well, each nested in the one before. They start inside this loop, or
+    /// for [`Order::Owner`] with this loop itself.
+    #[serde(default)]
+    pub inner: Vec<Level>,
+}
+
+/// One more loop of a nest that may be divided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Level {
+    pub index: VarId,
+    /// Iteration `j` lies at cell `j + offset` of this template. Without one, the loop is only cut into the
+    /// tiles of a pipeline.
+    #[serde(default)]
+    pub template: Option<TemplateId>,
+    #[serde(default)]
+    pub offset: i64,
+    /// The nest may lay out a new process grid along it. Otherwise it only follows those that exist.
+    #[serde(default)]
+    pub leads: bool,
+}
+
+/// Lets a rank run its share of a partition as several tiles, each a box of iterations. A partition is just as
+/// valid without it, so a pass that reorders the loops in one drops it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tiling {
+    /// The results do not depend on the order of the tiles. Otherwise each tile has results of its own, which
+    /// combine in iteration order.
+    pub any_order: bool,
+    /// As [`Placement::inner`]. Their bounds stay the same throughout the nest, and their steps are 1 or -1.
+    pub inner: Vec<Level>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
@@ -81,6 +125,7 @@ pub struct Partition {
     pub results: Block,
     /// Whether the loop's index is read after the loop.
     pub keeps_index: bool,
+    pub tiling: Option<Tiling>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -137,9 +182,19 @@ pub enum Axis {
     /// A fixed number of bytes.
     Offset(Expr),
     /// The offsets `s * stride` in bytes, for each `s` from `lower` to `upper` after `fold`.
-    Range { stride: Expr, lower: Edge, upper: Edge, fold: Fold },
+    Range { stride: Expr, lower: Edge, upper: Edge, fold: Fold, track: Option<Track> },
     /// The address so far holds a pointer, and the axes that follow count from its target.
     Follow,
+}
+
+/// The edges of a range hold for all of an inner loop. For each trip that a tile leaves out at one end of that
+/// loop, an edge moves in by `slope`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Track {
+    /// The loop's place in [`Tiling::inner`], counted from 1.
+    pub level: u32,
+    /// The factor of its index in the subscript.
+    pub slope: i64,
 }
 
 /// The subscript `slope * i + offset` in iteration `i`.

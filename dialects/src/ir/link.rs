@@ -100,7 +100,7 @@ impl Linker {
     }
 
     fn add(&mut self, unit: Program) -> Result<(), SourceError> {
-        let Program { files, records, vars, procs, templates, task_refusals } = unit;
+        let Program { files, records, vars, procs, templates, task_refusals, machine } = unit;
         self.program.task_refusals.extend(task_refusals);
         if !templates.is_empty() && !self.program.templates.is_empty() {
             let path = files.first().map(|(_, file)| file.path.clone()).unwrap_or_default();
@@ -108,6 +108,7 @@ impl Linker {
             return Err(SourceError { path, line: 0, column: 0, message });
         }
         self.program.templates.extend(templates);
+        self.program.machine = self.program.machine.take().or(machine);
         self.program.files.extend(files);
         for (id, record) in records {
             if !self.program.records.get(&id).is_some_and(is_complete) {

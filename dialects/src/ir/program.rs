@@ -19,6 +19,8 @@ pub struct Program {
     pub templates: Table<TemplateId, Template>,
     /// Why long statements do not run as tasks.
     pub task_refusals: Vec<Reason>,
+    /// The machine that it is compiled for, as `pcc calibrate` describes it; `None` for the default.
+    pub machine: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -177,7 +177,7 @@ macro_rules! traversals {
                     for axis in axes {
                         match axis {
                             Axis::Offset(it) => expr(it),
-                            Axis::Range { stride, lower, upper, fold } => {
+                            Axis::Range { stride, lower, upper, fold, track: _ } => {
                                 expr(stride);
                                 expr(&$($mut)? lower.offset);
                                 expr(&$($mut)? upper.offset);

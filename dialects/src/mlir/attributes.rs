@@ -125,6 +125,7 @@ macro_rules! through_serde {
 
 through_serde!(Directives, Layout);
 through_serde!(TaskFacts, TaskSchedule);
+through_serde!(Cutting, Tiling, Track);
 through_serde!(Build, Entry, Inquiry, Language, LoopFacts, ProcFlags, Reason, Storage, Transfer, VarFlags);
 
 /// `None` is the default, so it is never written.

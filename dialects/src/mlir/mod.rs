@@ -24,6 +24,7 @@ use melior::ir::{Location, Module};
 /// The version of the IR's format. It goes up when an older pcc could misread a newer module.
 pub const FORMAT_VERSION: i64 = 1;
 const VERSION_ATTRIBUTE: &str = "loop.version";
+const MACHINE_ATTRIBUTE: &str = "loop.machine";
 
 /// The reference page of the dialects, generated from ODS.
 pub const REFERENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/dialects.md"));
@@ -40,6 +41,9 @@ pub fn rewrite_module(module: &mut Module<'_>, program: &Program) {
     let root = Operation::of(module);
     let builder = Builder::of(root);
     root.set_attribute(VERSION_ATTRIBUTE, builder.attribute(Shape::Int(FORMAT_VERSION)));
+    if let Some(machine) = &program.machine {
+        root.set_attribute(MACHINE_ATTRIBUTE, builder.attribute(Shape::String(machine.as_bytes())));
+    }
     ops::write_program(&mut write::Writer::new(builder, body, program), program);
 }
 
@@ -52,7 +56,12 @@ pub fn from_module(module: &Module<'_>) -> Result<Program, SourceError> {
         Some(Shape::Int(version)) => check_version(version).map_err(|message| root.error(message))?,
         Some(_) => return Err(root.error(format!("'{VERSION_ATTRIBUTE}' must be an integer"))),
     }
-    ops::read_program(root)
+    let machine = match root.attribute(MACHINE_ATTRIBUTE).map(|machine| machine.shape()) {
+        None => None,
+        Some(Shape::String(text)) => Some(text.to_str_lossy().into_owned()),
+        Some(_) => return Err(root.error(format!("'{MACHINE_ATTRIBUTE}' must be a string"))),
+    };
+    Ok(Program { machine, ..ops::read_program(root)? })
 }
 
 /// Runs the verifiers that ODS defines.

@@ -98,7 +98,8 @@ impl Random {
             }),
         };
         let arrays = self.some(|r| Alignment { array: r.var(), dim: r.rng.u32(1..4), offset: r.number() });
-        let template = Template { id: TemplateId::new("f"), arrays };
+        let cutting = Cutting { cyclic: self.maybe(|r| r.rng.u32(..2)), halo: 8, forced: self.flag() };
+        let template = Template { id: TemplateId::new("f"), arrays, cutting };
         Program {
             files: FILES.map(FileId::new).into_iter().map(|id| (id, self.file(id))).collect(),
             records: [(record.id, record)].into_iter().collect(),
@@ -106,6 +107,7 @@ impl Random {
             procs: ["f", "m.g_"].map(ProcId::new).into_iter().map(|id| (id, self.definition(id))).collect(),
             task_refusals: self.some(Self::reason),
             templates: [(template.id, template)].into_iter().collect(),
+            machine: self.maybe(Self::string),
         }
     }
 

@@ -104,6 +104,7 @@ impl Random {
             shift: r.number(),
             key: r.maybe(Self::var),
             order: r.order(),
+            inner: r.some(Self::level),
         });
         LoopFacts { verdict, placement, partitioned: self.flag(), ..LoopFacts::default() }
     }
@@ -171,6 +172,11 @@ impl Random {
         }
     }
 
+    fn level(&mut self) -> Level {
+        let template = self.maybe(|_| TemplateId::new("f"));
+        Level { index: self.var(), template, offset: self.number(), leads: self.flag() }
+    }
+
     fn order(&mut self) -> Order {
         self.pick(&[Order::Concurrent, Order::Pipelined, Order::Owner])
     }
@@ -185,6 +191,7 @@ impl Random {
                 body: self.block(),
                 results: self.block(),
                 keeps_index: self.flag(),
+                tiling: self.maybe(|r| Tiling { any_order: r.flag(), inner: r.some(Self::level) }),
             }),
             1 => DistOp::Need(Need { on_root: self.flag(), setup: self.setup() }),
             _ => DistOp::Register {
@@ -240,7 +247,8 @@ impl Random {
             _ => Fold::Wrap(self.expr()),
         };
         let [lower, upper] = self.exprs().map(|offset| Edge { slope: self.number(), offset });
-        Axis::Range { stride: self.expr(), lower, upper, fold }
+        let track = self.maybe(|r| Track { level: 1, slope: r.number() });
+        Axis::Range { stride: self.expr(), lower, upper, fold, track }
     }
 
     fn mpi(&mut self) -> MpiOp {

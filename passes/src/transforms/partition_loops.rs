@@ -79,7 +79,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         edits.note(stmt, move |facts| facts.partitioned = order != Order::Owner);
         edits.replace(stmt, move |stmt| {
             let partition =
-                Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index };
+                Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index, tiling: None };
             vec![make::dist(DistOp::Partition(partition), at)]
         });
     }

@@ -46,7 +46,7 @@ pub fn write_program(writer: &mut Writer<'_>, program: &Program) {
         }
     }
 
-    let Program { files, records, vars, procs, templates, task_refusals } = program;
+    let Program { files, records, vars, procs, templates, task_refusals, machine: _ } = program;
     write_all(writer, records);
     write_all(writer, vars);
     write_all(writer, templates);

@@ -4,14 +4,14 @@ use super::*;
 
 ops! {
     Template, "a template" {
-        op "dist.template" => (Self { id, arrays }) { id: defines, arrays: region }
+        op "dist.template" => (Self { id, arrays, cutting }) { id: defines, cutting: opt, arrays: region }
     }
     Alignment, "a 'dist.align'" {
         op "dist.align" => (Self { array, dim, offset }) { array: attr, dim: attr, offset: attr }
     }
     DistOp, "a statement" {
-        op "dist.partition" => (Self::Partition(Partition { order, on, work, setup, body, results, keeps_index })) {
-            order: attr, on: opt, keeps_index: opt, work: region, setup: block, body: block, results: block,
+        op "dist.partition" => (Self::Partition(Partition { order, on, work, setup, body, results, keeps_index, tiling })) {
+            order: attr, on: opt, keeps_index: opt, tiling: opt, work: region, setup: block, body: block, results: block,
         }
         op "dist.access" | "mpi.exchange" => (Self::Footprint(Footprint {
             name, base, guard, family, unproved, exact, sections, transfers,
@@ -36,8 +36,10 @@ ops! {
             lower: Edge { slope: lower_slope, offset: lower },
             upper: Edge { slope: upper_slope, offset: upper },
             fold,
+            track,
         }) {
-            lower_slope: attr, upper_slope: attr, stride: operand, lower: operand, upper: operand, fold: inline,
+            lower_slope: attr, upper_slope: attr, track: opt,
+            stride: operand, lower: operand, upper: operand, fold: inline,
         }
         op "dist.follow" + part => (Self::Follow) {}
     }

@@ -35,12 +35,12 @@ fn axis(axis: Axis) -> Expr {
     let (name, args) = match axis {
         Axis::Offset(bytes) => ("at", vec![bytes]),
         Axis::Follow => ("follow", vec![]),
-        Axis::Range { stride, lower, upper, fold: Fold::None }
+        Axis::Range { stride, lower, upper, fold: Fold::None, .. }
             if lower.slope == upper.slope && matches!(lower.slope, 0 | 1) =>
         {
             (if lower.slope == 0 { "range" } else { "along" }, vec![stride, lower.offset, upper.offset])
         }
-        Axis::Range { stride, lower, upper, fold } => {
+        Axis::Range { stride, lower, upper, fold, .. } => {
             let (name, by) = match fold {
                 Fold::None => ("moving", None),
                 Fold::Divide(by) => ("divided", Some(Expr::int(by))),
@@ -64,7 +64,7 @@ fn take_lower_bounds(base: &Operand, sections: &mut Vec<Section>) -> Option<Expr
     let (rank, mut plain) = (array.ty.dims().len(), sections.clone());
     for section in plain.iter_mut().filter(|it| it.bytes.is_some()) {
         for (dim, axis) in (0..rank as u8).rev().zip_eq(section.axes.get_mut(..rank)?) {
-            let Axis::Range { stride, lower, upper, fold: Fold::None } = axis else { return None };
+            let Axis::Range { stride, lower, upper, fold: Fold::None, .. } = axis else { return None };
             let is_inquiry = |expr: &Expr, what| matches!(&expr.kind, ExprKind::Inquiry(asked, it) if *asked == what && **it == *array);
             let is_contiguous = dim == 0
                 && matches!(

@@ -9,7 +9,7 @@ use pcc_dialects::ir::*;
 
 impl Lowering<'_> {
     pub(super) fn partition(&mut self, partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
-        let Partition { order, on, work, setup, body, results, keeps_index } = partition;
+        let Partition { order, on, work, setup, body, results, keeps_index, .. } = partition;
         let mut body = self.block(body)?.stmts;
         let mut describing = vec![];
         let results = results

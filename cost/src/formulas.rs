@@ -1,0 +1,37 @@
+//! Work, messages and planning on one scale.
+
+use crate::Machine;
+
+/// Picoseconds.
+pub type Cost = i128;
+
+impl Machine {
+    pub fn work(&self, operations: impl Into<Cost>) -> Cost {
+        Cost::from(self.operation) * operations.into()
+    }
+
+    /// What bytes add to the messages that carry them.
+    pub fn transfer(&self, bytes: impl Into<Cost>) -> Cost {
+        Cost::from(self.byte) * bytes.into()
+    }
+
+    /// Sending or receiving one message.
+    pub fn message(&self, bytes: impl Into<Cost>) -> Cost {
+        Cost::from(self.latency) + self.transfer(bytes)
+    }
+
+    /// One rank giving the same bytes to others through a tree, which has `members` in all.
+    pub fn broadcast(&self, bytes: i64, members: usize) -> Cost {
+        2 * self.message(bytes) * Cost::from(members.max(1).ilog2())
+    }
+
+    /// Combining this many bytes of results from all ranks.
+    pub fn collective(&self, bytes: i64, ranks: usize) -> Cost {
+        2 * self.message(bytes) * Cost::from(ranks.next_power_of_two().ilog2())
+    }
+
+    /// Making a plan that the cache does not have.
+    pub fn planning(&self, blocks: usize, runs: i64) -> Cost {
+        Cost::from(self.planned_block) * blocks as Cost + Cost::from(self.planned_run) * Cost::from(runs)
+    }
+}

@@ -1,0 +1,9 @@
+//! The cost model that pcc's passes and its runtime share: a [`Machine`], and the formulas on it.
+//!
+//! It uses neither clocks nor floating point, so all ranks and all runs come to the same figures.
+
+mod formulas;
+mod machine;
+
+pub use formulas::Cost;
+pub use machine::{Machine, MachineError};
