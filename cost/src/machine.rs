@@ -151,7 +151,10 @@ mod tests {
     #[test]
     fn names_the_line_at_fault() {
         let fault = |text: &str| text.parse::<Machine>().map_err(|it| (it.line, it.message)).unwrap_err();
-        assert_eq!(fault("#\npcc-machine 2"), (2, "this file has version 2, but this pcc reads up to 1".into()));
+        assert_eq!(
+            fault("#\npcc-machine 2"),
+            (2, "this file has version 2, but this pcc reads up to 1".into())
+        );
         assert_eq!(fault("pcc-machine 1\n\nbyte = 1.5"), (3, "'1.5' is not a whole number".into()));
         assert_eq!(fault("pcc-machine 1\nbyte = 0"), (2, "'byte' must be from 1 to 1000000000000".into()));
         assert!(fault("pcc-machine 1\nbite = 1").1.starts_with("'bite' is none of ranks, "));

@@ -42,9 +42,11 @@ def Dist_PartitionOp : Dist_RegionOp<"partition", "Divides a loop among the rank
     by the rank that holds their data. `work` yields the estimated operations in the first and the last
     iteration. `setup` says what the body touches, and `results` combines values afterwards. With `tiling`,
     a rank may run several boxes of iterations, and the `inner` loops that it lists may be divided too.
+    `bounds` names two variables that get the first and the last index of the rank's block.
   }];
   let arguments = (ins Keyword<["concurrent", "pipelined", "owner"]>:$order, OptionalAttr<ArrayAttr>:$on,
-                       UnitAttr:$keeps_index, OptionalAttr<DictionaryAttr>:$tiling);
+                       UnitAttr:$keeps_index, OptionalAttr<DictionaryAttr>:$tiling,
+                       OptionalAttr<ArrayAttr>:$bounds);
   let regions = (region OptionalComputation:$work, Body:$setup, Body:$body, Body:$combined);
   let assemblyFormat = [{
     custom<Keyword>($order) (`on` $on^)? (`keeps_index` $keeps_index^)? (`work` $work^)?

@@ -126,6 +126,8 @@ pub struct Partition {
     /// Whether the loop's index is read after the loop.
     pub keeps_index: bool,
     pub tiling: Option<Tiling>,
+    /// Variables that hold the first and the last index of this rank's block while the body runs.
+    pub bounds: Option<[VarId; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

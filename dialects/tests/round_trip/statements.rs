@@ -191,6 +191,7 @@ impl Random {
                 body: self.block(),
                 results: self.block(),
                 keeps_index: self.flag(),
+                bounds: self.maybe(|r| [r.var(), r.var()]),
                 tiling: self.maybe(|r| Tiling { any_order: r.flag(), inner: r.some(Self::level) }),
             }),
             1 => DistOp::Need(Need { on_root: self.flag(), setup: self.setup() }),

@@ -78,8 +78,17 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
         edits.note(stmt, move |facts| facts.partitioned = order != Order::Owner);
         edits.replace(stmt, move |stmt| {
-            let partition =
-                Partition { order, on, work, setup, body: Block::of(vec![stmt]), results, keeps_index, tiling: None };
+            let partition = Partition {
+                order,
+                on,
+                work,
+                setup,
+                body: Block::of(vec![stmt]),
+                results,
+                keeps_index,
+                tiling: None,
+                bounds: None,
+            };
             vec![make::dist(DistOp::Partition(partition), at)]
         });
     }

@@ -10,8 +10,9 @@ ops! {
         op "dist.align" => (Self { array, dim, offset }) { array: attr, dim: attr, offset: attr }
     }
     DistOp, "a statement" {
-        op "dist.partition" => (Self::Partition(Partition { order, on, work, setup, body, results, keeps_index, tiling })) {
-            order: attr, on: opt, keeps_index: opt, tiling: opt, work: region, setup: block, body: block, results: block,
+        op "dist.partition" => (Self::Partition(Partition { order, on, work, setup, body, results, keeps_index, tiling, bounds })) {
+            order: attr, on: opt, keeps_index: opt, tiling: opt, bounds: opt,
+            work: region, setup: block, body: block, results: block,
         }
         op "dist.access" | "mpi.exchange" => (Self::Footprint(Footprint {
             name, base, guard, family, unproved, exact, sections, transfers,

@@ -9,7 +9,7 @@ use pcc_dialects::ir::*;
 
 impl Lowering<'_> {
     pub(super) fn partition(&mut self, partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
-        let Partition { order, on, work, setup, body, results, keeps_index, .. } = partition;
+        let Partition { order, on, work, setup, body, results, keeps_index, bounds, .. } = partition;
         let mut body = self.block(body)?.stmts;
         let mut describing = vec![];
         let results = results
@@ -49,6 +49,10 @@ impl Lowering<'_> {
                 );
             }
         };
+        let held = bounds.into_iter().flatten().zip(["first", "last"]);
+        let hold =
+            |(var, end)| make::assign(Place::var(&self.program[var]), function(end, [], Type::I64), at);
+        body.splice(..0, held.map(hold));
         describing.extend(self.block(setup)?.stmts);
         describing.push(call("divide", [], at));
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =

@@ -44,7 +44,11 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
             (a.writes, a.elements).partial_cmp(&(b.writes, b.elements)).unwrap_or(std::cmp::Ordering::Equal)
         });
         let id = TemplateId::new(&format!("t{}", templates.len() + 1));
-        let template = templates.entry(key.and_then(class)).or_insert(Template { id, arrays: vec![], cutting: Cutting::default() });
+        let template = templates.entry(key.and_then(class)).or_insert(Template {
+            id,
+            arrays: vec![],
+            cutting: Cutting::default(),
+        });
         let offset = key.and_then(|it| it.offsets.first().copied()).unwrap_or(0);
         let mut shift = 0;
         for walk in aligned.filter(|it| choice.order != Order::Owner && class(it) == key.and_then(class)) {
@@ -65,7 +69,15 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
         let key = key.and_then(|walk| walk.through);
         placements.insert(
             choice.stmt,
-            Placement { template: template.id, level: choice.level, offset, shift, key, order: choice.order, inner: vec![] },
+            Placement {
+                template: template.id,
+                level: choice.level,
+                offset,
+                shift,
+                key,
+                order: choice.order,
+                inner: vec![],
+            },
         );
     }
     (templates.into_values().map(|template| (template.id, template)).collect(), placements)
