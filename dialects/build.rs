@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Each is defined in `ods/NAME.td`.
-const DIALECTS: &[&str] = &["Loop", "Dist", "Mpi", "Task", "Craft"];
+const DIALECTS: &[&str] = &["Loop", "Dist", "Mpi", "Omp", "Task", "Craft"];
 
 fn main() {
     println!("cargo::rerun-if-changed=ods");

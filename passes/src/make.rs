@@ -26,6 +26,10 @@ pub fn mpi(op: MpiOp, at: Location) -> Stmt {
     Stmt::new(StmtKind::Mpi(Box::new(op)), at)
 }
 
+pub fn omp(construct: Construct, clauses: Vec<Clause>, body: Vec<Stmt>, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Omp(Box::new(OmpOp { construct, clauses, body: Block::of(body) })), at)
+}
+
 /// A comparison or a logical operation.
 pub fn test(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     Expr { ty: Type::LOGICAL, ..Expr::binary(op, left, right) }

@@ -103,7 +103,7 @@ impl Digest {
             StmtKind::Craft(_) => self.fact("directive"),
             // No text stands for these.
             StmtKind::Task(_) => self.fact("task"),
-            StmtKind::Dist(_) | StmtKind::Mpi(_) => self.fact("parallel"),
+            StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Omp(_) => self.fact("parallel"),
         }
     }
 

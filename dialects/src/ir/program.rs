@@ -77,6 +77,10 @@ pub struct VarFlags {
     pub optional: bool,
     /// A `register` variable, whose address cannot be taken.
     pub register: bool,
+    /// A static variable of which each thread has its own. The printer declares it `threadprivate`.
+    pub per_thread: bool,
+    /// A large Fortran local, which OpenMP would move to the stack. The printer gives it the SAVE attribute.
+    pub saved: bool,
     /// Declared here but defined in no source that pcc has read (`stdout`, `errno`, `optarg`).
     pub external: bool,
     /// Made by pcc. It is a local of a scalar arithmetic type, and the printer declares it where it is

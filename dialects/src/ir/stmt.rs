@@ -70,6 +70,7 @@ pub enum StmtKind {
     Dist(Box<DistOp>),
     Mpi(Box<MpiOp>),
     Task(Box<TaskOp>),
+    Omp(Box<OmpOp>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -30,6 +30,7 @@ macro_rules! traversals {
                     StmtKind::Group(body) => vec![body],
                     StmtKind::Where(arms) => arms.$iter().map(|(_, body)| body).collect(),
                     StmtKind::Forall(it) => vec![&$($mut)? it.body],
+                    StmtKind::Omp(it) => vec![&$($mut)? it.body],
                     StmtKind::Craft(op) => match &$($mut)? **op {
                         CraftOp::Master { body, .. } | CraftOp::Critical(body) | CraftOp::Replaced(body) => vec![body],
                         _ => vec![],
@@ -88,6 +89,7 @@ macro_rules! traversals {
                         options.$iter().for_each(|(_, value)| value.$parts(visit));
                     }
                     StmtKind::Opaque(it) => it.operands.$iter().for_each(expr),
+                    StmtKind::Omp(it) => it.clauses.$iter().for_each(|clause| clause.$parts(visit)),
                     StmtKind::Craft(op) => {
                         if let CraftOp::DoShared { on: Some(place), .. } = &$($mut)? **op {
                             visit($node::Place(place));
@@ -129,6 +131,23 @@ macro_rules! traversals {
             fn $parts<'a>(&'a $($mut)? self, visit: &mut dyn FnMut($node<'a>)) {
                 visit($node::Expr(&$($mut)? self.value));
                 visit($node::Place(&$($mut)? self.target));
+            }
+        }
+
+        impl Clause {
+            fn $parts<'a>(&'a $($mut)? self, visit: &mut dyn FnMut($node<'a>)) {
+                match self {
+                    Self::If(it) | Self::Worth(it) | Self::NumThreads(it) | Self::Priority(it) => {
+                        visit($node::Expr(it))
+                    }
+                    Self::Depend(_, place) => visit($node::Place(place)),
+                    Self::Combine { place, step, .. } => {
+                        visit($node::Place(place));
+                        step.$iter().for_each(|it| visit($node::Expr(it)));
+                    }
+                    Self::Buffer(it) => it.elements.$iter().for_each(|it| visit($node::Expr(it))),
+                    _ => {}
+                }
             }
         }
 

@@ -13,7 +13,7 @@ impl Random {
     }
 
     pub fn stmt(&mut self) -> Stmt {
-        let kind = self.nested(3, 26, |r, variant| match variant {
+        let kind = self.nested(3, 29, |r, variant| match variant {
             0 => StmtKind::Label(r.name()),
             1 => StmtKind::Entry(r.proc()),
             2 => StmtKind::Inert(r.text()),
@@ -43,6 +43,7 @@ impl Random {
             19 if r.flag() => StmtKind::Task(r.task_graph().into()),
             19 => StmtKind::Opaque(r.opaque()),
             20..23 => StmtKind::Dist(r.dist().into()),
+            26.. => StmtKind::Omp(r.omp().into()),
             _ => StmtKind::Mpi(r.mpi().into()),
         });
         let origin = self.maybe(Self::span).map(|span| Origin {
@@ -250,6 +251,38 @@ impl Random {
         let [lower, upper] = self.exprs().map(|offset| Edge { slope: self.number(), offset });
         let track = self.maybe(|r| Track { level: 1, slope: r.number() });
         Axis::Range { stride: self.expr(), lower, upper, fold, track }
+    }
+
+    fn omp(&mut self) -> OmpOp {
+        use Construct::*;
+        let all = [Parallel, Share, For, ParallelFor, Simd, Single, Master, Ordered, Task, Taskwait, Barrier];
+        OmpOp { construct: self.pick(&all), clauses: self.some(Self::clause), body: self.block() }
+    }
+
+    fn clause(&mut self) -> Clause {
+        let op = self.pick(&[Combiner::Sum, Combiner::BitAnd, Combiner::Last]);
+        match self.rng.u32(..15) {
+            0 => Clause::DefaultNone,
+            1 => Clause::Data(self.pick(&[Sharing::Shared, Sharing::Copyin]), self.some(Self::var)),
+            2 => Clause::Reduction(op, self.some(Self::var)),
+            3 => Clause::If(self.expr()),
+            4 => Clause::Schedule(self.pick(&[Schedule::Static, Schedule::Cyclic, Schedule::Reversed])),
+            5 => Clause::Collapse(self.rng.u32(1..4)),
+            6 => Clause::Nowait,
+            7 => Clause::Ordered,
+            8 => Clause::NumThreads(self.expr()),
+            9 => Clause::Priority(self.expr()),
+            10 => Clause::Depend(self.pick(&[Flow::In, Flow::Out, Flow::Inout]), self.place()),
+            11 => Clause::Worth(self.expr()),
+            12 => Clause::Combine { op, place: self.place(), step: self.maybe(Self::expr) },
+            13 => Clause::Buffer(Buffer {
+                var: self.var(),
+                elements: self.maybe(Self::expr),
+                copies_in: self.flag(),
+                result: self.maybe(|_| op),
+            }),
+            _ => Clause::Pipeline { skew: self.rng.u32(..3) },
+        }
     }
 
     fn mpi(&mut self) -> MpiOp {

@@ -5,6 +5,7 @@ mod declarations;
 mod dist;
 mod expressions;
 mod mpi;
+mod omp;
 mod statements;
 mod task;
 

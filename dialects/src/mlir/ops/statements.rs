@@ -30,6 +30,7 @@ ops! {
         _ dist => (Self::Dist(dist)) {}
         _ mpi => (Self::Mpi(mpi)) {}
         _ task => (Self::Task(task)) {}
+        _ omp => (Self::Omp(omp)) {}
     }
     For, "a loop" {
         op "loop.for" => (Self { index, declares, first, test, limit, step, body, facts, name }) {

@@ -58,7 +58,7 @@ impl<'t> Lowerer<'t> {
             external: symbol.at.is_none() && self.tree[symbol.owner].from_module_file && !constant,
             generated: symbol.class != Class::AssocEntity
                 && self.tree[symbol.owner].kind == ScopeKind::Construct,
-            register: false,
+            ..VarFlags::default()
         };
         let var = Var {
             id,

@@ -104,7 +104,7 @@ impl<'p> Walker<'_, 'p> {
                     self.block(&partition.body);
                 }
             }
-            StmtKind::Group(_) | StmtKind::Craft(_) | StmtKind::Mpi(_) => {
+            StmtKind::Group(_) | StmtKind::Craft(_) | StmtKind::Mpi(_) | StmtKind::Omp(_) => {
                 stmt.blocks().into_iter().for_each(|block| self.block(block))
             }
             // Its last block holds the code.
