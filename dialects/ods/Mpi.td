@@ -65,3 +65,25 @@ def Mpi_OnRootOp : Mpi_RegionOp<"on_root", "Runs on rank 0 only"> {
   let regions = (region Body:$body);
   let assemblyFormat = "(`calls_parallel` $calls_parallel^)? $body attr-dict";
 }
+
+def Mpi_IoItemOp : Mpi_RegionOp<"io_item", "Lists the next part of an `mpi.multi_io`"> {
+  let description = [{
+    Its region yields a Fortran variable or value, or a C address with a size and a count. `family` is given
+    for storage that may be distributed.
+  }];
+  let arguments = (ins OptionalAttr<I64Attr>:$family);
+  let regions = (region Computation:$data);
+  let assemblyFormat = "(`family` $family^)? $data attr-dict";
+}
+
+def Mpi_EndRecordOp : Mpi_Op<"end_record", "Ends a Fortran record among the parts of an `mpi.multi_io`">;
+
+def Mpi_MultiIoOp : Mpi_RegionOp<"multi_io", "Tries to read or write the listed parts, each rank its own bytes"> {
+  let description = [{
+    Its region yields a flag, a unit or stream, and the value of any `pos=` or `rec=`. It sets the flag to
+    whether it did the transfer; if not, it has had no effect. It may leave `families` distributed.
+  }];
+  let arguments = (ins UnitAttr:$reads, OptionalAttr<ArrayAttr>:$families);
+  let regions = (region Computation:$file);
+  let assemblyFormat = "(`reads` $reads^)? (`families` $families^)? $file attr-dict";
+}

@@ -29,6 +29,30 @@ pub enum MpiOp {
         body: Block,
         calls_parallel: bool,
     },
+    /// Lists the next part of a `MultiIo`: a Fortran variable or value, or a C address with a size and a count.
+    IoItem {
+        data: Operand,
+        extent: Option<[Expr; 2]>,
+        /// The family of storage that may be distributed.
+        family: Option<u32>,
+    },
+    /// Ends a Fortran record among the parts of a `MultiIo`.
+    EndRecord,
+    MultiIo(MultiIo),
+}
+
+/// Tries to read or write the parts listed before it, with each rank moving its own bytes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MultiIo {
+    pub reads: bool,
+    /// The families that it may leave distributed.
+    pub families: Vec<u32>,
+    /// Set to whether it did the transfer. If not, it has had no effect.
+    pub done: Place,
+    /// A Fortran unit or a C stream.
+    pub file: Expr,
+    /// The value of `pos=` or `rec=`.
+    pub position: Option<Expr>,
 }
 
 #[derive(

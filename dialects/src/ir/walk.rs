@@ -111,6 +111,14 @@ macro_rules! traversals {
                             visit($node::Place(place));
                         }
                         MpiOp::Bcast(place) => visit($node::Place(place)),
+                        MpiOp::IoItem { data, extent, .. } => {
+                            extent.$iter().flatten().for_each(expr);
+                            data.$parts(visit);
+                        }
+                        MpiOp::MultiIo(MultiIo { done, file, position, .. }) => {
+                            [file].into_iter().chain(position).for_each(expr);
+                            visit($node::Place(done));
+                        }
                         _ => {}
                     },
                     StmtKind::Task(op) => match &$($mut)? **op {

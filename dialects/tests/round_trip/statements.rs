@@ -307,12 +307,25 @@ impl Random {
             ForgetfulMax,
             Restart,
         ];
-        match self.rng.u32(..6) {
+        match self.rng.u32(..9) {
             0 => MpiOp::Init { alone: self.maybe(Self::reason) },
             1 => MpiOp::Allreduce { op: self.pick(&all), place: self.place(), count: self.maybe(Self::expr) },
             2 => MpiOp::Bcast(self.place()),
             3 => MpiOp::BcastSeed,
             4 => self.pick(&[MpiOp::Barrier, MpiOp::Broadcast, MpiOp::Recall]),
+            5 => MpiOp::IoItem {
+                data: self.operand(),
+                extent: self.maybe(|this| [this.expr(), this.expr()]),
+                family: self.maybe(|this| this.rng.u32(1..9)),
+            },
+            6 => MpiOp::EndRecord,
+            7 => MpiOp::MultiIo(MultiIo {
+                reads: self.flag(),
+                families: (1..self.rng.u32(..4)).collect(),
+                done: self.place(),
+                file: self.expr(),
+                position: self.maybe(Self::expr),
+            }),
             _ => MpiOp::OnRoot { body: self.block(), calls_parallel: self.flag() },
         }
     }

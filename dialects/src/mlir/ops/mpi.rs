@@ -12,5 +12,10 @@ ops! {
         op "mpi.broadcast" => (Self::Broadcast) {}
         op "mpi.recall" => (Self::Recall) {}
         op "mpi.on_root" => (Self::OnRoot { body, calls_parallel }) { calls_parallel: opt, body: block }
+        op "mpi.io_item" => (Self::IoItem { data, extent, family }) { family: opt, data: region, extent: also }
+        op "mpi.end_record" => (Self::EndRecord) {}
+        op "mpi.multi_io" => (Self::MultiIo(MultiIo { reads, families, done, file, position })) {
+            reads: opt, families: opt, done: region, file: also, position: also,
+        }
     }
 }

@@ -176,6 +176,16 @@ impl Lowering<'_> {
                     at,
                 )
             }
+            MpiOp::IoItem { data, extent, family } => {
+                let (family, extent) = (int(family.unwrap_or(0)), extent.into_iter().flatten().map(value));
+                call("item", [data].into_iter().chain(extent).chain([family]), at)
+            }
+            MpiOp::EndRecord => call("end_record", [], at),
+            MpiOp::MultiIo(MultiIo { reads, done, file, position, .. }) => {
+                let args = [self.site(at), value(file)].into_iter().chain(position.map(value));
+                let moved = function(if reads { "read_items" } else { "write_items" }, args, done.ty.clone());
+                make::assign(done, moved, at)
+            }
             MpiOp::Allreduce { .. } => {
                 return Err(self.fault(at, "an `mpi.allreduce` must be a result of a `dist.partition`"));
             }
