@@ -1,7 +1,7 @@
 //! Recovers the dimensions of linearized subscripts: `a[i*n + j]` is row `i`, column `j`.
 
 use super::effects::{Access, Address, Step, Subscript};
-use super::symbolic::{Poly, Symbols};
+use super::symbolic::{Atom, Monomial, Poly, Symbols};
 use itertools::Itertools;
 
 /// A constant factor this large, beside another index, is taken for the length of a row.
@@ -32,6 +32,46 @@ pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
     }
     let size = |length: &Poly| std::cmp::Reverse((length.degree(), length.constant_term()));
     lengths.into_iter().unique().sorted_by_key(size).collect()
+}
+
+/// The row lengths that an array must be split by in order to be bounded. Constant ones are not needed unless
+/// the `divided` index moves within such a row.
+pub fn needed_row_lengths(symbols: &Symbols, accesses: &[&Access], divided: Option<Atom>) -> Vec<Poly> {
+    let mut lengths = row_lengths(symbols, accesses);
+    let is_within_row = |subscript: &Subscript| {
+        let Some(slope) = divided.and_then(|index| subscript.at.split(index).0.as_constant()) else {
+            return false;
+        };
+        let is_longer = |(monomial, factor): &(Monomial, i64)| {
+            !monomial.is_empty() && factor.abs() > slope.abs() && lengths.contains(&factor.abs().into())
+        };
+        slope != 0 && subscript.at.terms().iter().any(is_longer)
+    };
+    if !accesses.iter().flat_map(|it| it.address.subscripts()).any(is_within_row) {
+        lengths.retain(|length| length.as_constant().is_none());
+    }
+    lengths
+}
+
+/// An access as a run of cells of `unit` bytes, if its strides are constants and it leaves no gaps.
+pub fn in_cells(access: &Access, unit: i64) -> Option<Access> {
+    let (mut offset, mut bytes) = (Poly::default(), access.bytes? as i64);
+    for step in access.address.steps.iter().rev() {
+        match step {
+            Step::Index(subscript) => {
+                let stride =
+                    subscript.stride.as_constant().filter(|it| subscript.span == 1 || *it == bytes)?;
+                offset = &offset + &(&subscript.at * stride);
+                bytes *= subscript.span;
+            }
+            Step::Member(_, start) => offset = &offset + *start,
+            Step::Follow => return None,
+        }
+    }
+    let at = Some(offset.quotient(&[], unit)).filter(|at| at * unit == offset && bytes % unit == 0)?;
+    let steps = vec![Step::Index(Subscript { span: bytes / unit, ..Subscript::new(unit.into(), at, None) })];
+    let address = Address { steps, ..access.address.clone() };
+    Some(Access { address, bytes: Some(unit as u64), ..access.clone() })
 }
 
 /// The address with a subscript of its own for each row length. Nothing proves that the new subscripts stay

@@ -1,7 +1,7 @@
 //! Whether a read only sees what the same region, or the same iteration, wrote before it.
 
 use super::Analysis;
-use super::axes::{delinearize, paired, route, row_lengths};
+use super::axes::{delinearize, in_cells, needed_row_lengths, paired, route, view};
 use super::constraints::{System, Twin};
 use super::effects::{Access, FrameKind, Subscript, shared_depth};
 use super::symbolic::{Atom, Meaning, Monomial, Poly};
@@ -35,13 +35,33 @@ pub struct Cover<'a, 'p> {
 
 impl<'a, 'p> Cover<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>, accesses: &'a [&'a Access], depth: usize) -> Self {
-        let mut row_lengths = row_lengths(&an.symbols, accesses);
-        row_lengths.retain(|length| length.as_constant().is_none());
-        Self { an, accesses, depth, row_lengths }
+        Self { an, accesses, depth, row_lengths: needed_row_lengths(&an.symbols, accesses, None) }
     }
 
     /// The cases, by values at the start of the region, in which a read may not be covered: none if it always is.
     pub fn gaps(&self, position: usize) -> Option<Vec<Case>> {
+        let gaps = self.gaps_by_subscripts(position);
+        if gaps.as_ref().is_some_and(Vec::is_empty) {
+            return gaps;
+        }
+        self.gaps_by_cells(position).filter(|cases| cases.is_empty() || gaps.is_none()).or(gaps)
+    }
+
+    /// For storage that is written under one shape or type and read under another.
+    fn gaps_by_cells(&self, position: usize) -> Option<Vec<Case>> {
+        let read = self.accesses[position];
+        let differs = |it: &&Access| it.bytes != read.bytes || !view(&it.address).eq(view(&read.address));
+        self.accesses.iter().filter(|it| it.writes).any(differs).then_some(())?;
+        let unit = self.accesses.iter().filter_map(|it| it.bytes).min().filter(|it| *it > 0)? as i64;
+        // An access that has no such form covers nothing.
+        let convert =
+            |it: &&Access| in_cells(it, unit).unwrap_or_else(|| Access { bytes: None, ..(*it).clone() });
+        let cells = self.accesses.iter().map(convert).collect_vec();
+        let accesses = &cells.iter().collect_vec();
+        Cover { an: self.an, accesses, depth: self.depth, row_lengths: vec![] }.gaps_by_subscripts(position)
+    }
+
+    fn gaps_by_subscripts(&self, position: usize) -> Option<Vec<Case>> {
         let (symbols, read) = (&self.an.symbols, self.accesses[position]);
         read.bytes.and(read.address.place())?;
         let is_sure = |(_, write): &(usize, &&Access)| {

@@ -20,6 +20,7 @@ mod liveness;
 pub mod points_to;
 pub mod reasons;
 mod roles;
+mod sizes;
 pub mod storage;
 mod switches;
 pub mod symbolic;
@@ -56,6 +57,8 @@ pub struct Analysis<'p> {
     /// These two are kept apart for when the switches are off.
     touch_caches: [touches::TouchCache; 2],
     summaries: Memo<(ProcId, bool), Rc<effects::Summary>>,
+    guesses: OnceCell<effects::Guesses>,
+    scaling: Memo<Site, bool>,
     liveness: liveness::Liveness<'p>,
     ways_out: Memo<Site, Option<Location>>,
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
@@ -93,6 +96,8 @@ impl<'p> Analysis<'p> {
             switches: Default::default(),
             touch_caches: Default::default(),
             summaries: Default::default(),
+            guesses: Default::default(),
+            scaling: Default::default(),
             liveness: Default::default(),
             ways_out: Default::default(),
             jump_counts: Default::default(),

@@ -12,6 +12,9 @@ use pcc_dialects::ir::*;
 /// Once an array is known to carry a dependence, this many are enough to describe it.
 const MOST_DEPENDENCES: usize = 12;
 
+/// The most bytes in a table that is worth handing from one block of iterations to the next.
+const MOST_STATE: u64 = 1024;
+
 /// The accesses to one variable, array or member.
 #[derive(Clone, Debug)]
 pub struct Group {
@@ -61,6 +64,17 @@ impl Group {
             |it: &Access| it.address == self.accesses[0].address && it.ty == place.ty && it.bytes.is_some();
         ((place.ty.is_arithmetic() || place.ty.is_pointer()) && self.accesses.iter().all(is_same))
             .then_some(place)
+    }
+
+    /// Whether it is a cell or a short table that all iterations share, such as a list of the best so far.
+    pub fn is_state(&self, an: &Analysis, iterations: &Iterations) -> bool {
+        let declared = self.accesses[0].address.place().and_then(Place::as_var).map(|var| &an.program[var]);
+        let bytes =
+            declared.filter(|it| it.storage != Storage::Reference).and_then(|it| an.program.bytes_of(&it.ty));
+        let mut subscripts = self.accesses.iter().flat_map(|it| it.address.subscripts());
+        let is_table = bytes.is_some_and(|bytes| bytes <= MOST_STATE)
+            && subscripts.all(|it| !an.symbols.locals(&it.at).contains(&iterations.index));
+        is_table || self.cell().is_some()
     }
 
     pub fn name(&self, an: &Analysis) -> Name {

@@ -62,6 +62,7 @@ impl<'p> Analysis<'p> {
             });
         }
         let body = body.filter(|_| verdict.class == LoopClass::Parallel)?;
+        let switches = [switches, body.switches].concat();
         Some(Judgement { verdict, body: Some(Body { switches, ..body }) })
     }
 
@@ -74,11 +75,24 @@ impl<'p> Analysis<'p> {
             }
             return Judgement { verdict, body: None };
         };
-        let mut groups = vec![];
+        let plain = self.judge_iterations(proc, stmt, iterations);
+        self.judge_for_sizes(proc, stmt, &plain.verdict).unwrap_or(plain)
+    }
+
+    pub(super) fn judge_iterations(
+        &self,
+        proc: &'p Proc,
+        stmt: &'p Stmt,
+        iterations: Iterations,
+    ) -> Judgement {
+        let (mut verdict, mut groups) = (Verdict::default(), vec![]);
         let mut is_complete = true;
         self.isl.start_loop();
         for accesses in by_array(&iterations.each.accesses) {
-            let is_hopeless = |it: &&Group| matches!(&it.role, Role::Carried(all) if !all.iter().all(|it| it.distances[0].is_constant()));
+            let is_hopeless = |it: &&Group| {
+                !it.is_state(self, &iterations)
+                    && matches!(&it.role, Role::Carried(all) if !all.iter().all(|it| it.distances[0].is_constant()))
+            };
             if groups.iter().filter(is_hopeless).count() >= MOST_BLOCKERS {
                 is_complete = false;
                 break;
@@ -209,7 +223,9 @@ impl<'p> Analysis<'p> {
                 let is_unknown =
                     group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
                 verdict.blockers.push(match all.first() {
-                    _ if group.cell().is_some() => Why::CarriedScalar(name).at(group.accesses[0].at),
+                    _ if group.is_state(self, iterations) => {
+                        Why::CarriedScalar(name).at(group.accesses[0].at)
+                    }
                     Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.sink.at),
                     _ => Why::UnknownSubscript(name).at(at),
                 });

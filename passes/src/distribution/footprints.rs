@@ -3,7 +3,7 @@
 use super::Families;
 use super::boxes::{Block, Bounder, Side, merged};
 use crate::analysis::Analysis;
-use crate::analysis::axes::row_lengths;
+use crate::analysis::axes::needed_row_lengths;
 use crate::analysis::effects::{Access, FrameKind, merge_neighbours};
 use crate::analysis::symbolic::{Atom, Poly};
 use crate::make;
@@ -81,8 +81,7 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// The accesses, which share a base, as a footprint of family 0. `None` if the base cannot be named.
     pub fn footprint(&self, accesses: &[&Access], name: Name) -> Option<Footprint> {
         let (base, offset) = self.base(accesses.first()?.address.place()?)?;
-        let mut row_lengths = row_lengths(&self.an.symbols, accesses);
-        row_lengths.retain(|length| length.as_constant().is_none());
+        let row_lengths = needed_row_lengths(&self.an.symbols, accesses, self.divided);
         let bounder = Bounder {
             symbols: &self.an.symbols,
             divided: self.divided,

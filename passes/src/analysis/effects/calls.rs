@@ -236,7 +236,8 @@ impl<'p> Walker<'_, 'p> {
             Some(summary) => {
                 let outer = self.bindings.clone();
                 self.bindings.extend(bindings);
-                result = self.instantiate(&summary);
+                let specialized = self.specialized(callee, &summary);
+                result = self.instantiate(specialized.as_ref().unwrap_or(&summary));
                 self.bindings = outer;
             }
             None => self.touch_all(&touches),

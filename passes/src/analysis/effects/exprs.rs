@@ -27,7 +27,7 @@ impl Walker<'_, '_> {
                 let facts = self.test(&parts[0]);
                 let [then, otherwise] =
                     [0, 1].map(|arm| self.conditionally(&facts[arm], |this| this.value(&parts[arm + 1])));
-                self.either(then, otherwise)
+                self.chosen(&facts[0], then, otherwise)
             }
             ExprKind::Convert { value, .. } => {
                 let operand = self.value(value);
@@ -157,6 +157,11 @@ impl Walker<'_, '_> {
                 Value::Int(self.an.symbols.op(op, left, right))
             }
             _ if may_wrap => Value::Unknown,
+            Shr if let (Some(value @ 0..), Some(bits @ 0..31)) =
+                (left.as_constant(), right.as_constant()) =>
+            {
+                Value::Int((value >> bits).into())
+            }
             Div | Rem | Min | Max | Pow if is_wide(ty) => Value::Int(self.an.symbols.op(op, left, right)),
             Lt | Le | Gt | Ge | Eq | Ne => Value::Test(compared(op, &(&left - &right))),
             _ => Value::Unknown,

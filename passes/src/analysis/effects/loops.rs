@@ -29,10 +29,28 @@ impl<'p> Walker<'_, 'p> {
             });
         };
         self.inside.extend(counted.declares.then_some(counted.index));
+        let numbers = [range.first.as_constant(), range.last.as_constant(), range.step];
+        if range.origin.is_none() && self.unroll_counted(stmt, counted, numbers) {
+            return;
+        }
         self.set(counted.index, Value::Unknown);
         let outside = std::mem::take(&mut self.work);
         let (frame, _) = self.iterate(stmt, counted, range);
         self.work = &outside + &self.total_work(&frame);
+    }
+
+    pub(super) fn general_loop(&mut self, stmt: &'p Stmt, general: &'p While) {
+        self.block(&general.start);
+        if self.unroll_general(stmt, general) {
+            return;
+        }
+        self.repeat(stmt, |this| {
+            general.condition.iter().filter(|_| !general.tests_after).for_each(|it| drop(this.value(it)));
+            this.maybe(|this| this.block(&general.body));
+            this.forget(&this.an.block_touches(&general.body));
+            let after = general.step.iter().chain(general.condition.iter().filter(|_| general.tests_after));
+            after.for_each(|it| drop(this.maybe(|this| this.value(it))));
+        });
     }
 
     /// Evaluates a loop's header, if its index takes values that are fixed where it starts.

@@ -14,11 +14,13 @@ mod loops;
 mod places;
 mod recorder;
 mod shapes;
+mod slices;
 mod stmts;
 mod summary;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
+pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};
 pub use updates::extreme_with_companions;
 
@@ -123,6 +125,7 @@ struct Walker<'a, 'p> {
     pending: Vec<Target>,
     /// Procedures whose accesses are left out.
     skipped: Option<&'a FxHashSet<ProcId>>,
+    slice: Option<slices::Slice>,
     work: Poly,
     returned: Vec<Value>,
     /// An expression is being evaluated for its value alone.
@@ -145,6 +148,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             inside: FxHashSet::default(),
             pending: vec![],
             skipped: None,
+            slice: None,
             work: Poly::default(),
             returned: vec![],
             quiet: false,
@@ -153,8 +157,20 @@ impl<'a, 'p> Walker<'a, 'p> {
         }
     }
 
-    fn finish(self) -> Effects {
-        Effects { accesses: self.recorder.finish(), work: self.work }
+    fn finish(&mut self) -> Effects {
+        Effects {
+            accesses: std::mem::take(&mut self.recorder).finish(),
+            work: std::mem::take(&mut self.work),
+        }
+    }
+
+    fn iterations(&mut self, stmt: &'p Stmt) -> Option<Iterations> {
+        let StmtKind::For(counted) = &stmt.kind else { return None };
+        self.at = stmt.location;
+        let range = self.quietly(|this| this.range(stmt, counted))?;
+        let (frame, inductions) = self.iterate(stmt, counted, range);
+        let inductions = inductions.into_iter().map(|it| (self.an.overlays.twin(it.var), it.step)).collect();
+        Some(Iterations { index: frame.index()?, frame, each: self.finish(), inductions })
     }
 
     fn innermost(&self) -> Option<Atom> {
@@ -233,11 +249,6 @@ impl<'p> Analysis<'p> {
 
     /// The effects of a loop's iterations, if its trips can be counted where it starts.
     pub fn iterations(&self, proc: &'p Proc, stmt: &'p Stmt) -> Option<Iterations> {
-        let StmtKind::For(counted) = &stmt.kind else { return None };
-        let mut walker = Walker { at: stmt.location, ..Walker::new(self, proc) };
-        let range = walker.quietly(|this| this.range(stmt, counted))?;
-        let (frame, inductions) = walker.iterate(stmt, counted, range);
-        let inductions = inductions.into_iter().map(|it| (self.overlays.twin(it.var), it.step)).collect();
-        Some(Iterations { index: frame.index()?, frame, each: walker.finish(), inductions })
+        Walker::new(self, proc).iterations(stmt)
     }
 }

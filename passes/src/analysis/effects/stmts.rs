@@ -53,21 +53,7 @@ impl<'p> Walker<'_, 'p> {
             StmtKind::Assign(assign) => drop(self.assign(assign)),
             StmtKind::Declare(all) => all.iter().for_each(|declarator| self.declare(declarator)),
             StmtKind::For(counted) => self.counted_loop(stmt, counted),
-            StmtKind::While(general) => {
-                self.block(&general.start);
-                self.repeat(stmt, |this| {
-                    general
-                        .condition
-                        .iter()
-                        .filter(|_| !general.tests_after)
-                        .for_each(|it| drop(this.value(it)));
-                    this.maybe(|this| this.block(&general.body));
-                    this.forget(&this.an.block_touches(&general.body));
-                    let after =
-                        general.step.iter().chain(general.condition.iter().filter(|_| general.tests_after));
-                    after.for_each(|it| drop(this.maybe(|this| this.value(it))));
-                });
-            }
+            StmtKind::While(general) => self.general_loop(stmt, general),
             StmtKind::If { condition, then, otherwise } => self.branch(stmt, condition, [then, otherwise]),
             StmtKind::Switch(_) | StmtKind::Where(_) => self.choose_arm(stmt),
             StmtKind::Scope(scope) => self.scope(stmt, scope),
@@ -213,8 +199,15 @@ impl<'p> Walker<'_, 'p> {
     fn branch(&mut self, stmt: &'p Stmt, condition: &'p Expr, arms: [&'p Block; 2]) {
         if let Some(extreme) = extreme_with_companions(stmt) {
             let compete = |this: &mut Self| {
-                this.value(extreme.candidate);
-                this.update(extreme.best, extreme.combiner, Value::Unknown);
+                let values = [this.value(extreme.candidate), this.quietly(|this| this.load(extreme.best))];
+                let (ty, types) = (&extreme.best.ty, [&extreme.candidate.ty, &extreme.best.ty]);
+                let after = match extreme.combiner {
+                    _ if types[0] != ty => Value::Unknown,
+                    Combiner::Min => this.combine(BinaryOp::Min, values, types, ty),
+                    Combiner::Max => this.combine(BinaryOp::Max, values, types, ty),
+                    _ => Value::Unknown,
+                };
+                this.update(extreme.best, extreme.combiner, after);
                 for companion in &extreme.companions {
                     this.value(&companion.value);
                     this.update(&companion.target, Combiner::With, Value::Unknown);
@@ -226,6 +219,10 @@ impl<'p> Walker<'_, 'p> {
             };
         }
         let facts = self.test(condition);
+        let is_plain = |_: &usize| arms.iter().all(|arm| self.an.is_entered_at_top(self.proc, arm));
+        if let Some(taken) = self.decided(&facts).filter(is_plain) {
+            return self.block(arms[taken]);
+        }
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
         let mut ends = vec![];
         let [(then, middle, then_depth), (otherwise, end, else_depth)] = [0, 1].map(|arm| {
@@ -247,7 +244,7 @@ impl<'p> Walker<'_, 'p> {
             self.recorder.add(Access { context: self.context[..depth].into(), ..access });
         }
         let merge = |(var, known): (VarId, Known)| {
-            let value = self.either(known.value, otherwise.get(&var)?.value.clone());
+            let value = self.chosen(&facts[0], known.value, otherwise.get(&var)?.value.clone());
             (!matches!(value, Value::Unknown)).then_some((var, Known { value, ..known }))
         };
         self.known = then.into_iter().filter_map(merge).collect();
@@ -272,6 +269,26 @@ impl<'p> Walker<'_, 'p> {
         if matches!(&stmt.kind, StmtKind::Switch(it) if it.has_default) {
             self.assigned.end_path();
             self.assigned.join(ends);
+        }
+    }
+
+    /// The value that is `then` where the facts hold. The end of a tile is the lesser or the greater of the two.
+    pub(super) fn chosen(&self, facts: &Facts, then: Value, otherwise: Value) -> Value {
+        let (Value::Int(left), Value::Int(right), [holds], true) =
+            (&then, &otherwise, &facts.known[..], facts.exact)
+        else {
+            return self.either(then, otherwise);
+        };
+        let gap = left - right;
+        let is_test_of = |gap: &Poly| matches!((holds - gap).as_constant(), Some(0 | -1));
+        // A neighbour that is clamped at an edge is better bounded as two cases.
+        let is_neighbour = self.context.iter().any(|frame| {
+            matches!(**frame, FrameKind::Loop { index, step: Some(1 | -1), .. } if !gap.split(index).0.is_zero())
+        });
+        match [(BinaryOp::Max, gap.clone()), (BinaryOp::Min, -&gap)].into_iter().find(|it| is_test_of(&it.1))
+        {
+            Some((op, _)) if !is_neighbour => Value::Int(self.an.symbols.op(op, left.clone(), right.clone())),
+            _ => self.either(then, otherwise),
         }
     }
 

@@ -20,47 +20,9 @@ impl<'p> Analysis<'p> {
     /// `None` for a recursive procedure, which is known by its touches alone.
     pub(super) fn summary(&self, proc: &'p Proc) -> Option<Rc<Summary>> {
         (!self.calls.is_recursive(proc.id)).then(|| {
-            self.summaries.get_or((proc.id, self.switches_are_off()), || Rc::new(self.summarize(proc)))
+            self.summaries
+                .get_or((proc.id, self.switches_are_off()), || Rc::new(Walker::new(self, proc).summarize()))
         })
-    }
-
-    fn summarize(&self, proc: &'p Proc) -> Summary {
-        let mut walker = Walker::new(self, proc);
-        let is_own = |var: &VarId| self.dies_with(*var, proc);
-        // A parameter's value comes from the caller, though its storage is the procedure's own.
-        walker
-            .inside
-            .extend(self.locals(proc).iter().filter(|var| is_own(var) && !proc.params.contains(var)));
-        self.bounds_of(proc).for_each(|bound| drop(walker.value(bound)));
-        if proc.entries.is_empty() {
-            walker.block(&proc.body);
-        } else {
-            walker.maybe(|this| this.block(&proc.body));
-        }
-        let ends_in_return = matches!(proc.body.stmts.last(), Some(Stmt { kind: StmtKind::Return(_), .. }));
-        let returns = match (proc.result, &walker.returned[..]) {
-            _ if !proc.entries.is_empty() => None,
-            (Some(result), returned) if returned.len() == usize::from(ends_in_return) => {
-                walker.known.get(&result).map(|known| known.value.clone())
-            }
-            (None, [only]) => Some(only.clone()),
-            _ => None,
-        };
-        let is_followed = |value: &Value| match value {
-            Value::Pointer(it) => {
-                proc.language == Language::C
-                    && it.part_of.is_none()
-                    && it.address.place().is_some_and(|it| it.as_var().is_none_or(|var| !is_own(&var)))
-            }
-            _ => true,
-        };
-        let returns = returns.filter(is_followed).unwrap_or(Value::Unknown);
-        let is_fresh = |value: &Value| matches!(value, Value::Pointer(it) if it.address.base == Base::Fresh);
-        let returns_fresh = walker.returned.iter().all(is_fresh);
-        let Effects { mut accesses, work } = walker.finish();
-        accesses
-            .retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
-        Summary { accesses: self.condense(accesses), work, returns, returns_fresh }
     }
 
     /// Keeps summaries small, however deep the calls go.
@@ -94,6 +56,45 @@ impl<'p> Analysis<'p> {
             kept.extend(group);
         }
         kept.into_iter().sorted_by_key(|(order, _)| *order).map(|(_, access)| access).collect()
+    }
+}
+
+impl Walker<'_, '_> {
+    pub(super) fn summarize(&mut self) -> Summary {
+        let (an, proc) = (self.an, self.proc);
+        let is_own = |var: &VarId| an.dies_with(*var, proc);
+        // A parameter's value comes from the caller, though its storage is the procedure's own.
+        self.inside.extend(an.locals(proc).iter().filter(|var| is_own(var) && !proc.params.contains(var)));
+        an.bounds_of(proc).for_each(|bound| drop(self.value(bound)));
+        if proc.entries.is_empty() {
+            self.block(&proc.body);
+        } else {
+            self.maybe(|this| this.block(&proc.body));
+        }
+        let ends_in_return = matches!(proc.body.stmts.last(), Some(Stmt { kind: StmtKind::Return(_), .. }));
+        let returns = match (proc.result, &self.returned[..]) {
+            _ if !proc.entries.is_empty() => None,
+            (Some(result), returned) if returned.len() == usize::from(ends_in_return) => {
+                self.known.get(&result).map(|known| known.value.clone())
+            }
+            (None, [only]) => Some(only.clone()),
+            _ => None,
+        };
+        let is_followed = |value: &Value| match value {
+            Value::Pointer(it) => {
+                proc.language == Language::C
+                    && it.part_of.is_none()
+                    && it.address.place().is_some_and(|it| it.as_var().is_none_or(|var| !is_own(&var)))
+            }
+            _ => true,
+        };
+        let returns = returns.filter(is_followed).unwrap_or(Value::Unknown);
+        let is_fresh = |value: &Value| matches!(value, Value::Pointer(it) if it.address.base == Base::Fresh);
+        let returns_fresh = self.returned.iter().all(is_fresh);
+        let Effects { mut accesses, work } = self.finish();
+        accesses
+            .retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
+        Summary { accesses: an.condense(accesses), work, returns, returns_fresh }
     }
 }
 

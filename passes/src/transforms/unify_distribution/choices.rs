@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::sizes::{Sizes, UNKNOWN};
-use crate::analysis::axes::{delinearize, row_lengths};
+use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
 use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::reasons::Why;
@@ -235,8 +235,7 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
         return None;
     }
     let (symbols, index) = (&an.symbols, body.iterations.index);
-    let mut lengths = row_lengths(symbols, &group.accesses.iter().collect_vec());
-    lengths.retain(|length| length.as_constant().is_none());
+    let lengths = needed_row_lengths(symbols, &group.accesses.iter().collect_vec(), Some(index));
     let all = group
         .accesses
         .iter()
