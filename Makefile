@@ -1,22 +1,24 @@
 # `make demo` and `make test` work on a fresh Debian 12 with Rust: each installs what it lacks.
 
 PREFIX ?= /usr/local
+MANUAL ?= $(PREFIX)/share/doc/pcc
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 LLVM := /usr/lib/llvm-22
 PCC := $(TARGET)/release/pcc
+SHARE := $(DESTDIR)$(PREFIX)/share
 PYTHON_TOOLS := $(TARGET)/python-tools
 
 BUILD_PACKAGES := build-essential ccache gfortran clang-22 libclang-22-dev flang-22 libflang-22-dev \
 	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libisl-dev libzstd-dev \
 	zlib1g-dev libopenmpi-dev openmpi-bin
-TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv
+TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv bsdutils
 
 # The project's own C, C++ and Python. Programs that tests and examples feed to pcc keep their authors' styles.
 GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \
 	-name tests -prune -o \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON := $(shell find examples lit-tests scripts -name '*.py')
 
-.PHONY: build demo install test lint format rust-tests lit random bench packages test-packages clean
+.PHONY: build demo install deb test lint format rust-tests lit random bench packages test-packages clean
 .NOTPARALLEL:
 
 build: packages
@@ -31,6 +33,16 @@ demo: build
 # This does not rebuild, so that `make && sudo make install` needs no Rust as root.
 install: $(PCC)
 	install -D $(PCC) $(DESTDIR)$(PREFIX)/bin/pcc
+	install -d $(addprefix $(SHARE)/,bash-completion/completions fish/vendor_completions.d zsh/site-functions)
+	$(PCC) completions bash >$(SHARE)/bash-completion/completions/pcc
+	$(PCC) completions fish >$(SHARE)/fish/vendor_completions.d/pcc.fish
+	$(PCC) completions zsh >$(SHARE)/zsh/site-functions/_pcc
+	$(PCC) man $(SHARE)/man/man1
+	install -d $(DESTDIR)$(MANUAL)
+	cp -R README.md docs examples $(DESTDIR)$(MANUAL)
+
+deb: build
+	scripts/build-deb $(PCC) $(TARGET)
 
 $(PCC):
 	$(MAKE) build
@@ -42,7 +54,7 @@ lint: test-packages $(PYTHON_TOOLS)
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	clang-format-22 --dry-run --Werror $(GLUE)
 	mpicc.openmpi -fsyntax-only -Wall -Wextra -Werror -Iruntime/include $(filter %.c,$(GLUE))
-	shellcheck .ci/run scripts/install-packages
+	shellcheck .ci/run scripts/build-deb scripts/install-packages
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 --check $(PYTHON)
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON)
 	$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $(PYTHON)

@@ -3,11 +3,13 @@
 use crate::backend::runtime::{self, Runtime};
 use crate::backend::{self, Launch, Printed};
 use crate::cli::{CommandLine, Emit, InputKind, Options, Print, Translation, flags};
+use crate::depfile::Depfile;
 use crate::error::{self, Fault, Usage};
 use crate::files::{self, Outputs};
 use crate::inputs::{self, Rest, units};
-use crate::report::Report;
+use crate::report::{Format, Report};
 use crate::tool::Tool;
+use crate::{pipeline, progress};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{Callee, Expr, ExprKind, Language, Node, Program, Reason, StmtKind};
@@ -19,8 +21,10 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
     let is_all_mlir = line.inputs().all(|input| input.kind == InputKind::Mlir);
     let emit = options.emit.unwrap_or(if is_all_mlir { Emit::Mlir } else { Emit::Exe });
     let path = options.output.as_deref().unwrap_or(Path::new(if emit == Emit::Exe { "a.out" } else { "-" }));
+    let depfile = Depfile::asked_for(line, path)?;
     let mut job = Job::read(&options.translation, line)?;
     job.outputs.check(path)?;
+    depfile.iter().try_for_each(|depfile| depfile.write(&job.outputs))?;
     job.translate(emit)?;
     match emit {
         Emit::Mlir => {
@@ -38,6 +42,17 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
     }
 }
 
+/// A SARIF report holds the errors too, since an editor or CI reads nothing else.
+pub fn log_failure(options: &Options, line: &CommandLine, error: &anyhow::Error) {
+    let report = options.translation.report.iter().flatten().find(|path| Format::of(path) == Format::Sarif);
+    if let Some(path) = report {
+        let mut outputs = Outputs::default();
+        line.inputs().for_each(|input| outputs.protect(&input.path));
+        // The error at hand matters more than one in logging it.
+        _ = outputs.write(path, error::to_sarif(error).as_bytes());
+    }
+}
+
 /// One program on its way through pcc.
 pub struct Job<'a> {
     options: &'a Translation,
@@ -50,9 +65,14 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn read(options: &'a Translation, line: &'a CommandLine) -> Result<Self> {
         let mut outputs = line.outputs()?;
+        // These two write to the terminal without clearing the bar.
+        if !options.print_ir_after_all && !options.time_passes {
+            progress::enable();
+        }
         let (mut program, rest) = inputs::read(line, options.fp_model)?;
         inputs::add_effects(&mut program, &options.effects, &mut outputs)?;
-        program.files.values().for_each(|file| outputs.protect(&file.path));
+        inputs::paths(&program).for_each(|path| outputs.protect(path));
+        options.pass_pipeline.iter().flat_map(|it| &it.path).for_each(|path| outputs.protect(path));
         Ok(Self { options, line, outputs, module: Module::from_program(program), rest })
     }
 
@@ -69,9 +89,10 @@ impl<'a> Job<'a> {
         self.run_pipeline(&pipeline(self.options, &settings))?;
 
         let report = Report::new(self.module.program(), obstacle);
-        report.warning().inspect(|warning| error::warn(warning));
+        let remarks = if self.options.remarks { report.remarks() } else { Vec::new() };
+        error::print(&remarks.into_iter().chain(report.warning()).collect_vec(), self.module.program());
         match &self.options.report {
-            Some(Some(path)) => self.outputs.write(path, report.for_file(path)?.as_bytes())?,
+            Some(Some(path)) => self.outputs.write(path, report.in_format(Format::of(path))?.as_bytes())?,
             Some(None) => error::write_stderr(&report.text()),
             None => {}
         }
@@ -99,7 +120,10 @@ impl<'a> Job<'a> {
 
     fn run_pipeline(&mut self, pipeline: &str) -> Result<()> {
         let Translation { verify_each, print_ir_after_all, time_passes, .. } = *self.options;
-        let outcome = self.module.run(pipeline, &RunOptions { verify_each, print_ir_after_all, time_passes });
+        progress::stage("Translating", pipeline::steps(pipeline).len());
+        let around =
+            RunOptions { verify_each, print_ir_after_all, time_passes, announce: Some(progress::step) };
+        let outcome = self.module.run(pipeline, &around);
         outcome.map_err(|error| error::in_program(error, self.module.program()))
     }
 

@@ -1,7 +1,9 @@
 //! Scratch folders, and outputs that appear whole or not at all.
 
 use crate::error::Usage;
+use crate::progress;
 use anyhow::{Context, Result, ensure};
+use pcc_dialects::ir::Table;
 use std::fs::{self, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -39,7 +41,7 @@ pub fn write_scratch(path: &Path, bytes: &[u8]) -> Result<()> {
 /// A reader that has seen enough, such as `head`, is not an error.
 pub fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = std::io::stdout();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    match progress::aside(|| stdout.write_all(bytes).and_then(|()| stdout.flush())) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write to standard output"),
     }
@@ -49,16 +51,23 @@ pub fn write_stdout(bytes: &[u8]) -> Result<()> {
 #[derive(Default)]
 pub struct Outputs {
     /// The inputs by device and inode, which sees through links and different spellings.
-    inputs: Vec<(u64, u64)>,
+    inputs: Table<(u64, u64), PathBuf>,
 }
 
 impl Outputs {
     pub fn protect(&mut self, input: impl AsRef<Path>) {
-        self.inputs.extend(identity(input.as_ref()));
+        if let Some(identity) = identity(input.as_ref()) {
+            self.inputs.entry(identity).or_insert_with(|| input.as_ref().into());
+        }
+    }
+
+    /// The files that have been read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.values().map(PathBuf::as_path)
     }
 
     pub fn check(&self, path: &Path) -> Result<()> {
-        let is_input = identity(path).is_some_and(|it| self.inputs.contains(&it));
+        let is_input = identity(path).is_some_and(|it| self.inputs.contains_key(&it));
         ensure!(!is_input, Usage(format!("{} is an input; pcc will not overwrite it", path.display())));
         Ok(())
     }

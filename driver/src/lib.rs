@@ -2,16 +2,20 @@
 //!
 //! `cli` reads the command line, and `inputs` turns sources, objects and archives into one module.
 //! `compile` runs the passes on it and writes what was asked for, with `report` for the verdicts and
-//! `backend` for executables. `separate` is `-c`, and `verify` is `pcc verify`.
+//! `backend` for executables. `separate` is `-c`, and `commands` lists `verify` and the other subcommands.
 
 mod backend;
 mod cli;
+mod commands;
 mod compile;
 mod crash;
+mod depfile;
+mod diagnostics;
 mod error;
 mod files;
 mod inputs;
 mod pipeline;
+mod progress;
 mod report;
 mod separate;
 mod threads;
@@ -37,6 +41,7 @@ pub fn main_with(added: &'static [Pass]) -> ExitCode {
     crash::install_handlers();
     let outcome = passes::manager::add_passes(added).map_err(anyhow::Error::msg);
     let outcome = outcome.and_then(|()| threads::on_big_stack(run));
+    progress::finish();
     files::remove_scratch();
     outcome.map_or_else(|error| error::show(&error), |()| ExitCode::SUCCESS)
 }
@@ -46,8 +51,8 @@ fn run() -> Result<()> {
         word.into_string().map_err(|word| Usage(format!("the argument {word:?} is not valid UTF-8")))
     });
     let words: Vec<_> = words.collect::<Result<_, _>>()?;
-    if words.first().is_some_and(|word| word == "verify") {
-        return verify::run(&words[1..]);
+    if let Some(subcommand) = words.first().and_then(|word| commands::find(word)) {
+        return subcommand(&words[1..]);
     }
     let (options, line): (Options, CommandLine) = cli::parse("pcc", &words)?;
     if let Some(answer) = compile::answer_query(&options, &line)? {
@@ -57,6 +62,6 @@ fn run() -> Result<()> {
     } else if options.compile_only {
         separate::compile_objects(&options, &line)
     } else {
-        compile::run(&options, &line)
+        compile::run(&options, &line).inspect_err(|error| compile::log_failure(&options, &line, error))
     }
 }

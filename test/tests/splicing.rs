@@ -128,7 +128,7 @@ fn read(source: &Path) -> Program {
         }
         _ => pcc_frontend_fortran::parse(
             &[source.to_owned()],
-            &pcc_frontend_fortran::Options { compiler, flags, modules: Default::default() },
+            &pcc_frontend_fortran::Options { compiler, flags, ..Default::default() },
         ),
     };
     let mut program = link(units.unwrap()).unwrap();

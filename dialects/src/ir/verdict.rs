@@ -62,7 +62,8 @@ pub struct Dependence {
 }
 
 /// One of a dependence's two accesses: of a statement's `among` reads, or writes, of the variable, the one at
-/// `position`, counted from 0 in the order of evaluation.
+/// `position`, counted from 0 in the order of evaluation. The read that an update such as `s = s + x` makes of its
+/// target is not counted, and has an `among` of 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Endpoint {
     pub at: Location,

@@ -7,7 +7,7 @@ mod unit;
 use crate::error::{self, Fault};
 use crate::inputs::{Rest, units};
 use crate::tool::{self, Tool};
-use crate::{files, threads};
+use crate::{files, progress, threads};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{FileId, Program, SourceFile};
@@ -84,6 +84,7 @@ struct Compiled {
 }
 
 fn compile(units: &[Unit], runtime: Option<&Runtime>) -> Result<Compiled> {
+    progress::stage("Compiling", units.len());
     let modules = files::scratch_folder()?;
     let (mut objects, mut messages) = (vec![PathBuf::new(); units.len()], String::new());
     for wave in module_order(&units.iter().map(|unit| unit.file).collect_vec())? {
@@ -130,6 +131,7 @@ fn link(objects: &[PathBuf], rest: &Rest, runtime_flags: &[String], has_fortran:
         (false, false) => Tool::MpiCc,
         (false, true) => Tool::MpiFc,
     };
+    progress::stage("Linking", 1);
     let executable = files::scratch_folder()?.join("a.out");
     let mut command = linker.command()?;
     command.args(objects).args(&rest.words).args(runtime_flags).arg("-o").arg(&executable);

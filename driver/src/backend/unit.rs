@@ -3,8 +3,9 @@
 use super::mirror::Mirror;
 use super::runtime::Runtime;
 use crate::cli::flags::{self, STRICT};
-use crate::files;
+use crate::inputs::unit_of;
 use crate::tool::{self, Finished, Tool};
+use crate::{files, progress};
 use anyhow::Result;
 use itertools::Itertools;
 use pcc_dialects::ir::{FileId, Language, Program, SourceFile};
@@ -19,14 +20,12 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// Joins each unit's text with the files that the unit includes.
     pub fn all(program: &'a Program, texts: impl Iterator<Item = (FileId, &'a [u8])>) -> Vec<Self> {
-        let includer = |id: &FileId| Some(program.files.get(id)?.included_at?.file);
-        let unit_of = |id| std::iter::successors(Some(id), includer).take(program.files.len()).last();
         let included = program.files.values().filter(|file| file.included_at.is_some());
         let mut included =
-            included.map(|it| (unit_of(it.id), (&it.path[..], &it.bytes[..]))).into_group_map();
+            included.map(|it| (unit_of(program, it).id, (&it.path[..], &it.bytes[..]))).into_group_map();
         let unit = |(id, text)| {
             let file: &SourceFile = &program[id];
-            let mut sources = included.remove(&Some(id)).unwrap_or_default();
+            let mut sources = included.remove(&id).unwrap_or_default();
             sources.push((&file.path, text));
             Self { file, sources }
         };
@@ -36,6 +35,7 @@ impl<'a> Unit<'a> {
     /// Returns the path of the object. Fortran modules are written to `modules`, and found there.
     pub fn compile(&self, modules: &Path, runtime: Option<&Runtime>) -> Result<(PathBuf, Finished)> {
         let SourceFile { path, language, build, .. } = self.file;
+        progress::step(path);
         let mirror = Mirror::new(&build.directory, &self.sources)?;
         let name = Path::new(path).file_stem().unwrap_or_default();
         let object = files::scratch_folder()?.join(format!("{}.o", name.display()));

@@ -16,9 +16,11 @@ use std::str::FromStr;
 use strum::VariantNames;
 
 const MORE_HELP: &str = "\
-Inputs are C and Fortran sources, .mlir files or `-`, objects and archives, mixed in any order.
+Inputs are C and Fortran sources, .mlir files or `-`, objects and archives, mixed in any order, or a
+compile_commands.json.
 gcc's flags (-I -D -U -O -f... -m... -g -W... -std= -L -l) mean what they mean to gcc.
 `pcc verify` builds a program both ways and compares the runs: see `pcc verify --help`.
+`pcc explain CODE` explains a diagnostic. `pcc man` and `pcc completions SHELL` print what their names say.
 
 The back-end compilers are PCC_CC, PCC_FC, PCC_MPICC and PCC_MPIFC (cc, gfortran, mpicc, mpif90).
 Exit status: 0 done, 1 the input is at fault, 2 usage, 3 a fault in pcc.";
@@ -74,9 +76,12 @@ pub struct Translation {
     /// Print untouched code as it was written, or every statement from its operations
     #[arg(long, default_value = "original", value_name = "FROM")]
     pub print: Print,
-    /// Explain each loop, on standard error or in FILE (text, or .json or .html by its ending)
+    /// Explain each loop, on standard error or in FILE (text, or .html, .json or .sarif by its ending)
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub report: Option<Option<PathBuf>>,
+    /// Show what keeps each loop from being divided, with excerpts from the source
+    #[arg(long)]
+    pub remarks: bool,
     /// Run this pipeline, in MLIR's syntax or from @FILE, instead of the target's, which it can name as `default`
     #[arg(long, value_name = "PIPELINE", help_heading = "Passes", value_parser = Pipeline::read)]
     pub pass_pipeline: Option<Pipeline>,
@@ -128,6 +133,8 @@ pub struct Input {
 pub enum InputKind {
     Source(Language),
     Mlir,
+    /// A `compile_commands.json`.
+    Database,
     /// Assembly or C++, which only the back-end compiler reads.
     OtherSource,
     /// An object, a library, or whatever else the linker takes.
@@ -135,11 +142,12 @@ pub enum InputKind {
 }
 
 impl Input {
-    fn new(path: &str) -> Self {
+    pub fn new(path: &str) -> Self {
         let ending = Path::new(path).extension().unwrap_or_default().to_string_lossy();
         let kind = match ending.to_lowercase().as_str() {
             _ if path == "-" => InputKind::Mlir,
             "mlir" => InputKind::Mlir,
+            "json" => InputKind::Database,
             "c" => InputKind::Source(Language::C),
             "f" | "for" | "ftn" | "fpp" | "f77" => InputKind::Source(Language::FixedFortran),
             "f90" | "f95" | "f03" | "f08" => InputKind::Source(Language::FreeFortran),
@@ -211,7 +219,13 @@ pub fn parse<T: Parser>(name: &str, words: &[String]) -> Result<(T, CommandLine)
         let option = command.get_arguments().find(|it| it.get_long() == word.strip_prefix("--"));
         option.is_some_and(|it| it.get_action().takes_values() && !it.is_require_equals_set())
     };
-    let (mut own, mut line) = (vec![name.to_owned()], CommandLine::default());
+    let (own, line) = split(words, takes_next_word)?;
+    Ok((T::try_parse_from([name.to_owned()].into_iter().chain(own))?, line))
+}
+
+/// The words that are not gcc's, and those that are. `takes_next_word` says which long options have a value.
+pub fn split(words: &[String], takes_next_word: impl Fn(&str) -> bool) -> Result<(Vec<String>, CommandLine)> {
+    let (mut own, mut line) = (Vec::new(), CommandLine::default());
     let mut rest = words.iter().rev().cloned().collect::<Vec<_>>();
     let mut response_files = 0;
     while let Some(word) = rest.pop() {
@@ -235,7 +249,7 @@ pub fn parse<T: Parser>(name: &str, words: &[String]) -> Result<(T, CommandLine)
             own.extend(rest.pop_if(|_| has_value));
         }
     }
-    Ok((T::try_parse_from(own)?, line))
+    Ok((own, line))
 }
 
 fn read_response_file(path: &str) -> Result<Vec<String>> {

@@ -91,7 +91,9 @@ fn item(word: &Word, line: &CommandLine) -> Result<Option<Item>> {
         Word::Flag(flag) if flags::role(flag) == Role::Meaning => return Ok(None),
         Word::Flag(flag) if flags::role(flag) == Role::Aside && flag != "-v" => return Ok(None),
         Word::Flag(flag) => (flag.clone(), flag.strip_prefix("-l").and_then(|name| find_archive(name, line))),
-        Word::Input(Input { kind: InputKind::Source(_) | InputKind::Mlir, .. }) => return Ok(None),
+        Word::Input(Input { kind: InputKind::Source(_) | InputKind::Mlir | InputKind::Database, .. }) => {
+            return Ok(None);
+        }
         Word::Input(Input { kind: InputKind::Binary, path }) => (path.clone(), Some(path.clone())),
         Word::Input(input) => {
             let object = separate::compile_other_source(input, line)?;

@@ -1,11 +1,13 @@
 //! Turns the inputs of a command, whatever their kinds, into one module.
 
 mod binaries;
+mod database;
 pub mod object;
 pub mod sources;
 
 use crate::cli::flags::{self, Winner};
 use crate::cli::{CommandLine, InputKind};
+use crate::diagnostics::ErrorCode;
 use crate::{crash, error, files};
 use anyhow::{Context, Result};
 pub use binaries::Rest;
@@ -13,10 +15,12 @@ use pcc_dialects::ir::{self, Program, SourceFile};
 use pcc_passes::manager::Module;
 use pcc_passes::pipelines::FpModel;
 use std::io::Read;
+use std::path::{Path, PathBuf};
 
 /// Reads and links all that has source or IR. The rest is left for the system's linker.
 pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
-    let mut fresh = sources::read_all(line)?;
+    let has_database = line.inputs().any(|input| input.kind == InputKind::Database);
+    let mut fresh = if has_database { database::read_all(line)? } else { sources::read_all(line)? };
     let mut saved = Vec::new();
     for input in line.inputs().filter(|input| input.kind == InputKind::Mlir) {
         saved.push(read_ir(&read_text(&input.path)?, &input.path, line, Winner::Added)?);
@@ -41,7 +45,8 @@ pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
 pub fn add_effects(program: &mut Program, paths: &[String], outputs: &mut files::Outputs) -> Result<()> {
     for path in paths {
         let text = String::from_utf8_lossy(&files::read(path)?).trim_start_matches('\u{feff}').to_owned();
-        pcc_passes::check_effects(path, &text).map_err(|error| error::in_files(&[error]))?;
+        pcc_passes::check_effects(path, &text)
+            .map_err(|error| error::in_files_as(ErrorCode::InvalidEffects, &[error]))?;
         outputs.protect(path);
         let unit = units_mut(program).last().context("--effects needs a module that has a source file")?;
         unit.build.effects.push((path.clone(), text));
@@ -54,12 +59,32 @@ pub fn units(program: &Program) -> impl Iterator<Item = &SourceFile> {
     program.files.values().filter(|file| file.included_at.is_none())
 }
 
+/// The bytes that a program holds of a file.
+pub fn text_of<'a>(program: &'a Program, path: &str) -> Option<&'a [u8]> {
+    Some(&program.files.values().find(|file| file.path == path)?.bytes)
+}
+
+/// The unit that a file is, or is included in.
+pub fn unit_of<'a>(program: &'a Program, file: &'a SourceFile) -> &'a SourceFile {
+    let includer = |file: &&SourceFile| program.files.get(&file.included_at?.file);
+    std::iter::successors(Some(file), includer).take(program.files.len()).last().unwrap_or(file)
+}
+
+/// Where each of a program's files was read, as a path from the working folder.
+pub fn paths(program: &Program) -> impl Iterator<Item = PathBuf> {
+    let here = std::env::current_dir().unwrap_or_default();
+    program.files.values().map(move |file| {
+        let path = Path::new(&unit_of(program, file).build.directory).join(&file.path);
+        path.strip_prefix(&here).unwrap_or(&path).to_owned()
+    })
+}
+
 fn units_mut(program: &mut Program) -> impl Iterator<Item = &mut SourceFile> {
     program.files.values_mut().filter(|file| file.included_at.is_none())
 }
 
 fn link(units: Vec<Program>) -> Result<Program> {
-    ir::link(units).map_err(|error| error::in_files(&[error]))
+    ir::link(units).map_err(|error| error::in_files_as(ErrorCode::LinkConflict, &[error]))
 }
 
 fn read_text(path: &str) -> Result<Vec<u8>> {
@@ -75,8 +100,7 @@ fn read_ir(text: &[u8], name: &str, line: &CommandLine, winner: Winner) -> Resul
     let name = if name == "-" { "<stdin>" } else { name };
     crash::remember_input(name, text);
     let text_of = |path: &str| (path == name).then_some(text);
-    let mut program =
-        Module::parse(text, name).map_err(|it| error::from_manager(it, text_of))?.into_program();
+    let mut program = Module::parse(text, name).map_err(|it| error::in_ir(it, text_of))?.into_program();
     units_mut(&mut program).for_each(|unit| flags::add(&mut unit.build.flags, line, unit.language, winner));
     Ok(program)
 }

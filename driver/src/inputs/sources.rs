@@ -3,7 +3,7 @@
 use super::units_mut;
 use crate::cli::{CommandLine, Input, flags};
 use crate::tool::Tool;
-use crate::{crash, error, files, threads};
+use crate::{crash, error, files, progress, threads};
 use anyhow::Result;
 use itertools::Itertools;
 use pcc_dialects::ir::{Language, Program, SourceError};
@@ -24,6 +24,7 @@ pub fn read(
     for source in sources {
         crash::remember_input(&source.path, &files::read(&source.path)?);
     }
+    progress::stage("Reading", sources.len());
     let (c, fortran): (Vec<&Input>, _) = sources.iter().partition(|it| it.language() == Some(Language::C));
     let (fortran, c) = threads::both(|| read_fortran(&fortran, line, modules), || read_c(&c, line));
     let (programs, errors): (Vec<_>, Vec<_>) = [fortran?].into_iter().chain(c?).partition_result();
@@ -56,7 +57,10 @@ fn read_c(sources: &[&Input], line: &CommandLine) -> Result<Vec<Parsed>> {
     }
     let compiler = Tool::Cc.path()?.display().to_string();
     let options = pcc_frontend_c::Options { compiler, flags: flags::recorded(line, Language::C) };
-    Ok(threads::map(sources, |source| Ok(vec![pcc_frontend_c::parse(Path::new(&source.path), &options)?])))
+    Ok(threads::map(sources, |source| {
+        progress::step(&source.path);
+        Ok(vec![pcc_frontend_c::parse(Path::new(&source.path), &options)?])
+    }))
 }
 
 fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) -> Result<Parsed> {
@@ -67,6 +71,7 @@ fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) 
         compiler: Tool::Fc.path()?.display().to_string(),
         flags: flags::recorded(line, Language::FreeFortran),
         modules: modules.map(Into::into),
+        announce: Some(progress::step),
     };
     let paths: Vec<_> = sources.iter().map(|source| source.path.clone().into()).collect();
     Ok(pcc_frontend_fortran::parse(&paths, &options))

@@ -1,19 +1,29 @@
 //! What pcc has decided about each loop, and why. It is read from the module, where the passes left it.
+//!
+//! This file has the model, which is also the JSON. `collect` fills it in; `text`, `remarks` and `html` show it.
+//! A new fact is a field here, a line in `collect`, and a line in each view that should show it.
 
+mod accesses;
+mod collect;
 mod html;
+mod remarks;
 mod text;
 
+use crate::diagnostics::sarif;
+use accesses::Excerpt;
 use anyhow::Result;
-use pcc_dialects::ir::{self, *};
+use pcc_dialects::ir::{DependenceKind, LoopClass, Placement, Program, Role, Transfer};
 use serde::Serialize;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 #[derive(Debug, Serialize)]
 pub struct Report<'a> {
     /// Why the whole program runs on one rank, if it does.
     alone: Option<Explanation>,
+    /// One for each loop of the source.
     loops: Vec<Loop<'a>>,
+    /// One for each statement that stands for loops, as array syntax and `memcpy` do.
+    array_operations: Vec<Loop<'a>>,
     #[serde(skip)]
     program: &'a Program,
 }
@@ -23,6 +33,7 @@ struct Loop<'a> {
     file: &'a str,
     line: u32,
     column: u32,
+    last_line: u32,
     procedure: &'a str,
     class: LoopClass,
     conditional: bool,
@@ -31,20 +42,34 @@ struct Loop<'a> {
     /// Why the loop is serial, or is not divided.
     reasons: Vec<Explanation>,
     roles: &'a [Role],
-    dependences: &'a [Dependence],
+    dependences: Vec<Dependence<'a>>,
     placement: Option<&'a Placement>,
     transfers: Vec<ArrayTransfer<'a>>,
+    /// What to call it: `loop` or `array operation`.
+    #[serde(skip)]
+    noun: &'static str,
 }
 
-/// A [`Reason`], with its place spelled out.
+/// A `Reason`, with its place spelled out.
 #[derive(Debug, Serialize)]
 struct Explanation {
     code: String,
     variable: Option<String>,
     file: Option<String>,
     line: Option<u32>,
+    column: Option<u32>,
     message: String,
     remedy: String,
+}
+
+#[derive(Debug, Serialize)]
+struct Dependence<'a> {
+    kind: DependenceKind,
+    on: &'a str,
+    vector: &'a str,
+    /// The access in the earlier iteration, and the one in the later.
+    source: Option<Excerpt<'a>>,
+    sink: Option<Excerpt<'a>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,134 +79,50 @@ struct ArrayTransfer<'a> {
     transfer: &'a Transfer,
 }
 
-/// What the loops of the IR that stand for one loop of the source know between them.
-#[derive(Default)]
-struct Merged<'a> {
-    procedure: &'a str,
-    verdict: Option<&'a Verdict>,
-    placement: Option<&'a Placement>,
-    undivided: Option<&'a Reason>,
-    partitioned: bool,
-    transfers: Vec<ArrayTransfer<'a>>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    Html,
+    Sarif,
 }
 
-/// The loops at each path, line and column. There are several where a macro expands to more than one.
-type Places<'a> = BTreeMap<(&'a str, u32, u32), Vec<Merged<'a>>>;
-
-impl<'a> Report<'a> {
-    /// `obstacle` is the driver's own reason not to parallelize.
-    pub fn new(program: &'a Program, obstacle: Option<Reason>) -> Self {
-        let (mut places, mut alone) = (Places::new(), obstacle.as_ref());
-        for proc in program.procs.values() {
-            collect(program, proc, &proc.body, &[], &mut places);
-            proc.body.walk(&mut |stmt| {
-                if let StmtKind::Mpi(op) = &stmt.kind
-                    && let MpiOp::Init { alone: Some(reason) } = &**op
-                {
-                    alone = Some(reason);
-                }
-            });
+impl Format {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("json") if path.with_extension("").extension().is_some_and(|it| it == "sarif") => {
+                Self::Sarif
+            }
+            Some("json") => Self::Json,
+            Some("html") => Self::Html,
+            Some("sarif") => Self::Sarif,
+            _ => Self::Text,
         }
-        let loops =
-            places.into_iter().flat_map(|(at, all)| all.into_iter().map(move |it| it.at(at, program)));
-        Self { alone: alone.map(|reason| Explanation::new(reason, program)), loops: loops.collect(), program }
     }
+}
 
-    /// The report in the format that the path's ending asks for.
-    pub fn for_file(&self, path: &Path) -> Result<String> {
-        Ok(match path.extension().and_then(|ending| ending.to_str()) {
-            Some("json") => serde_json::to_string_pretty(self)? + "\n",
-            Some("html") => self.html(),
-            _ => self.text(),
+impl Report<'_> {
+    pub fn in_format(&self, format: Format) -> Result<String> {
+        Ok(match format {
+            Format::Text => self.text(),
+            Format::Json => serde_json::to_string_pretty(self)? + "\n",
+            Format::Html => self.html(),
+            Format::Sarif => {
+                let all: Vec<_> = self.warning().into_iter().chain(self.remarks()).collect();
+                sarif::log(&all, |path| crate::inputs::text_of(self.program, path))
+            }
         })
     }
 }
 
-fn path_of(program: &Program, at: Location) -> &str {
-    program.files.get(&at.file).map_or(at.file.0.as_str(), |file| &file.path)
-}
-
-/// `transfers` are those of the partition that divides the loop at the top of the block.
-fn collect<'a>(
-    program: &'a Program,
-    proc: &'a Proc,
-    block: &'a Block,
-    transfers: &[ArrayTransfer<'a>],
-    places: &mut Places<'a>,
-) {
-    for stmt in &block.stmts {
-        if let Some(facts) = stmt.loop_facts().filter(|facts| !facts.implied) {
-            let at = stmt.location;
-            let known = places.entry((path_of(program, at), at.line, at.column)).or_default();
-            let verdict = facts.verdict.as_ref();
-            let is_copy = |it: &Merged| it.verdict.zip(verdict).is_none_or(|(one, other)| one == other);
-            let index = known.iter().position(is_copy).unwrap_or_else(|| {
-                known.push(Merged { procedure: proc.name.as_str(), ..Merged::default() });
-                known.len() - 1
-            });
-            known[index].add(facts, transfers);
-        }
-        let inner = match &stmt.kind {
-            StmtKind::Dist(op) => transfers_of(op),
-            _ => Vec::new(),
-        };
-        stmt.blocks().into_iter().for_each(|block| collect(program, proc, block, &inner, places));
+impl Loop<'_> {
+    /// The reasons that the user could do something about.
+    fn obstacles(&self) -> impl Iterator<Item = &Explanation> {
+        self.reasons.iter().filter(|reason| reason.remedy != pcc_passes::analysis::reasons::NO_REMEDY)
     }
 }
 
-fn transfers_of(op: &DistOp) -> Vec<ArrayTransfer<'_>> {
-    let mut all = Vec::new();
-    if let DistOp::Partition(partition) = op {
-        partition.setup.walk(&mut |stmt| {
-            if let StmtKind::Dist(op) = &stmt.kind
-                && let DistOp::Footprint(ir::Footprint { name, transfers, .. }) = &**op
-            {
-                all.extend(transfers.iter().map(|transfer| ArrayTransfer { array: name.as_str(), transfer }));
-            }
-        });
-    }
-    all
-}
-
-impl<'a> Merged<'a> {
-    fn add(&mut self, facts: &'a LoopFacts, transfers: &[ArrayTransfer<'a>]) {
-        self.verdict = self.verdict.or(facts.verdict.as_ref());
-        self.placement = self.placement.or(facts.placement.as_ref());
-        self.undivided = self.undivided.or(facts.undivided.as_ref());
-        self.partitioned |= facts.partitioned;
-        for transfer in transfers {
-            if !self.transfers.contains(transfer) {
-                self.transfers.push(transfer.clone());
-            }
-        }
-    }
-
-    fn at(self, (file, line, column): (&'a str, u32, u32), program: &Program) -> Loop<'a> {
-        let Self { procedure, verdict, placement, undivided, partitioned, transfers } = self;
-        let blockers = verdict.into_iter().flat_map(|it| &it.blockers);
-        let reasons = blockers.chain(undivided.filter(|_| !partitioned));
-        Loop {
-            file,
-            line,
-            column,
-            procedure,
-            class: verdict.map_or(LoopClass::Serial, |it| it.class),
-            conditional: verdict.is_some_and(|it| !it.conditions.is_empty()),
-            partitioned,
-            conditions: verdict.map_or(&[], |it| &it.conditions),
-            reasons: reasons.map(|reason| Explanation::new(reason, program)).collect(),
-            roles: verdict.map_or(&[], |it| &it.roles),
-            dependences: verdict.map_or(&[], |it| &it.dependences),
-            placement,
-            transfers,
-        }
-    }
-}
-
-impl Explanation {
-    fn new(reason: &Reason, program: &Program) -> Self {
-        let Reason { code, variable, at, message, remedy } = reason.clone();
-        let file = at.map(|at| path_of(program, at).to_owned());
-        Self { code, variable, file, line: at.map(|at| at.line), message, remedy }
-    }
+/// Whether a dependence's source writes, and whether its sink does.
+fn writes(kind: DependenceKind) -> [bool; 2] {
+    [kind != DependenceKind::Anti, kind != DependenceKind::Flow]
 }

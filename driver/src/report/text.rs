@@ -5,35 +5,37 @@ use itertools::Itertools;
 use pcc_dialects::ir::{LoopClass, Placement, Program};
 
 impl Report<'_> {
-    /// What the user must hear, whether or not a report was asked for.
-    pub fn warning(&self) -> Option<String> {
-        let reason = self.alone.as_ref()?;
-        Some(format!("the program is not parallelized: {}", reason.lines().join("\n  ")))
-    }
-
     pub fn text(&self) -> String {
         let entry = |it: &Loop| {
             let details = it.details(self.program).iter().map(|line| format!("    {line}\n")).join("");
             format!("{}:{}: {}\n{details}", it.file, it.line, it.headline())
         };
-        self.loops.iter().map(entry).join("") + &self.summary() + "\n"
+        let mut text = self.loops.iter().map(entry).join("") + &self.summary() + "\n";
+        if !self.array_operations.is_empty() {
+            text += &self.array_operations.iter().map(entry).join("");
+            text += &format!("array operations: {}\n", counts(&self.array_operations));
+        }
+        text
     }
 
     pub(super) fn summary(&self) -> String {
-        let count = |class| self.loops.iter().filter(|it| it.class == class).count();
-        let classes = [LoopClass::Parallel, LoopClass::Pipeline, LoopClass::Serial];
-        let counts = classes.iter().map(|&class| format!("{} {class}", count(class))).join(", ");
-        let partitioned = self.loops.iter().filter(|it| it.partitioned).count();
         let alone = self.alone.as_ref().map(|reason| format!("; one rank runs all: {}", reason.message));
-        format!("loops: {counts}; {partitioned} partitioned{}", alone.unwrap_or_default())
+        format!("loops: {}{}", counts(&self.loops), alone.unwrap_or_default())
     }
+}
+
+fn counts(loops: &[Loop]) -> String {
+    let count = |class| loops.iter().filter(|it| it.class == class).count();
+    let classes = [LoopClass::Parallel, LoopClass::Pipeline, LoopClass::Serial];
+    let counts = classes.iter().map(|&class| format!("{} {class}", count(class))).join(", ");
+    format!("{counts}; {} partitioned", loops.iter().filter(|it| it.partitioned).count())
 }
 
 impl Loop<'_> {
     pub(super) fn headline(&self) -> String {
         let conditional = if self.conditional { " if a run-time test passes" } else { "" };
         let partitioned = if self.partitioned { ", partitioned" } else { "" };
-        format!("loop in {} is {}{conditional}{partitioned}", self.procedure, self.class)
+        format!("{} in {} is {}{conditional}{partitioned}", self.noun, self.procedure, self.class)
     }
 
     pub(super) fn details(&self, program: &Program) -> Vec<String> {

@@ -6,7 +6,7 @@ mod run;
 
 use crate::cli::{self, Emit, Translation};
 use crate::compile::Job;
-use crate::{backend, files};
+use crate::{backend, files, progress};
 use anyhow::{Result, bail};
 use clap::Parser;
 use launcher::Launcher;
@@ -24,7 +24,7 @@ PCC_MPIRUN names the launcher. Exit status: 0 if all runs agree, and 1 at the fi
 #[derive(Parser, Debug)]
 #[command(name = "pcc verify", args_override_self = true, after_help = MORE_HELP)]
 #[command(override_usage = "pcc verify [OPTIONS] INPUTS... [-- ARGS...]")]
-struct Options {
+pub struct Options {
     /// The numbers of ranks to run on
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1,2,3")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -59,9 +59,11 @@ pub fn run(words: &[String]) -> Result<()> {
     job.translate(Emit::Exe)?;
     let parallel = job.build()?;
 
+    let contenders = contenders(&options, parallel)?;
+    progress::stage("Running", 1 + contenders.len());
     let expected = runner.run("serial", Command::new(serial))?;
     say(&format!("{:<10} {:7.2} s  exit status {}", "serial", expected.seconds, expected.status))?;
-    for (name, mut command) in contenders(&options, parallel)? {
+    for (name, mut command) in contenders {
         command.envs(options.check.then_some(("PCC_CHECK", "1")));
         let got = runner.run(&name, command)?;
         if let Some(difference) = compare::first_difference(&expected, &got, tolerance) {

@@ -1,7 +1,7 @@
 //! Runs a program in a scratch copy of the working folder, and records all that it does.
 
 use crate::error::Usage;
-use crate::{crash, files};
+use crate::{crash, files, progress};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -70,6 +70,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&self, name: &str, mut command: Command) -> Result<Outcome> {
+        progress::step(name);
         let [folder, stdin, stdout, stderr] =
             ["run", "stdin", "stdout", "stderr"].map(|it| self.scratch.join(it));
         fs::create_dir(&folder)?;

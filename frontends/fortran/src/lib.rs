@@ -10,6 +10,8 @@ mod lower;
 mod modules;
 mod sources;
 
+pub use modules::lacks_module;
+
 use dialect::Dialect;
 use modules::{ModuleFolder, Modules};
 use pcc_dialects::ir::{Build, Program, SourceError};
@@ -30,6 +32,8 @@ pub struct Options {
     /// For separate compilation, the folder that keeps each module's description as `NAME.pcc.mod`. Those
     /// of earlier runs are looked for there and in the `-I` folders.
     pub modules: Option<PathBuf>,
+    /// Is told the path of each file as its turn comes.
+    pub announce: Option<fn(&str)>,
 }
 
 /// Reads all the Fortran units of a program, in any order, and returns them in that order.
@@ -71,6 +75,7 @@ fn read_all(paths: &[PathBuf], options: &Options) -> Result<Vec<Program>, Vec<So
     let mut programs = vec![Program::default(); paths.len()];
     let mut called_implicitly = FxHashSet::default();
     for index in order {
+        options.announce.inspect(|announce| announce(&paths[index].to_string_lossy()));
         let Parsed { mut unit, dialect, modules } = files[index].take().expect("each file comes once");
         unit.analyze(&folder.own(), &folder.intrinsic());
         let tree = unit.tree();

@@ -49,6 +49,13 @@ impl Modules {
     }
 }
 
+const MISSING: &str = "is in none of the input files: add the file that defines it";
+
+/// Whether an error only says that the file which defines a module has not been read.
+pub fn lacks_module(error: &SourceError) -> bool {
+    error.message.ends_with(MISSING)
+}
+
 fn is_intrinsic(module: &str) -> bool {
     INTRINSIC_MODULES.iter().any(|(name, _)| *name == module)
 }
@@ -101,7 +108,7 @@ impl Sorter<'_> {
                 }
                 Some(&other) => self.visit(other),
                 None if is_intrinsic(module) || self.folder.has(module) => {}
-                None => fault("is in none of the input files: add the file that defines it"),
+                None => fault(MISSING),
             }
         }
         self.states[file] = State::Placed;

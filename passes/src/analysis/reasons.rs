@@ -6,7 +6,10 @@ use pcc_dialects::ir::{DependenceKind, Location, Name, ProcId, Reason};
 const DIVERTING: [&str; 9] =
     ["setjmp", "sigsetjmp", "longjmp", "siglongjmp", "signal", "sigaction", "fork", "pthread_", "thrd_"];
 
-#[derive(Clone, Debug, strum::IntoStaticStr)]
+/// The remedy where the user has nothing to mend.
+pub const NO_REMEDY: &str = "none is needed";
+
+#[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Why {
     UncountedLoop,
@@ -170,12 +173,10 @@ impl Why {
                 "it has too little work to pay for communication".into(),
                 "divide it anyway with --parallelize=always",
             ),
-            Self::InsidePartition => ("it runs inside a loop that is divided".into(), "none is needed"),
-            Self::OtherLevel => {
-                ("another level of the nest suits the distribution better".into(), "none is needed")
-            }
+            Self::InsidePartition => ("it runs inside a loop that is divided".into(), NO_REMEDY),
+            Self::OtherLevel => ("another level of the nest suits the distribution better".into(), NO_REMEDY),
             Self::OnOwner => {
-                ("it works on one plane, so the rank that holds that plane runs it".into(), "none is needed")
+                ("it works on one plane, so the rank that holds that plane runs it".into(), NO_REMEDY)
             }
             Self::FineGrained => (
                 "it does little each time, and starts again and again inside other loops".into(),

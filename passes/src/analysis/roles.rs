@@ -282,7 +282,12 @@ fn dependences(tester: &Tester, accesses: &[Access]) -> (Vec<Carried>, bool) {
 
 /// Where one of an array's accesses is, for people.
 fn endpoint(accesses: &[Access], access: &Access) -> Endpoint {
-    let alike = || accesses.iter().filter(|it| it.at == access.at && it.writes == access.writes);
+    let is_counted = |it: &Access| it.writes || it.update.is_none();
+    if !is_counted(access) {
+        return Endpoint { at: access.at, position: 0, among: 0 };
+    }
+    let alike =
+        || accesses.iter().filter(|it| it.at == access.at && it.writes == access.writes && is_counted(it));
     let position = alike().take_while(|it| !std::ptr::eq(*it, access)).count();
     Endpoint { at: access.at, position: position as u32, among: alike().count() as u32 }
 }

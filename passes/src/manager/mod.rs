@@ -40,6 +40,8 @@ pub struct RunOptions {
     pub verify_each: bool,
     pub print_ir_after_all: bool,
     pub time_passes: bool,
+    /// Is told the name of each of pcc's passes as it starts.
+    pub announce: Option<fn(&str)>,
 }
 
 /// A program on its way through pipelines.
@@ -98,6 +100,7 @@ impl Module {
     }
 
     fn run_pass(&mut self, pass: &Pass, options: &Options, run: &RunOptions) -> Result<(), Error> {
+        run.announce.inspect(|announce| announce(pass.name));
         self.update_program()?;
         self.discard_ir();
         (pass.run)(&mut self.program, options)?;
