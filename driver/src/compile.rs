@@ -129,7 +129,8 @@ impl<'a> Job<'a> {
 
     fn print(&mut self, line_markers: bool) -> Result<Printed> {
         self.run_pipeline(&pipelines::lowering())?;
-        let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers };
+        let openmp = self.module.program().has_threads();
+        let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp };
         pcc_printer::print(self.module.program(), &options).map_err(|error| {
             let message = format!("cannot print the program: {error}");
             let may_be_edited = self.line.inputs().any(|input| input.kind == InputKind::Mlir);

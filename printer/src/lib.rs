@@ -7,6 +7,7 @@
 //! - `splice` walks the statements of a procedure, and `keep` says which of them keep their text.
 //! - `c` and `fortran` spell one statement each as a list of pieces (`syntax`), with names from `names`
 //!   that avoid the program's `vocabulary`.
+//! - `openmp` spells directives for both languages.
 //! - `unit` joins procedures and edited headers (`includes`) into the file that is compiled.
 
 /// Joins pieces of text, each anything that has bytes.
@@ -22,6 +23,7 @@ mod fortran;
 mod includes;
 mod keep;
 mod names;
+mod openmp;
 mod splice;
 mod syntax;
 mod text;
@@ -36,12 +38,27 @@ pub struct Options {
     pub from_ir: bool,
     /// Adds line markers, which keep debuggers, messages, `__FILE__` and `__LINE__` on the user's source.
     pub line_markers: bool,
+    /// The output is to be built with OpenMP, which must not wake the directives that the source has.
+    pub openmp: bool,
 }
 
 /// The source of each unit, in the language that it came in.
 pub fn print(program: &Program, options: &Options) -> Result<Vec<(FileId, Vec<u8>)>, SourceError> {
     check::printable(program)?;
-    let units = unit::Units::new(program, *options);
+    let units = unit::Units::new(program, *options, Vec::new());
+    let silenced = if options.openmp { units.silenced_files() } else { Vec::new() };
+    if silenced.is_empty() {
+        return print_units(program, &units);
+    }
+    let (mut program, changed) = (program.clone(), silenced.iter().map(|(file, _)| *file).collect());
+    silenced.into_iter().for_each(|(file, bytes)| program.files[&file].bytes = bytes);
+    print_units(&program, &unit::Units::new(&program, *options, changed))
+}
+
+fn print_units<'a>(
+    program: &Program,
+    units: &'a unit::Units<'a>,
+) -> Result<Vec<(FileId, Vec<u8>)>, SourceError> {
     let roots = program.files.values().filter(|file| file.included_at.is_none());
     roots.map(|file| Ok((file.id, units.print(file)?))).collect()
 }

@@ -11,6 +11,9 @@ use std::cell::RefCell;
 /// The prefix of every name in the runtime's header and module.
 const RUNTIME_PREFIX: &str = "pcc_";
 
+/// The constant of `omp_lib` that a Fortran lock is declared with.
+pub const LOCK_KIND: &str = "omp_lock_kind";
+
 /// What a procedure must declare or import for the code that was printed in it, each with its name there.
 #[derive(Default)]
 pub struct Needs {
@@ -67,6 +70,9 @@ impl<'a> Names<'a> {
     }
 
     fn local(&self, var: &Var) -> Name {
+        if *var.ty.element() == Type::lock() {
+            self.runtime(LOCK_KIND);
+        }
         let needs = &mut *self.needs.borrow_mut();
         *needs.locals.entry(var.id).or_insert_with(|| fresh(&var.name, self.vocabulary, &mut needs.taken))
     }

@@ -9,7 +9,7 @@ use crate::keep::Keeper;
 use crate::names::{Names, generated_indices};
 use crate::syntax::Piece;
 use crate::text::{Editor, Source, outside_literals};
-use crate::{c, fortran};
+use crate::{c, fortran, openmp};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -51,8 +51,8 @@ impl<'a, 'e> Splicer<'a, 'e> {
         Self { editor, source, names, keeper, upper_case, printed_inert: FxHashSet::default() }
     }
 
-    /// Prints the procedure up to the end of its body, which has this span.
-    pub fn procedure(&mut self, span: Span) -> Result<(), SourceError> {
+    /// Prints the procedure up to the end of its body, which has this span. `attributes` follow its declarations.
+    pub fn procedure(&mut self, span: Span, attributes: Vec<Vec<u8>>) -> Result<(), SourceError> {
         let proc = self.names.proc;
         let nested = if self.source.is_fixed() { 0 } else { self.source.step };
         let header = self.source.start_of_line_number(proc.location.line).unwrap_or(span.start as usize);
@@ -65,7 +65,7 @@ impl<'a, 'e> Splicer<'a, 'e> {
         // Only printing the body shows what must be declared above it.
         let start = self.editor.checkpoint();
         self.hole(span, &proc.body, frame)?;
-        if self.names.needs.borrow().is_empty() {
+        if self.names.needs.borrow().is_empty() && attributes.is_empty() {
             return Ok(());
         }
         self.editor.roll_back(start);
@@ -75,7 +75,9 @@ impl<'a, 'e> Splicer<'a, 'e> {
             _ => (fortran::imports(&self.names), fortran::declarations(&self.names)),
         };
         let declarations = declarations.map_err(|why| error_at(self.names.program, proc.location, why))?;
-        for (at, lines) in [(proc.imports_at, imports), (proc.declarations_at, declarations)] {
+        for (at, lines) in
+            [(proc.imports_at, imports), (proc.declarations_at, declarations), (span.start, attributes)]
+        {
             for line in lines {
                 self.editor.copy_to(self.source.settle(at.min(span.start)));
                 self.editor.indent = self.indent_of_block(&proc.body, frame);
@@ -112,7 +114,17 @@ impl<'a, 'e> Splicer<'a, 'e> {
                 self.placed_statement(stmt, origin, frame)?;
             } else if !is_repeated_inert {
                 self.approach(stmt.location, next, span.map(|_| block.tail));
+                // The user's pragmas for a loop cannot stand between it and a directive.
+                if let Some(op) = stmt.as_omp().filter(|op| openmp::applies_to_loop(op.construct))
+                    && let Some(origin) = op.body.stmts.first().and_then(|it| self.placed(it, frame))
+                {
+                    self.copy_comments(origin);
+                    self.editor.skip_to(self.source.settle(origin.span.start));
+                }
                 self.spell(stmt, self.pieces(stmt)?, Frame { parent: Parent::New, ..frame })?;
+            }
+            for line in openmp::attributes::after_declaration(self.names.program, stmt) {
+                self.insert(line, None);
             }
         }
 

@@ -3,6 +3,8 @@
 use crate::check::error_at;
 use crate::includes::{self, close_over_includers, pragma_once};
 use crate::names::Names;
+use crate::openmp::attributes::Attributes;
+use crate::openmp::dormant;
 use crate::splice::Splicer;
 use crate::text::{Editor, Source};
 use crate::vocabulary::Vocabulary;
@@ -21,6 +23,9 @@ pub struct Units<'a> {
     sources: Table<FileId, Vec<Source<'a>>>,
     procs: FxHashMap<FileId, Vec<(Span, &'a Proc)>>,
     vocabulary: Vocabulary,
+    attributes: Attributes<'a>,
+    /// The files whose bytes are no longer the user's.
+    changed: Vec<FileId>,
 }
 
 /// One unit while it is printed.
@@ -40,7 +45,7 @@ enum Edit<'a> {
 }
 
 impl<'a> Units<'a> {
-    pub fn new(program: &'a Program, options: Options) -> Self {
+    pub fn new(program: &'a Program, options: Options, changed: Vec<FileId>) -> Self {
         let mut sources = Table::<_, Vec<_>>::default();
         for file in program.files.values() {
             let includers = std::iter::successors(Some(file), |file| Some(&program[file.included_at?.file]));
@@ -52,7 +57,12 @@ impl<'a> Units<'a> {
             procs.entry(span.file).or_default().push((span, proc));
         }
         let vocabulary = Vocabulary::new(program, sources.values().flatten());
-        Self { program, options, sources, procs, vocabulary }
+        Self { program, options, sources, procs, vocabulary, attributes: Attributes::new(program), changed }
+    }
+
+    /// The files that have OpenMP of their own, each with its text once that is switched off.
+    pub fn silenced_files(&self) -> Vec<(FileId, Text)> {
+        self.sources.values().flatten().filter_map(|it| Some((it.file.id, dormant::silenced(it)?))).collect()
     }
 
     pub fn print(&'a self, file: &SourceFile) -> Result<Vec<u8>, SourceError> {
@@ -75,7 +85,9 @@ impl<'a> Units<'a> {
 impl<'a> Unit<'a> {
     fn choose_inlined(&mut self) -> Result<(), SourceError> {
         for header in self.headers.clone() {
-            if self.edit(header, self.procedures(header).collect())?.has_edited() {
+            if self.edit(header, self.procedures(header).collect())?.has_edited()
+                || self.shared.changed.contains(&header.file.id)
+            {
                 self.inlined.insert(header.file.id);
             }
         }
@@ -84,8 +96,10 @@ impl<'a> Unit<'a> {
     }
 
     fn procedures(&self, source: &Source) -> impl Iterator<Item = Edit<'a>> + use<'a> {
-        let procs = self.shared.procs.get(&source.file.id).into_iter().flatten();
-        procs.map(|&(span, proc)| Edit::Procedure(span, proc))
+        let procs = self.shared.procs.get(&source.file.id).map_or(&[][..], Vec::as_slice);
+        let between = self.shared.options.openmp.then(|| self.shared.attributes.of_file(source, procs));
+        let between = between.into_iter().flatten().map(|(at, line)| Edit::Replace(at..at, line));
+        between.chain(procs.iter().map(|&(span, proc)| Edit::Procedure(span, proc)))
     }
 
     fn all_edits(&self, source: &'a Source<'a>) -> Vec<Edit<'a>> {
@@ -146,10 +160,11 @@ impl<'a> Unit<'a> {
             return Err(error_at(program, proc.location, "two procedures have the same text"));
         }
         let names = Names::new(program, proc, self.root.file, vocabulary);
+        let attributes = self.shared.attributes.of_procedure(proc, editor.source);
         let mut splicer = Splicer::new(editor, names, options.from_ir);
-        splicer.procedure(span)?;
+        splicer.procedure(span, attributes)?;
         let needs = splicer.names.needs.take();
-        self.runtime_names.extend(needs.runtime.keys());
+        self.runtime_names.extend(needs.runtime.keys().filter(|name| !Callee::is_standard(name)));
         self.hidden_intrinsics.extend(needs.intrinsics.keys());
         Ok(())
     }
@@ -157,6 +172,10 @@ impl<'a> Unit<'a> {
     /// What goes above the user's first line, where none of their macros can reach it.
     fn preamble(&self) -> Result<Vec<u8>, SourceError> {
         let mut editor = Editor::new(self.root, false);
+        let mut sources = [self.root].into_iter().chain(self.headers.iter().copied());
+        if self.shared.options.openmp && sources.any(dormant::asks_preprocessor) {
+            editor.replace(self.root.start..self.root.start, b"#undef _OPENMP");
+        }
         if self.root.language().is_fortran() {
             for line in fortran::intrinsics_module(self.root.file, &self.hidden_intrinsics) {
                 editor.insert(&line, None);

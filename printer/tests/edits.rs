@@ -126,7 +126,7 @@ fn markers_keep_every_line_on_the_users_source() {
         file.program("void p()", file.block("{", vec![file.inert("a;"), file.inert("b;")], "}"));
     body(&mut program).insert(1, Stmt::new(StmtKind::Return(None), file.location("a;")));
     let expected = "#line 1 \"a.c\"\nvoid p() {\n  a;\n#line 2 \"a.c\"\n  return;\n  b;\n}\n";
-    assert_eq!(print_with(&program, Options { line_markers: true, from_ir: false }), expected);
+    assert_eq!(print_with(&program, Options { line_markers: true, ..Options::default() }), expected);
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
         StmtKind::Scope(scope) => {
             vec![Piece::delimiter("{"), Piece::Indented(&scope.body), Piece::delimiter("}")]
         }
+        StmtKind::Omp(op) => crate::openmp::construct(names, op, stmt.location, &|it| c.full(it))?,
         StmtKind::Group(body) => vec![Piece::Level(body)],
         // The empty statement lets a declaration or a closing brace follow.
         StmtKind::Label(name) => vec![Piece::Delimiter(text![name, ":;"])],
@@ -51,9 +52,23 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
 pub fn declarations(names: &Names) -> Spelling<Vec<Vec<u8>>> {
     let mut by_type = Table::<_, Vec<_>>::default();
     for (&var, name) in &names.needs.borrow().locals {
-        by_type.entry(type_name(&names.declared(var)?.ty)?).or_default().push(Ok(text![name]));
+        let (ty, declarator) = generated(&names.declared(var)?.ty, text![name])?;
+        by_type.entry(ty).or_default().push(Ok(declarator));
     }
     by_type.into_iter().map(|(ty, locals)| Ok(text![ty, " ", list(locals)?, ";"])).collect()
+}
+
+/// The specifiers of a generated variable, and its name with the stars and brackets of its type.
+fn generated(ty: &Type, name: Vec<u8>) -> Spelling<(String, Vec<u8>)> {
+    match (ty, ty.dims()) {
+        (Type::Pointer { target, .. }, _) if target.is_array() => generated(target, text!["(*", name, ")"]),
+        (Type::Pointer { target, .. }, _) => generated(target, text!["*", name]),
+        (_, [Dim { extent: Some(extent), .. }]) => {
+            generated(ty.element(), text![name, format!("[{extent}]")])
+        }
+        _ if *ty == Type::lock() => Ok(("omp_lock_t".to_owned(), name)),
+        _ => Ok((type_name(ty)?, name)),
+    }
 }
 
 fn type_name(ty: &Type) -> Spelling<String> {

@@ -65,6 +65,7 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
                 "associate",
             )
         }
+        StmtKind::Omp(op) => crate::openmp::construct(names, op, stmt.location, &|it| fortran.full(it))?,
         StmtKind::Group(body) => vec![Piece::Level(body)],
         StmtKind::Where(arms) => {
             let mut pieces = Vec::new();

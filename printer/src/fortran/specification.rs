@@ -3,7 +3,7 @@
 //! A variable named `size` hides the intrinsic of that name, and the only way to reach it under another is
 //! through a module. So a unit that needs such an intrinsic starts with a module that does nothing else.
 
-use crate::names::Names;
+use crate::names::{LOCK_KIND, Names};
 use crate::syntax::{Spelling, list};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -16,8 +16,13 @@ const LONGEST_STEM: usize = 40;
 /// The USE statements that a procedure needs.
 pub fn imports(names: &Names) -> Vec<Vec<u8>> {
     let needs = names.needs.borrow();
-    let modules =
-        [("pcc_runtime".to_owned(), &needs.runtime), (intrinsics_module_name(names.unit), &needs.intrinsics)];
+    let (standard, own): (Table<_, _>, Table<_, _>) =
+        needs.runtime.iter().map(|(name, here)| (*name, *here)).partition(|it| Callee::is_standard(&it.0));
+    let modules = [
+        ("pcc_runtime".to_owned(), &own),
+        ("omp_lib".to_owned(), &standard),
+        (intrinsics_module_name(names.unit), &needs.intrinsics),
+    ];
     let item = |(name, here): (&Name, &Name)| {
         if name == here { name.to_string() } else { format!("{here} => {name}") }
     };
@@ -44,15 +49,27 @@ fn intrinsics_module_name(unit: &SourceFile) -> String {
 /// The declarations of the generated variables that a procedure uses.
 pub fn declarations(names: &Names) -> Spelling<Vec<Vec<u8>>> {
     let mut by_type = Table::<_, Vec<_>>::default();
-    for (&var, name) in &names.needs.borrow().locals {
-        let ty = match names.declared(var)?.ty {
+    let needs = names.needs.borrow();
+    for (&var, name) in &needs.locals {
+        let declared = &names.declared(var)?.ty;
+        let value = declared.target().unwrap_or(declared);
+        let ty = match *value.element() {
+            ref other if *other == Type::lock() => {
+                format!("integer({})", needs.runtime[&Name::from(LOCK_KIND)])
+            }
             Type::Logical { bytes } => format!("logical({bytes})"),
             Type::Int { bytes, .. } => format!("integer({bytes})"),
             Type::Real { bytes } => format!("real({bytes})"),
             Type::Complex { bytes } => format!("complex({bytes})"),
             _ => return Err(format!("the generated variable `{var}` must have an arithmetic type")),
         };
-        by_type.entry(ty).or_default().push(Ok(text![name]));
+        let bounds = |dim: &Dim| match dim.lower.zip(dim.extent).filter(|_| !declared.is_pointer()) {
+            Some((lower, extent)) => format!("{lower}:{}", lower + extent as i64 - 1),
+            None => ":".to_owned(),
+        };
+        let shape = value.is_array().then(|| format!("({})", value.dims().iter().map(bounds).join(", ")));
+        let ty = if declared.is_pointer() { ty + ", allocatable" } else { ty };
+        by_type.entry(ty).or_default().push(Ok(text![name, shape.unwrap_or_default()]));
     }
     by_type.into_iter().map(|(ty, locals)| Ok(text![ty, " :: ", list(locals)?])).collect()
 }

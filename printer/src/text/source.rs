@@ -152,6 +152,13 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The end of the last line of the Fortran statement that the line at `at` is part of.
+    pub fn end_of_statement(&self, at: usize) -> usize {
+        let end = self.line(at).end;
+        let code = self.lines_in(end..self.mask.len()).filter(|line| self.kind(line) == LineKind::Code);
+        code.take_while(|line| self.continues(line.start)).last().map_or(end, |line| line.end)
+    }
+
     /// Enough of the line that starts at `line` to hold its fixed-form fields.
     fn head(&self, line: usize) -> &[u8] {
         let head = &self.mask[line..self.mask.len().min(line + FIXED_MARGIN + 1)];

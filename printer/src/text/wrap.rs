@@ -19,6 +19,10 @@ pub fn lines(
     blanks: &dyn Fn(usize) -> Vec<u8>,
 ) -> Vec<Vec<u8>> {
     let language = source.language();
+    let sentinel = crate::openmp::sentinel(language).as_bytes();
+    if statement.get(..sentinel.len()).is_some_and(|start| start.eq_ignore_ascii_case(sentinel)) {
+        return directive_lines(statement.split_at(sentinel.len()), indent, source, blanks);
+    }
     if language == Language::C && (statement.contains(&b'\n') || statement.starts_with(b"#")) {
         return vec![text![blanks(indent), statement]];
     }
@@ -62,6 +66,43 @@ pub fn lines(
         (start, column) = (cut, prefix.len());
     }
     lines.push(text![prefix, code[start..]]);
+    lines
+}
+
+/// The lines of an OpenMP directive. In Fortran each starts with the sentinel, in fixed form in the first column.
+fn directive_lines(
+    (sentinel, mut rest): (&[u8], &[u8]),
+    indent: usize,
+    source: &Source,
+    blanks: &dyn Fn(usize) -> Vec<u8>,
+) -> Vec<Vec<u8>> {
+    let language = source.language();
+    let (indent, width, end_mark) = match language {
+        Language::C => (indent, WIDTH, " \\"),
+        Language::FreeFortran => (indent.min(DEEPEST_INDENT), WIDTH, " &"),
+        Language::FixedFortran => (0, FIXED_WIDTH, ""),
+    };
+    let width = width.min(source.line_length().unwrap_or(width));
+    let continued = match language {
+        Language::C => blanks(indent + CONTINUATION_INDENT),
+        _ => text![blanks(indent), sentinel.trim_ascii_end(), "& "],
+    };
+    let (mut lines, mut prefix) = (Vec::new(), text![blanks(indent), sentinel]);
+    while prefix.len() + rest.len() > width {
+        let room = width.saturating_sub(prefix.len() + end_mark.len()).max(width / 4);
+        let depths = break_depths(rest, language);
+        let (end, next) = match best_break(&depths, room, language == Language::C) {
+            Some(blank) => (blank, blank + 1),
+            // Fortran lets a line end before any punctuation.
+            None => match rest[..room.min(rest.len())].iter().rposition(|byte| b"(),+-".contains(byte)) {
+                Some(at @ 1..) if language.is_fortran() => (at, at),
+                _ => break,
+            },
+        };
+        lines.push(text![prefix, rest[..end], end_mark]);
+        (prefix, rest) = (continued.clone(), &rest[next..]);
+    }
+    lines.push(text![prefix, rest]);
     lines
 }
 
