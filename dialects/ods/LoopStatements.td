@@ -21,6 +21,11 @@ def Loop_MaskedOp : Loop_RegionOp<"masked", "One arm of a WHERE", [HasParent<"Wh
   let assemblyFormat = "(`mask` $mask^)? `do` $body attr-dict";
 }
 
+def Loop_CommentOp : Loop_Op<"comment", "A line that pcc writes for the reader"> {
+  let arguments = (ins StrAttr:$text);
+  let assemblyFormat = "$text attr-dict";
+}
+
 def Loop_InertOp : Loop_Op<"inert", "Text with no effect when it runs: FORMAT, DATA, a `typedef`"> {
   let arguments = (ins StrAttr:$text);
   let assemblyFormat = "$text attr-dict";

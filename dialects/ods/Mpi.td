@@ -87,3 +87,43 @@ def Mpi_MultiIoOp : Mpi_RegionOp<"multi_io", "Tries to read or write the listed 
   let regions = (region Computation:$file);
   let assemblyFormat = "(`reads` $reads^)? (`families` $families^)? $file attr-dict";
 }
+
+def Mpi_ResolutionOp : Mpi_Op<"resolution", "Says what still needs the runtime, and why"> {
+  let description = "Without `obstacles`, plain MPI calls can do all of the program's communication.";
+  let arguments = (ins OptionalAttr<ArrayAttr>:$obstacles);
+  let assemblyFormat = "(`obstacles` custom<Data>($obstacles)^)? attr-dict";
+}
+
+def Mpi_ResolvedOp : Mpi_RegionOp<"resolved", "Marks a setup whose communication is known at compile time"> {
+  let description = [{
+    Iteration `i` runs on the owner of cell `i + shift` of the `blocks` with that number, and owner code on the
+    owner of `cell`. Blocks 0 are cut anew for each loop.
+  }];
+  let arguments = (ins I64Attr:$blocks, OptionalAttr<I64Attr>:$shift);
+  let regions = (region OptionalComputation:$cell);
+  let assemblyFormat = "`blocks` $blocks (`shift` $shift^)? (`cell` $cell^)? attr-dict";
+}
+
+def Mpi_DistinctOp : Mpi_RegionOp<"distinct", "Every rank runs the whole loop if two arrays are the same"> {
+  let regions = (region Computation:$arrays);
+  let assemblyFormat = "$arrays attr-dict";
+}
+
+def Mpi_MeasureOp : Mpi_Op<"measure", "The size of what the next statement allocates or registers is needed later">;
+
+def Mpi_PlanesOp : Mpi_RegionOp<"planes", "Moves a box of an array from or to the owners of its planes"> {
+  let description = [{
+    `array` yields the base, the cell of the first plane and, unless it was measured, the size in bytes. `box`
+    yields up to three ranges, of which the first selects planes by their cells. A `halo` moves along the planes,
+    and a `transpose` along an inner range, which `restore` sends back. `allgather` and `gather` do not move.
+    `claim` precedes the first touch of a box. `change` notes that the family is written, without which an
+    operation that is `if_changed` is not repeated.
+  }];
+  let arguments = (ins Keyword<["halo", "allgather", "gather", "transpose", "restore", "claim", "change"]>:$action,
+                       StrAttr:$name, I64Attr:$family, I64Attr:$blocks, UnitAttr:$if_changed);
+  let regions = (region Computation:$array, OptionalComputation:$box);
+  let assemblyFormat = [{
+    custom<Keyword>($action) $name `family` $family `blocks` $blocks (`if_changed` $if_changed^)? `array` $array
+    (`box` $box^)? attr-dict
+  }];
+}

@@ -35,8 +35,21 @@ pub enum FpModel {
     Strict,
 }
 
+/// Who plans the transfers of an MPI program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Communication {
+    /// The compiler, for source in which that costs no speed; otherwise the runtime.
+    #[default]
+    Auto,
+    /// The compiler, wherever it can.
+    Direct,
+    Runtime,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
+    pub communication: Communication,
     pub target: Target,
     pub parallelize: Parallelize,
     pub distribution: Distribution,
@@ -45,7 +58,7 @@ pub struct Settings {
 
 /// The target's pipeline, in MLIR's syntax.
 pub fn pipeline(settings: &Settings) -> String {
-    let Settings { target, parallelize, distribution, fp_model } = settings;
+    let Settings { target, parallelize, distribution, fp_model, .. } = settings;
     let choices = format!("{{parallelize={parallelize} fp-model={fp_model}}}");
     let passes = match target {
         Target::Serial => vec![],

@@ -264,6 +264,7 @@ impl<'a, 'e> Splicer<'a, 'e> {
                     self.insert(line, (at.file == self.source.file.id).then_some(at.line))
                 }
                 Piece::Delimiter(line) => self.insert(line, None),
+                Piece::Comment(line) => self.editor.insert_comment(&line),
                 Piece::Indented(block) => {
                     self.block(block, Frame { indent: frame.indent + self.source.step, ..frame })?
                 }

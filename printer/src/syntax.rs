@@ -12,6 +12,8 @@ pub enum Piece<'a> {
     Action(Vec<u8>, Location),
     /// A line that only opens or closes a block.
     Delimiter(Vec<u8>),
+    /// A line that is neither wrapped nor put in capitals.
+    Comment(Vec<u8>),
     Indented(&'a Block),
     Level(&'a Block),
 }

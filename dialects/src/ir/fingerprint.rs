@@ -99,6 +99,7 @@ impl Digest {
             StmtKind::Io(io) => self.io(io),
             StmtKind::Allocate(it) => self.allocate(it),
             StmtKind::Inert(text) => self.text("inert", text),
+            StmtKind::Comment(text) => self.text("comment", text),
             StmtKind::Opaque(it) => self.text("opaque statement", &it.text),
             StmtKind::Craft(_) => self.fact("directive"),
             // No text stands for these.

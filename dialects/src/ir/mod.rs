@@ -5,6 +5,7 @@
 //! carried as bytes.
 
 mod craft;
+mod direct;
 mod directives;
 mod dist;
 mod expr;
@@ -23,6 +24,7 @@ mod verdict;
 mod walk;
 
 pub use craft::*;
+pub use direct::*;
 pub use directives::*;
 pub use dist::*;
 pub use expr::*;

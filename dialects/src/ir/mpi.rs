@@ -39,6 +39,7 @@ pub enum MpiOp {
     /// Ends a Fortran record among the parts of a `MultiIo`.
     EndRecord,
     MultiIo(MultiIo),
+    Direct(DirectOp),
 }
 
 /// Tries to read or write the parts listed before it, with each rank moving its own bytes.

@@ -65,6 +65,8 @@ pub enum StmtKind {
     Allocate(Box<Allocate>),
     /// Text with no effect when it runs: FORMAT, DATA, CONTINUE, a lone `;`, a local `typedef`.
     Inert(Text),
+    /// A line that pcc writes for the reader.
+    Comment(Text),
     Opaque(Opaque),
     Craft(Box<CraftOp>),
     Dist(Box<DistOp>),

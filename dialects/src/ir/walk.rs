@@ -111,6 +111,7 @@ macro_rules! traversals {
                             visit($node::Place(place));
                         }
                         MpiOp::Bcast(place) => visit($node::Place(place)),
+                        MpiOp::Direct(op) => op.$parts(visit),
                         MpiOp::IoItem { data, extent, .. } => {
                             extent.$iter().flatten().for_each(expr);
                             data.$parts(visit);
@@ -130,6 +131,7 @@ macro_rules! traversals {
                     | StmtKind::Label(_)
                     | StmtKind::Entry(_)
                     | StmtKind::Jump(_)
+                    | StmtKind::Comment(_)
                     | StmtKind::Inert(_) => {}
                 }
             }
@@ -201,20 +203,41 @@ macro_rules! traversals {
                 self.guard.$iter().for_each(&mut expr);
                 for Section { bytes, axes, .. } in self.sections.$iter() {
                     bytes.$iter().for_each(&mut expr);
-                    for axis in axes {
-                        match axis {
-                            Axis::Offset(it) => expr(it),
-                            Axis::Range { stride, lower, upper, fold, track: _ } => {
-                                expr(stride);
-                                expr(&$($mut)? lower.offset);
-                                expr(&$($mut)? upper.offset);
-                                if let Fold::Wrap(it) = fold {
-                                    expr(it);
-                                }
-                            }
-                            Axis::Follow => {}
+                    axes.$iter().for_each(|axis| axis.$parts(&mut expr));
+                }
+            }
+        }
+
+        impl Axis {
+            fn $parts<'a>(&'a $($mut)? self, expr: &mut dyn FnMut(&'a $($mut)? Expr)) {
+                match self {
+                    Self::Offset(it) => expr(it),
+                    Self::Range { stride, lower, upper, fold, track: _ } => {
+                        expr(stride);
+                        expr(&$($mut)? lower.offset);
+                        expr(&$($mut)? upper.offset);
+                        if let Fold::Wrap(it) = fold {
+                            expr(it);
                         }
                     }
+                    Self::Follow => {}
+                }
+            }
+        }
+
+        impl DirectOp {
+            fn $parts<'a>(&'a $($mut)? self, visit: &mut dyn FnMut($node<'a>)) {
+                match self {
+                    Self::Resolved { cell, .. } => cell.$iter().for_each(|it| visit($node::Expr(it))),
+                    Self::Distinct(one, other) => [one, other].into_iter().for_each(|it| it.$parts(visit)),
+                    Self::Planes(planes) => {
+                        let Planes { base, origin, bytes, axes, .. } = &$($mut)? **planes;
+                        base.$parts(visit);
+                        let mut expr = |it: &'a $($mut)? Expr| visit($node::Expr(it));
+                        [origin].into_iter().chain(bytes).for_each(&mut expr);
+                        axes.$iter().for_each(|axis| axis.$parts(&mut expr));
+                    }
+                    Self::Resolution { .. } | Self::Measure => {}
                 }
             }
         }

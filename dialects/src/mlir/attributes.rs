@@ -59,7 +59,7 @@ attributes! {
         |text, _| Shape::String(text.as_bytes());
         |Shape::String(text), _| Ok(utf8(text)?.into())
     }
-    Notation, UnaryOp, BinaryOp, LoopTest, IoVerb, Order, Effect, Combiner, Sharing, Schedule, Flow: "a keyword" => {
+    Notation, UnaryOp, BinaryOp, LoopTest, IoVerb, Order, Effect, PlaneAction, Combiner, Sharing, Schedule, Flow: "a keyword" => {
         |word, _| Shape::String(word.to_string().as_bytes());
         |Shape::String(word), _| utf8(word)?.parse().map_err(|_| "it is no known keyword".into())
     }

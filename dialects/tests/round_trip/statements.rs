@@ -18,6 +18,7 @@ impl Random {
             1 => StmtKind::Entry(r.proc()),
             2 => StmtKind::Inert(r.text()),
             3 => StmtKind::Assign(r.assign()),
+            4 if r.flag() => StmtKind::Comment(r.text()),
             4 => StmtKind::Eval(r.expr()),
             5 => StmtKind::Declare(r.some(|r| Declarator { var: r.var(), value: r.maybe(Self::expr) })),
             6 => StmtKind::For(r.counted_loop().into()),
@@ -285,6 +286,26 @@ impl Random {
         }
     }
 
+    fn direct(&mut self) -> DirectOp {
+        match self.rng.u32(..5) {
+            0 => DirectOp::Resolution { obstacles: self.some(Self::reason) },
+            1 => DirectOp::Resolved { blocks: 1, shift: self.number(), cell: self.maybe(Self::expr) },
+            2 => DirectOp::Distinct(self.operand(), self.operand()),
+            3 => DirectOp::Measure,
+            _ => DirectOp::Planes(Box::new(Planes {
+                action: self.pick(&[PlaneAction::Halo, PlaneAction::Restore]),
+                name: self.name(),
+                family: 1,
+                blocks: 2,
+                if_changed: self.flag(),
+                base: self.operand(),
+                origin: self.expr(),
+                bytes: self.maybe(Self::expr),
+                axes: self.some(Self::axis),
+            })),
+        }
+    }
+
     fn mpi(&mut self) -> MpiOp {
         use Combiner::*;
         let all = [
@@ -307,7 +328,8 @@ impl Random {
             ForgetfulMax,
             Restart,
         ];
-        match self.rng.u32(..9) {
+        match self.rng.u32(..11) {
+            9.. => MpiOp::Direct(self.direct()),
             0 => MpiOp::Init { alone: self.maybe(Self::reason) },
             1 => MpiOp::Allreduce { op: self.pick(&all), place: self.place(), count: self.maybe(Self::expr) },
             2 => MpiOp::Bcast(self.place()),

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use flags::Role;
 use pcc_dialects::ir::Language;
-use pcc_passes::pipelines::{Distribution, FpModel, Parallelize, Settings, Target};
+use pcc_passes::pipelines::{Communication, Distribution, FpModel, Parallelize, Settings, Target};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use strum::VariantNames;
@@ -67,6 +67,9 @@ pub struct Translation {
     /// One distribution for the whole program, or one of two classic baselines
     #[arg(long, default_value_t, value_name = "STRATEGY", value_parser = one_of::<Distribution>())]
     pub distribution: Distribution,
+    /// Plain MPI calls or the runtime; by default, plain calls in source if they cost no speed
+    #[arg(long, default_value_t, value_name = "HOW", value_parser = one_of::<Communication>())]
+    pub communication: Communication,
     /// Whether recognised reductions may round differently from the serial program
     #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
     pub fp_model: FpModel,
@@ -118,8 +121,8 @@ where
 
 impl Translation {
     pub fn settings(&self) -> Settings {
-        let Self { target, parallelize, distribution, fp_model, .. } = *self;
-        Settings { target, parallelize, distribution, fp_model }
+        let Self { target, parallelize, distribution, fp_model, communication, .. } = *self;
+        Settings { target, parallelize, distribution, fp_model, communication }
     }
 }
 

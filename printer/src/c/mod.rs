@@ -43,6 +43,7 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
         StmtKind::Jump(Jump::Continue(None)) => simple(text!["continue"]),
         StmtKind::Return(None) => simple(text!["return"]),
         StmtKind::Return(Some(value)) => simple(text!["return ", c.full(value)?]),
+        StmtKind::Comment(text) => vec![Piece::Comment(text!["/* ", text.replace("*/", "* /"), " */"])],
         StmtKind::Inert(text) | StmtKind::Opaque(Opaque { text, .. }) => vec![action(text.to_vec())],
         _ => return Err("this statement has no spelling in C".to_owned()),
     })

@@ -87,6 +87,7 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
         }
         StmtKind::Label(label) => vec![Piece::Delimiter(text![label, " continue"])],
         StmtKind::Inert(text) => lines(text),
+        StmtKind::Comment(text) => text.lines().map(|line| Piece::Comment(text!["! ", line])).collect(),
         StmtKind::Opaque(it) => lines(&names.respelled(&it.text, reached_by(it))?),
         kind => vec![action(fortran.action(kind)?.ok_or("this statement has no spelling in Fortran")?)],
     })

@@ -120,6 +120,15 @@ impl<'a> Editor<'a> {
         self.state = State { in_step: false, edited: true, ..self.state };
     }
 
+    /// Adds a comment on a line of its own.
+    pub fn insert_comment(&mut self, comment: &[u8]) {
+        self.end_line();
+        self.output.end_line();
+        self.output.write(&text![self.output.blanks(self.indent.max(self.source.margin())), comment], 0);
+        self.output.end_line();
+        self.state = State { in_step: false, edited: true, ..self.state };
+    }
+
     /// Puts whole lines, as they are, in the place of some text.
     pub fn replace(&mut self, range: Range<usize>, lines: &[u8]) {
         self.copy_to(range.start);

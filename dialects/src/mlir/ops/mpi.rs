@@ -17,5 +17,19 @@ ops! {
         op "mpi.multi_io" => (Self::MultiIo(MultiIo { reads, families, done, file, position })) {
             reads: opt, families: opt, done: region, file: also, position: also,
         }
+        _ direct => (Self::Direct(direct)) {}
+    }
+    DirectOp, "a statement" {
+        op "mpi.resolution" => (Self::Resolution { obstacles }) { obstacles: opt }
+        op "mpi.resolved" => (Self::Resolved { blocks, shift, cell }) { blocks: attr, shift: opt, cell: region }
+        op "mpi.distinct" => (Self::Distinct(one, other)) { one: region, other: also }
+        op "mpi.measure" => (Self::Measure) {}
+        _ planes => (Self::Planes(planes)) {}
+    }
+    Planes, "a statement" {
+        op "mpi.planes" => (Self { action, name, family, blocks, if_changed, base, origin, bytes, axes }) {
+            action: attr, name: attr, family: attr, blocks: attr, if_changed: opt,
+            base: region, origin: also, bytes: also, axes: region,
+        }
     }
 }

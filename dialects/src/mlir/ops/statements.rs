@@ -18,6 +18,7 @@ ops! {
         op "loop.entry" => (Self::Entry(id)) { id: attr }
         op "loop.return" => (Self::Return(value)) { value: region }
         op "loop.stop" => (Self::Stop { code, error }) { error: opt, code: region }
+        op "loop.comment" => (Self::Comment(text)) { text: attr }
         op "loop.inert" => (Self::Inert(text)) { text: attr }
         _ counted => (Self::For(counted)) {}
         _ general => (Self::While(general)) {}

@@ -96,7 +96,7 @@ impl<'p> Walker<'_, 'p> {
             // Its last block holds the code.
             StmtKind::Task(_) => stmt.blocks().pop().into_iter().for_each(|body| self.block(body)),
             StmtKind::Eval(_) | StmtKind::Stop { .. } => self.header(stmt),
-            StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) => {}
+            StmtKind::Label(_) | StmtKind::Entry(_) | StmtKind::Inert(_) | StmtKind::Comment(_) => {}
         }
         self.arrive(stmt, pending);
         if !stmt.blocks().is_empty() {

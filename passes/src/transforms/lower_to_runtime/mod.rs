@@ -180,6 +180,7 @@ impl Lowering<'_> {
                 let (family, extent) = (int(family.unwrap_or(0)), extent.into_iter().flatten().map(value));
                 call("item", [data].into_iter().chain(extent).chain([family]), at)
             }
+            MpiOp::Direct(_) => return Ok(vec![]),
             MpiOp::EndRecord => call("end_record", [], at),
             MpiOp::MultiIo(MultiIo { reads, done, file, position, .. }) => {
                 let args = [self.site(at), value(file)].into_iter().chain(position.map(value));
