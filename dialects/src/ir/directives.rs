@@ -65,6 +65,8 @@ pub struct Advice {
     pub reductions: Vec<(VarId, Option<Combiner>)>,
     /// Whether to divide the loop where that is legal; `None` leaves it to the cost model.
     pub divide: Option<bool>,
+    /// Divide it however little work the run time finds in it.
+    pub always: bool,
     /// Iteration `i` is to run where cell `i + offset` of its template lies.
     pub offset: Option<i64>,
 }

@@ -141,6 +141,12 @@ impl Program {
         if declared.owner == Some(proc.id) { Some(declared.name) } else { proc.imports.get(&var).copied() }
     }
 
+    /// A fault in the input, at a place in it.
+    pub fn error_at(&self, at: Location, message: impl Into<String>) -> SourceError {
+        let path = self.files.get(&at.file).map_or(at.file.to_string(), |file| file.path.clone());
+        SourceError { path, line: at.line, column: at.column, message: message.into() }
+    }
+
     pub fn main(&self) -> Option<&Proc> {
         self.procs.values().find(|proc| proc.flags.main)
     }

@@ -1,5 +1,6 @@
 //! Random programs must come back unchanged from a module, from its text, and from upstream's passes.
 
+mod craft;
 mod expressions;
 mod statements;
 mod tasks;
@@ -116,7 +117,7 @@ impl Random {
             Build { flags: self.some(Self::string), line_length: self.maybe(|_| 0), ..Build::default() };
         let bytes = (0..=u8::MAX).collect();
         SourceFile {
-            directives: Directives::default(),
+            directives: self.directives(),
             id,
             path: self.string(),
             language: self.language(),

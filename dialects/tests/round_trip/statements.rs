@@ -42,6 +42,7 @@ impl Random {
             17 => StmtKind::Io(r.io().into()),
             18 => StmtKind::Allocate(r.allocate().into()),
             19 if r.flag() => StmtKind::Task(r.task_graph().into()),
+            19 if r.flag() => StmtKind::Craft(r.craft().into()),
             19 => StmtKind::Opaque(r.opaque()),
             20..23 => StmtKind::Dist(r.dist().into()),
             26.. => StmtKind::Omp(r.omp().into()),
@@ -108,7 +109,13 @@ impl Random {
             order: r.order(),
             inner: r.some(Self::level),
         });
-        LoopFacts { verdict, placement, partitioned: self.flag(), ..LoopFacts::default() }
+        LoopFacts {
+            advice: self.maybe(Self::advice),
+            verdict,
+            placement,
+            partitioned: self.flag(),
+            ..LoopFacts::default()
+        }
     }
 
     pub fn reason(&mut self) -> Reason {
@@ -327,6 +334,7 @@ impl Random {
             ForgetfulMin,
             ForgetfulMax,
             Restart,
+            Merge,
         ];
         match self.rng.u32(..11) {
             9.. => MpiOp::Direct(self.direct()),

@@ -34,6 +34,7 @@ pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
     if !fresh.is_empty() {
         let mut program = link(fresh)?;
         ir::seal(&mut program);
+        pcc_directives::resolve_craft_calls(&mut program).map_err(|error| error::in_files(&[error]))?;
         saved.insert(0, program);
     }
     let mut program = if saved.len() == 1 { saved.remove(0) } else { link(saved)? };

@@ -37,7 +37,14 @@ pub fn read(
         unit.build.directory.clone_from(&directory);
         unit.build.flags = flags::recorded(line, unit.language);
     }
+    programs.iter_mut().try_for_each(read_directives).map_err(|errors| error::in_files(&errors))?;
     Ok(Ok(programs))
+}
+
+fn read_directives(unit: &mut Program) -> Result<(), Vec<SourceError>> {
+    pcc_directives::read(unit)?;
+    let mut effects = unit.files.values().flat_map(|file| &file.build.effects);
+    effects.try_for_each(|(path, text)| pcc_passes::check_effects(path, text)).map_err(|error| vec![error])
 }
 
 /// Sources are read as the plain compilers see them, so a program that uses MPI first fails to find it.

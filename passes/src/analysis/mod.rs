@@ -4,6 +4,7 @@
 //! and writes; `effects` the elements; `dependence`, `coverage` and `liveness` compare those; and `verdict`
 //! draws the conclusion for one loop.
 
+pub mod advice;
 mod aliasing;
 mod allocators;
 pub mod axes;
@@ -13,6 +14,7 @@ pub mod control;
 pub mod copies;
 pub mod coverage;
 mod dependence;
+mod disproof;
 pub mod effects;
 mod isl;
 pub mod library;

@@ -12,6 +12,9 @@ pub const NO_REMEDY: &str = "none is needed";
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Why {
+    KeptSerial,
+    FalseDirective(String),
+    NotShared,
     UncountedLoop,
     EarlyExit,
     TooComplex,
@@ -47,8 +50,37 @@ pub enum Why {
 impl Why {
     pub fn at(self, at: Location) -> Reason {
         let (message, remedy) = self.explain();
+        let remedy = match self.directive() {
+            Some((case, directive)) => format!("{remedy}; {case}, add the directive `pcc {directive}`"),
+            None => remedy.into(),
+        };
         let variable = self.variable().map(|name| name.to_string());
-        Reason { code: <&str>::from(self).into(), variable, at: Some(at), message, remedy: remedy.into() }
+        Reason { code: <&str>::from(self).into(), variable, at: Some(at), message, remedy }
+    }
+
+    /// The directive that lifts this obstacle, and when it is true.
+    fn directive(&self) -> Option<(&'static str, String)> {
+        // A directive names a variable, and not one of its members.
+        let whole = |name: &Name| name.split('.').next().unwrap_or_default().to_owned();
+        let apart = "if no two iterations really share an element";
+        Some(match self {
+            Self::CarriedDependence(name, _) | Self::UnknownSubscript(name) => {
+                (apart, format!("independent({})", whole(name)))
+            }
+            Self::TooComplex => (apart, "independent".into()),
+            Self::MayAlias(..) => ("if they are never the same", "independent".into()),
+            Self::CarriedScalar(name) => {
+                ("if each iteration does set it first", format!("private({})", whole(name)))
+            }
+            Self::ConditionalLastValue(name) => {
+                ("if its value is not used", format!("private({})", whole(name)))
+            }
+            Self::UnknownCall(proc) if !diverts(proc) => {
+                ("if it only reads its arguments", format!("effects {}(read)", proc.0.trim_end_matches('_')))
+            }
+            Self::TooSmall | Self::FineGrained => ("for this loop alone", "divide".into()),
+            _ => return None,
+        })
     }
 
     fn variable(&self) -> Option<Name> {
@@ -69,6 +101,14 @@ impl Why {
     fn explain(&self) -> (String, &'static str) {
         let called = |proc: &ProcId| proc.0.trim_start_matches("intrinsic.").to_owned();
         match self {
+            Self::KeptSerial => ("a directive keeps it serial".into(), "remove the directive"),
+            Self::FalseDirective(evidence) => {
+                (format!("the directive is false: {evidence}"), "remove the directive, or change the loop")
+            }
+            Self::NotShared => (
+                "the program's DOSHARED directives, or its plan, leave it out".into(),
+                "put it in the plan, or put DOSHARED before it",
+            ),
             Self::UncountedLoop => (
                 "the number of iterations is not known when the loop starts".into(),
                 "write it as a counted loop whose body changes neither the index nor the bounds",
@@ -94,14 +134,10 @@ impl Why {
                 "the program may end inside the loop".into(),
                 "record the error in a flag, and stop after the loop",
             ),
-            Self::UnknownCall(proc)
-                if DIVERTING.iter().any(|it| proc.0.trim_start_matches('_').starts_with(it)) =>
-            {
-                (
-                    format!("`{}` runs code at times that pcc cannot follow", called(proc)),
-                    "leave it out of the build that pcc parallelizes, for example under `#ifdef`",
-                )
-            }
+            Self::UnknownCall(proc) if diverts(proc) => (
+                format!("`{}` runs code at times that pcc cannot follow", called(proc)),
+                "leave it out of the build that pcc parallelizes, for example under `#ifdef`",
+            ),
             Self::UnknownCall(proc) => (
                 format!("`{}` has no source, and its effects are not known", called(proc)),
                 "give pcc its source, or describe it in a file for --effects",
@@ -200,4 +236,8 @@ impl Why {
             ),
         }
     }
+}
+
+fn diverts(proc: &ProcId) -> bool {
+    DIVERTING.iter().any(|it| proc.0.trim_start_matches('_').starts_with(it))
 }

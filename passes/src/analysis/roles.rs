@@ -5,7 +5,7 @@ use super::axes::{route, row_lengths};
 use super::coverage::{Case, Cover};
 use super::dependence::{Distance, Overlap, Tester};
 use super::effects::{Access, Base, FrameKind, Iterations, Step, merge_neighbours};
-use super::symbolic::Poly;
+use super::symbolic::{Atom, Poly};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -93,8 +93,12 @@ impl Group {
 
     /// Whether the last iteration writes all that any iteration does.
     pub fn is_written_alike(&self, an: &Analysis, iterations: &Iterations) -> bool {
+        self.is_written_alike_over(an, iterations.index)
+    }
+
+    pub(super) fn is_written_alike_over(&self, an: &Analysis, loop_index: Atom) -> bool {
         let is_steady = |write: &Access| {
-            let inner = write.indices().filter(|index| *index != iterations.index).collect_vec();
+            let inner = write.indices().filter(|index| *index != loop_index).collect_vec();
             let polys = write.context[1..]
                 .iter()
                 .flat_map(|frame| frame.polys())

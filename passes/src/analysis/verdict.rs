@@ -1,5 +1,6 @@
 //! Decides whether a loop's iterations can run in parallel.
 
+use super::advice::directive_of;
 use super::effects::{Base, FrameKind, Iterations, extreme_with_companions};
 use super::reasons::Why;
 use super::roles::{Carried, Group, Role, by_array};
@@ -97,7 +98,15 @@ impl<'p> Analysis<'p> {
                 is_complete = false;
                 break;
             }
-            groups.extend(self.roles(&iterations, accesses));
+            for mut group in self.roles(&iterations, accesses) {
+                if let Err(refutation) = self.heed(proc, stmt, &iterations, &mut group) {
+                    return Judgement {
+                        verdict: Verdict { blockers: vec![refutation], ..verdict },
+                        body: None,
+                    };
+                }
+                groups.push(group);
+            }
         }
 
         self.demote_lone_companions(stmt, &mut groups);
@@ -111,7 +120,7 @@ impl<'p> Analysis<'p> {
         }
         let is_wavefront = is_complete && is_wavefront(&body, &verdict);
         if verdict.blockers.is_empty() || is_complete {
-            is_complete &= self.check_aliases(proc, &mut body, &mut verdict);
+            is_complete &= self.check_aliases(proc, stmt, &mut body, &mut verdict);
         }
         verdict.class = match (verdict.blockers.is_empty(), is_wavefront && is_complete) {
             (true, _) => LoopClass::Parallel,
@@ -147,7 +156,8 @@ impl<'p> Analysis<'p> {
         };
         let errno = (touches.sets_errno && reads_errno()).then(|| Why::ReadsErrno.at(stmt.location));
         let exit = self.way_out(proc, stmt).map(|at| Why::EarlyExit.at(at));
-        let all = touches.hazards.iter().map(explain).chain(exit).chain(errno);
+        let kept = stmt.advice().filter(|it| it.serial).map(|_| Why::KeptSerial.at(directive_of(stmt)));
+        let all = kept.into_iter().chain(touches.hazards.iter().map(explain)).chain(exit).chain(errno);
         all.unique_by(|reason| reason.code.clone()).take(MOST_BLOCKERS).collect()
     }
 
@@ -255,10 +265,11 @@ impl<'p> Analysis<'p> {
     /// Whether what a loop leaves in a group's storage may be read later.
     pub fn outlives(&self, proc: &'p Proc, stmt: &'p Stmt, group: &Group) -> bool {
         self.is_live_after(proc, stmt, &group.writes().map(|it| it.objects.clone()).collect())
+            && !self.is_given_up(stmt, group)
     }
 
     /// Adds a condition for each pair of arrays that may overlap, and says whether all can be tested.
-    fn check_aliases(&self, proc: &'p Proc, body: &mut Body, verdict: &mut Verdict) -> bool {
+    fn check_aliases(&self, proc: &'p Proc, stmt: &Stmt, body: &mut Body, verdict: &mut Verdict) -> bool {
         let samples = body
             .groups
             .iter()
@@ -293,7 +304,9 @@ impl<'p> Analysis<'p> {
             if pair.into_iter().all(has_sections) {
                 let [first, second] = [names[0].min(names[1]), names[0].max(names[1])];
                 verdict.conditions.push(format!("`{first}` and `{second}` do not overlap"));
-            } else if std::mem::replace(&mut is_testable, false) {
+            } else if !pair.iter().all(|it| self.is_declared_independent(stmt, it))
+                && std::mem::replace(&mut is_testable, false)
+            {
                 verdict.blockers.push(Why::MayAlias(names[0], names[1]).at(pair[0].accesses[0].at));
             }
         }

@@ -194,16 +194,10 @@ impl Planner<'_, '_> {
                 return Err(Why::StrictReduction(name));
             }
             Role::Reduction(op) if group.cell().is_some() => results::scalar(self.describer, group, *op),
-            Role::Reduction(op) if !is_in_order => results::array(self.describer, group, *op).or_else(|| {
-                // All of the allocation is reset and combined, so the loop must use it for nothing else.
-                let all = body.into_iter().flat_map(|it| &it.groups);
-                all.filter(|it| it.accesses.iter().any(|it| it.objects.meets(&group.accesses[0].objects)))
-                    .exactly_one()
-                    .ok()?;
-                let (result, is_known) = results::allocation(self.describer, group, *op)?;
-                self.plan.setup.push(is_known);
-                Some(result)
-            }),
+            Role::Reduction(op) if !is_in_order => self.combine_array(group, body, *op),
+            Role::Independent { .. } if !is_in_order && self.is_scattered(group, body, name) => {
+                self.combine_array(group, body, Combiner::Merge)
+            }
             Role::Independent { proved } => return self.write(group, name, !proved),
             _ if is_in_order => return self.write(group, name, false),
             _ => return Err(Why::CarriedScalar(name)),
@@ -218,6 +212,31 @@ impl Planner<'_, '_> {
         self.read(name, vec![Access { writes: false, context, ..before }]);
         self.plan.results.extend(result);
         Ok(())
+    }
+
+    fn combine_array(&mut self, group: &Group, body: Option<&Body>, op: Combiner) -> Option<MpiOp> {
+        results::array(self.describer, group, op).or_else(|| {
+            // All of the allocation is reset and combined, so the loop must use it for nothing else.
+            // A merge resets nothing.
+            let all = body.into_iter().flat_map(|it| &it.groups);
+            let users =
+                all.filter(|it| it.accesses.iter().any(|it| it.objects.meets(&group.accesses[0].objects)));
+            (op == Combiner::Merge || users.count() == 1).then_some(())?;
+            let (result, is_known) = results::allocation(self.describer, group, op)?;
+            self.plan.setup.push(is_known);
+            Some(result)
+        })
+    }
+
+    /// Whether only a directive keeps the blocks' writes apart, as in `a(k(i))`, so that no section tells who owns what.
+    fn is_scattered(&self, group: &Group, body: Option<&Body>, name: Name) -> bool {
+        let moves = |axis: &Axis| matches!(axis, Axis::Range { lower, upper, .. } if lower.slope != 0 && upper.slope != 0);
+        let is_sliced = |it: Footprint| it.sections.iter().all(|section| section.axes.iter().any(moves));
+        // Two merges of the same bytes would undo each other.
+        let is_rival = |other: &&Group| other.writes().any(|it| it.may_meet(&group.accesses[0]));
+        self.an.is_declared_independent(self.stmt, group)
+            && body.into_iter().flat_map(|it| &it.groups).filter(is_rival).count() == 1
+            && !self.describer.footprint(&group.writes().collect_vec(), name).is_some_and(is_sliced)
     }
 
     fn track(&mut self, group: &Group, op: Combiner, name: Name) -> Result<(), Why> {

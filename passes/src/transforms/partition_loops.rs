@@ -76,6 +76,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         let (order, keeps_index) = (placement.order, plan.keeps_index);
         let on = (order != Order::Owner).then_some((placement.template, placement.offset));
         let work = plan.work.filter(|_| options.get(&PARALLELIZE) != "always");
+        let work = work.filter(|_| !stmt.advice().is_some_and(|it| it.always));
         edits.note(stmt, move |facts| facts.partitioned = order != Order::Owner);
         edits.replace(stmt, move |stmt| {
             let partition = Partition {

@@ -146,6 +146,7 @@ pub fn nest<'p>(
     nest.order = match plan {
         Err(_) if class == LoopClass::Serial => nest.order,
         Err(reason) => Err(reason),
+        Ok(_) if wanted_division(stmt) == Some(true) => Ok(order),
         Ok(_) if is_inner_better => Err(Why::OtherLevel.at(stmt.location)),
         Ok(_) if settings.always => Ok(order),
         Ok(_) if is_known && nest.work < LEAST_WORK => Err(Why::TooSmall.at(stmt.location)),
@@ -159,7 +160,18 @@ pub fn nest<'p>(
             plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses).is_ok();
         nest.can_split = separable(an, stmt).is_some();
     }
+    if nest.order.is_ok() && wanted_division(stmt) == Some(false) {
+        nest.order =
+            Err(if stmt.advice().is_some() { Why::NotShared } else { Why::OtherLevel }.at(stmt.location));
+    }
     nest
+}
+
+/// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
+pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
+    let mut has_inner = false;
+    stmt.walk(&mut |inner| has_inner |= inner.advice().is_some_and(|it| it.divide == Some(true)));
+    stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
 }
 
 fn literal_trips(stmt: &Stmt) -> f64 {

@@ -1,7 +1,7 @@
 //! The cost model, and the search for the cheapest distribution.
 
 use super::Settings;
-use super::choices::{Nest, Walk, nest};
+use super::choices::{Nest, Walk, nest, wanted_division};
 use super::sizes::Sizes;
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::reasons::Why;
@@ -163,7 +163,8 @@ impl<'a, 'p> Search<'a, 'p> {
             inner
         };
         // Work on a buffer, deep inside other loops, is over before a message could arrive.
-        let is_fleeting = nest.uses_buffer && runs >= DEEP && !self.settings.always;
+        let is_fleeting =
+            wanted_division(stmt).is_none() && nest.uses_buffer && runs >= DEEP && !self.settings.always;
         let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
         let take = |order, cost| {
             let choice =
@@ -179,6 +180,9 @@ impl<'a, 'p> Search<'a, 'p> {
         let overhead =
             START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
         let mut best = take(order, runs * (nest.work / speedup + overhead) + moved);
+        if wanted_division(stmt) == Some(true) {
+            return best;
+        }
         if trial.has_owner(&nest) {
             // Sharing out a fixed plane would make every rank wait for its owner, twice.
             let elements = nest.walks.iter().map(|walk| walk.elements).fold(1.0, f64::max);

@@ -1,0 +1,56 @@
+//! What the user knows, from directives to the IR.
+//!
+//! The frontends collect directive lines without understanding them. This crate parses three families, `own`
+//! (`!$pcc` and `#pragma pcc`), `craft` and `hpf`, into the same few things: advice on a loop, an array's
+//! layout, and a line of the table of effects. Whether an assertion is false is for the analyses to say.
+
+mod craft;
+mod findings;
+mod hpf;
+mod one_processor;
+mod own;
+mod site;
+mod words;
+
+pub use one_processor::resolve_craft_calls;
+
+use findings::Findings;
+use pcc_dialects::ir::{DirectiveLine, Program, SourceError, SourceFile};
+use site::{Site, Unit};
+
+/// Why a directive cannot be read.
+type Parsed<T = ()> = Result<T, String>;
+
+/// Records the meaning of a unit's directives. It comes before linking.
+pub fn read(unit: &mut Program) -> Result<(), Vec<SourceError>> {
+    if lines(unit, &["pcc", "dir", "hpf"]).next().is_none() {
+        return Ok(());
+    }
+    let (index, mut findings, mut errors) = (Unit::new(unit), Findings::default(), vec![]);
+    let (mut craft, mut hpf) = (craft::Reader::default(), hpf::Reader::default());
+    for (file, line) in lines(unit, &["pcc", "dir", "hpf"]) {
+        let site = Site::new(&index, file, line);
+        let outcome = match line.family.as_str() {
+            "pcc" => own::read(site, &mut findings),
+            _ if !file.language.is_fortran() => Ok(()),
+            "dir" => craft.read(site, &mut findings),
+            _ => hpf.read(site, &mut findings),
+        };
+        errors.extend(outcome.err().map(|message| site.error(message)));
+    }
+    // A faulty line would make sound ones that refer to it look faulty too.
+    if errors.is_empty() {
+        errors.extend(craft.finish(unit, &mut findings).err());
+        errors.extend(hpf.finish(&mut findings).err());
+    }
+    findings.apply(unit);
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+fn lines<'p>(
+    program: &'p Program,
+    families: &'p [&str],
+) -> impl Iterator<Item = (&'p SourceFile, &'p DirectiveLine)> {
+    let all = program.files.values().flat_map(|file| file.directives.lines.iter().map(move |it| (file, it)));
+    all.filter(|(_, line)| families.contains(&line.family.as_str()))
+}
