@@ -13,15 +13,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed=../runtime/src");
     println!("cargo::rerun-if-changed=../runtime/include");
+    println!("cargo::rerun-if-changed=../cost/src");
 
+    let (rustc, target) = (env::var("RUSTC")?, env::var("TARGET")?);
+    let compile = |source: &Path, flags: &[&str]| {
+        let status = Command::new(&rustc)
+            .args(["--edition=2024", "-O", "-Cpanic=abort", "-Ccodegen-units=1", "--cap-lints=allow"])
+            .args(flags)
+            .args(["--target", &target, "-L"])
+            .args([&out, Path::new("--out-dir"), &out, source])
+            .status();
+        assert!(status.is_ok_and(|status| status.success()), "{} does not compile", source.display());
+    };
+    compile(Path::new("../cost/src/lib.rs"), &["--crate-name=pcc_cost", "--crate-type=rlib"]);
     // The object takes in the standard library only if the archive is asked for too.
-    let status = Command::new(env::var("RUSTC")?)
-        .args(["--edition=2024", "--crate-name=pcc_runtime", "--crate-type=staticlib", "--emit=obj,link"])
-        .args(["-O", "-Cpanic=abort", "-Clto", "-Ccodegen-units=1", "--cap-lints=allow"])
-        .args(["--target", &env::var("TARGET")?, "--out-dir"])
-        .args([&out, &runtime.join("src/lib.rs")])
-        .status()?;
-    assert!(status.success(), "the runtime does not compile");
+    let flags = ["--crate-name=pcc_runtime", "--crate-type=staticlib", "--emit=obj,link", "-Clto", "--extern=pcc_cost"];
+    compile(&runtime.join("src/lib.rs"), &flags);
 
     let mut hasher = DefaultHasher::new();
     fs::read(out.join("pcc_runtime.o"))?.hash(&mut hasher);

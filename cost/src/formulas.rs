@@ -10,6 +10,15 @@ impl Machine {
         Cost::from(self.operation) * operations.into()
     }
 
+    /// Stands in for unknown work: computing this much output, at 13 operations for each `double`.
+    pub fn sweep(&self, bytes: i64) -> Cost {
+        self.work(bytes) * 5 / 3
+    }
+
+    pub fn copy(&self, bytes: i64) -> Cost {
+        Cost::from(self.copied_byte) * Cost::from(bytes)
+    }
+
     /// What bytes add to the messages that carry them.
     pub fn transfer(&self, bytes: impl Into<Cost>) -> Cost {
         Cost::from(self.byte) * bytes.into()

@@ -4,6 +4,8 @@
 
 mod formulas;
 mod machine;
+mod shapes;
 
 pub use formulas::Cost;
 pub use machine::{Machine, MachineError};
+pub use shapes::{GRID_DIMENSIONS, Grid, Share, Side, Volume};

@@ -5,7 +5,7 @@ mod support;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use pcc_runtime::planner::{Access::*, Axis, AxisKind, Block, Runner, Work};
-use support::{A, B, Bench, TABLE, along, range, rows};
+use support::{A, B, Bench, TABLE, along, range, rows, tracking, with_inner};
 
 const WORK: Work = Work::Linear { first: 5000, last: 5000 };
 
@@ -17,6 +17,22 @@ fn stencil(criterion: &mut Criterion) {
                 arrays = (arrays.1, arrays.0);
                 let sections = [(arrays.0, Reads, &rows(-1, 1)[..]), (arrays.1, Overwrites, &rows(0, 0))];
                 bench.run_loop(1, Block::between(1, 2000, 1), WORK, &sections)
+            })
+        });
+    }
+}
+
+fn grid_stencil(criterion: &mut Criterion) {
+    let all = Block::between(1, 254, 1);
+    let cells = |k: i64, j: i64| [along(1 << 19, -k, k), tracking(1 << 11, 1, 1 - j, 254 + j), range(8, 0, 255)];
+    for ranks in [16, 1024] {
+        let (mut bench, mut arrays) = (Bench::new(5, ranks), (A, B));
+        criterion.bench_function(&format!("stencil step on a grid, {ranks} ranks"), |timer| {
+            timer.iter(|| {
+                arrays = (arrays.1, arrays.0);
+                let (from, to) = arrays;
+                let sections = [(from, Reads, &cells(1, 0)[..]), (from, Reads, &cells(0, 1)), (to, Overwrites, &cells(0, 0))];
+                bench.run_nest(1, all, Work::Linear { first: 1 << 19, last: 1 << 19 }, &sections, with_inner(all))
             })
         });
     }
@@ -64,5 +80,5 @@ fn satisfied_need(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, stencil, row_tables, factorisation, satisfied_need);
+criterion_group!(benches, stencil, grid_stencil, row_tables, factorisation, satisfied_need);
 criterion_main!(benches);

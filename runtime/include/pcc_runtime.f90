@@ -13,6 +13,8 @@ module pcc_runtime
   public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
   public :: pcc_broadcast, pcc_recall
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
+  public :: pcc_tiles, pcc_ordered_tiles, pcc_overlap, pcc_inner, pcc_may_cut, pcc_must_cut, pcc_cyclic
+  public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
   public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
@@ -37,6 +39,14 @@ module pcc_runtime
     subroutine pcc_start_alone() bind(c)
     end subroutine
     subroutine pcc_in_order() bind(c)
+    end subroutine
+    subroutine pcc_tiles() bind(c)
+    end subroutine
+    subroutine pcc_ordered_tiles() bind(c)
+    end subroutine
+    subroutine pcc_overlap() bind(c)
+    end subroutine
+    subroutine pcc_must_cut() bind(c)
     end subroutine
     subroutine pcc_broadcast() bind(c)
     end subroutine
@@ -156,6 +166,34 @@ module pcc_runtime
       import
       integer(wide), value :: template, offset
     end subroutine
+    subroutine inner(first, last, step) bind(c, name="pcc_inner")
+      import
+      integer(wide), value :: first, last, step
+    end subroutine
+    subroutine may_cut(halo) bind(c, name="pcc_may_cut")
+      import
+      integer(wide), value :: halo
+    end subroutine
+    subroutine cyclic(cells) bind(c, name="pcc_cyclic")
+      import
+      integer(wide), value :: cells
+    end subroutine
+    integer(wide) function head(level) bind(c, name="pcc_head")
+      import
+      integer(wide), value :: level
+    end function
+    integer(wide) function tail(level) bind(c, name="pcc_tail")
+      import
+      integer(wide), value :: level
+    end function
+    integer(c_int) function next_tile() bind(c, name="pcc_next_tile")
+      import
+    end function
+    subroutine set_machine(name, length, figure) bind(c, name="pcc_set_machine")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      integer(wide), value :: length, figure
+    end subroutine
     subroutine last_work(work) bind(c, name="pcc_last_work")
       import
       integer(wide), value :: work
@@ -240,6 +278,41 @@ contains
   subroutine pcc_on(template, offset)
     class(*), intent(in) :: template, offset
     call on(whole(template), whole(offset))
+  end subroutine
+
+  subroutine pcc_inner(first, last, step)
+    class(*), intent(in) :: first, last, step
+    call inner(whole(first), whole(last), whole(step))
+  end subroutine
+
+  subroutine pcc_may_cut(halo)
+    class(*), intent(in) :: halo
+    call may_cut(whole(halo))
+  end subroutine
+
+  subroutine pcc_cyclic(cells)
+    class(*), intent(in) :: cells
+    call cyclic(whole(cells))
+  end subroutine
+
+  integer(wide) function pcc_head(level)
+    class(*), intent(in) :: level
+    pcc_head = head(whole(level))
+  end function
+
+  integer(wide) function pcc_tail(level)
+    class(*), intent(in) :: level
+    pcc_tail = tail(whole(level))
+  end function
+
+  logical function pcc_next_tile()
+    pcc_next_tile = next_tile() /= 0
+  end function
+
+  subroutine pcc_machine(name, figure)
+    character(*), intent(in) :: name
+    class(*), intent(in) :: figure
+    call set_machine(name, len(name, wide), whole(figure))
   end subroutine
 
   subroutine pcc_last_work(work)
@@ -364,6 +437,11 @@ contains
   pure type(pcc_axis) function pcc_wrapped(stride, a, lo, b, hi, m)
     class(*), intent(in) :: stride, a, lo, b, hi, m
     pcc_wrapped = pcc_axis(2, whole(stride), whole(a), whole(lo), whole(b), whole(hi), whole(m))
+  end function
+
+  pure type(pcc_axis) function pcc_tracking(stride, level, a, lo, hi)
+    class(*), intent(in) :: stride, level, a, lo, hi
+    pcc_tracking = pcc_axis(4, whole(stride), whole(a), whole(lo), 0, whole(hi), whole(level))
   end function
 
   pure type(pcc_axis) function pcc_follow()

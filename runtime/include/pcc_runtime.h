@@ -22,6 +22,8 @@ typedef __INT64_TYPE__ pcc_int;
 void pcc_start(void);
 /* Instead of pcc_start: rank 0 runs the program with nothing intercepted, and the others end. */
 void pcc_start_alone(void);
+/* After pcc_start: sets one figure of the machine that costs are for, unless PCC_MACHINE names a file. */
+#define pcc_machine(name, value) pcc_set_machine(name, __builtin_strlen(name), value)
 
 /* ---- Objects --------------------------------------------------------------------------------------------
  * Heap blocks are known through the linker's --wrap. Other storage is announced: it has `bytes` bytes and
@@ -98,6 +100,43 @@ pcc_int pcc_stop(void);
 void pcc_end(void);
 /* The index after the loop that ended last: first + trips * step. */
 pcc_int pcc_after(void);
+
+/* ---- Tiles and nests ------------------------------------------------------------------------------------
+ * A rank can run its share as several tiles, and up to two inner loops can be divided too:
+ *
+ *     if (pcc_loop("heat.c:42", 1, n - 2, 1, 6 * m)) {
+ *         pcc_on(1, 0); pcc_may_cut(2); pcc_tiles();
+ *         pcc_inner(1, m - 2, 1); pcc_on(2, 0); pcc_may_cut(2);
+ *         pcc_array(old, 1); pcc_reads(8, pcc_along(8 * m, -1, 1), pcc_tracking(8, 1, 1, 0, m - 1));
+ *         ...
+ *     }
+ *     while (pcc_next_tile())
+ *         for (i = pcc_first(); i <= pcc_last(); i++)
+ *             for (j = 1 + pcc_head(1); j <= m - 2 - pcc_tail(1); j++) ...
+ *     pcc_end();
+ *
+ * pcc_on, pcc_may_cut, pcc_must_cut and pcc_cyclic apply to the loop that was described last. */
+
+/* Tiles may run in any order, and results are prepared and put around them all. With pcc_in_order, the first
+ * inner loop is cut into the tiles of a pipeline, which must keep the dependences within each group. */
+void pcc_tiles(void);
+/* Tiles run in iteration order. Results must be scalars, and are prepared and put in each tile. */
+void pcc_ordered_tiles(void);
+/* With pcc_tiles: the inside of the block may run while its halos travel. No result may be an array. */
+void pcc_overlap(void);
+/* (first, last, step): the next loop of the nest, which needs pcc_tiles. The first such loop has level 1. */
+void pcc_inner(pcc_int, pcc_int, pcc_int);
+/* (halo): a new process grid may cut this loop; so many planes cross a cut in one step of the program. */
+void pcc_may_cut(pcc_int);
+/* A new process grid cuts this loop whatever that costs. */
+void pcc_must_cut(void);
+/* (cells): a new cut of this loop deals out blocks of that size in turn. With 0 the runtime picks the size. */
+void pcc_cyclic(pcc_int);
+/* Moves pcc_first and pcc_last on to the next tile. True at least once, if only for an empty tile. */
+int pcc_next_tile(void);
+/* (level): the trips of that inner loop which the tile leaves out at its start, and at its end. */
+pcc_int pcc_head(pcc_int);
+pcc_int pcc_tail(pcc_int);
 
 /* ---- Results --------------------------------------------------------------------------------------------
  * They combine in iteration order, to the same bits on all ranks. Empty blocks take no part. */
@@ -201,6 +240,8 @@ void pcc_writes_object(void);
 #define pcc_divided(stride, a, lo, b, hi, d) {1, stride, a, lo, b, hi, d}
 /* The same with each subscript modulo m; the whole of -m .. m if any is negative. */
 #define pcc_wrapped(stride, a, lo, b, hi, m) {2, stride, a, lo, b, hi, m}
+/* lo .. hi over the whole inner loop at `level`, whose index has the factor a. A tile touches less. */
+#define pcc_tracking(stride, level, a, lo, hi) {4, stride, a, lo, 0, hi, level}
 /* Loads a pointer from the address so far, and goes on from its target. Null pointers are skipped. */
 #define pcc_follow() {3, 0, 0, 0, 0, 0, 1}
 
@@ -233,6 +274,7 @@ struct pcc_axis {
   pcc_int pcc_kind, pcc_stride, pcc_a, pcc_lo, pcc_b, pcc_hi, pcc_by;
 };
 
+void pcc_set_machine(const char *, pcc_int, pcc_int);
 void pcc_add_static(void *, pcc_int, pcc_int);
 void *pcc_add_automatic(void *, pcc_int, pcc_int);
 void pcc_remove_automatic(void *);

@@ -2,8 +2,8 @@
 
 mod support;
 
-use pcc_runtime::planner::{Access::*, Axis, Block, Runner, Traffic, Work};
-use support::{A, B, Bench, along, range, rows};
+use pcc_runtime::planner::{Access::*, Axis, Block, Description, Runner, Tiling, Traffic, Work};
+use support::{A, B, Bench, along, range, rows, tracking, with_inner};
 
 fn even(operations: i64) -> Work {
     Work::Linear { first: operations, last: operations }
@@ -60,7 +60,7 @@ fn a_very_different_range_gets_its_own_split() {
     let mut bench = Bench::new(0, 4);
     bench.run_loop(1, Block::between(0, 99, 1), even(1000), &[(A, Overwrites, &rows(0, 0))]);
     let plan = bench.run_loop(2, Block::between(0, 999, 1), even(1000), &[(B, Overwrites, &rows(0, 0))]);
-    assert_eq!(plan.block, Some(Block::between(0, 249, 1)));
+    assert_eq!(plan.steps[0].tile.0[0], Block::between(0, 249, 1));
 }
 
 #[test]
@@ -135,4 +135,78 @@ fn what_one_rank_gives_to_all_spreads_through_a_tree() {
     bench.run_loop(1, Block::between(0, 99, 1), Work::Unknown, &[(A, Overwrites, &rows(0, 0))]);
     let plan = bench.run_code(Runner::Everyone, &[(A, Reads, &rows(0, 0))]);
     assert_eq!(plan.relays.iter().map(|message| message.peer).collect::<Vec<_>>(), [1, 2, 4, 8, 16, 32, 64]);
+}
+
+/// The traffic of one step of a seven-point stencil on a cube of 128 cells a side.
+fn cube_traffic(ranks: usize, describe: impl Fn(&mut Description)) -> Traffic {
+    let (mut bench, all) = (Bench::new(5, ranks), Block::between(0, 127, 1));
+    let cells = |k: i64, j: i64| [along(1 << 17, -k, k), tracking(1 << 10, 1, -j, 127 + j), range(8, 0, 127)];
+    let mut step = |from: usize, to: usize| {
+        // The planes before and after the cube keep its halos inside the arrays.
+        let [from, to] = [from, to].map(|array| array + (1 << 20));
+        let sections = [(from, Reads, &cells(1, 0)[..]), (from, Reads, &cells(0, 1)), (to, Overwrites, &cells(0, 0))];
+        bench.run_nest(1, all, even(1 << 17), &sections, &describe).traffic
+    };
+    step(A, B);
+    step(B, A)
+}
+
+#[test]
+fn a_process_grid_cuts_the_traffic_of_a_cube() {
+    let planes = |traffic: Traffic| traffic.bytes >> 17;
+    let on_grid = |ranks| cube_traffic(ranks, with_inner(Block::between(0, 127, 1)));
+    assert_eq!([16, 64].map(|ranks| planes(cube_traffic(ranks, |_| {}))), [30, 126]);
+    // The rows at the ends of a plane also reach into the next plane.
+    assert_eq!([16, 64].map(|ranks| planes(on_grid(ranks))), [13, 29]);
+}
+
+#[test]
+fn a_nest_follows_data_that_lies_along_its_inner_loop() {
+    let (mut bench, all) = (Bench::new(0, 4), Block::between(0, 999, 1));
+    let columns = [range(8000, 0, 999), along(8, 0, 0)];
+    bench.run_nest(1, all, even(1000), &[(A, Overwrites, &columns)], |it| it.last_level().template = Some((2, 0)));
+    let cells = [along(8000, 0, 0), tracking(8, 1, 0, 999)];
+    let plan = bench.run_nest(2, all, even(1000), &[(A, Writes, &cells)], with_inner(all));
+    assert_eq!((plan.traffic.bytes, &plan.steps[0].tile.0[..2]), (0, &[all, Block::between(0, 249, 1)][..]));
+}
+
+#[test]
+fn a_cyclic_split_keeps_a_shrinking_loop_balanced_and_in_place() {
+    let mut bench = Bench::new(1, 4);
+    let mut step = |k| {
+        bench.run_nest(1, Block::between(k, 999, 1), even(9000), &[(A, Writes, &rows(0, 0))], |description| {
+            (description.tiling, description.last_level().cyclic) = (Tiling::AnyOrder, Some(10));
+        })
+    };
+    let plans: Vec<_> = (0..=800).map(&mut step).collect();
+    assert!(plans.iter().all(|plan| plan.traffic.bytes == 0));
+    let firsts: Vec<_> = plans[800].steps.iter().map(|step| step.tile.0[0].first).collect();
+    assert_eq!(firsts, [810, 850, 890, 930, 970]);
+}
+
+#[test]
+fn the_inside_of_a_block_runs_before_its_halos_are_needed() {
+    let mut bench = Bench::new(1, 3);
+    let mut step = |(from, to)| {
+        let sections = [(from, Reads, &rows(-1, 1)[..]), (to, Overwrites, &rows(0, 0))];
+        bench.run_nest(1, Block::between(1, 300, 1), even(5000), &sections, |description| {
+            (description.tiling, description.overlaps) = (Tiling::AnyOrder, true);
+        })
+    };
+    let [_, plan] = [(A, B), (B, A)].map(&mut step);
+    let blocks: Vec<_> = plan.steps.iter().map(|step| (step.tile.0[0].first, step.tile.0[0].last())).collect();
+    assert_eq!((plan.overlaps, plan.receives.len(), blocks), (true, 2, vec![(102, 199), (101, 101), (200, 200)]));
+}
+
+#[test]
+fn a_pipeline_hands_over_each_tile_as_it_is_done() {
+    let (mut bench, all) = (Bench::new(1, 4), Block::between(1, 999, 1));
+    let cells = |up| [along(8000, up, 0), tracking(8, 1, 1, 999)];
+    let plan = bench.run_nest(1, all, even(5000), &[(A, Reads, &cells(-1)), (A, Writes, &cells(0))], |it| {
+        (it.tiling, it.in_order) = (Tiling::AnyOrder, true);
+        it.add_level(all);
+    });
+    assert_eq!(plan.steps.len(), 11);
+    assert!(plan.steps.iter().all(|step| step.handovers.len() == 1));
+    assert_eq!(plan.traffic, Traffic { messages: 3 * 11, bytes: 3 * 999 * 8 });
 }

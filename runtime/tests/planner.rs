@@ -4,10 +4,11 @@
 //! addresses, and must find the serial program's content in every byte that it reads.
 
 use fastrand::Rng;
+use pcc_cost::{Machine, Share};
 use pcc_runtime::planner::{
-    Access, Axis, AxisKind, Block, Memory, Message, Plan, Planner, Rank, Runner, Team, Work,
+    Access, Axis, AxisKind, Block, Memory, Message, Plan, Planner, Rank, Runner, Team, Tile, Tiling, Work,
 };
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 const SIZE: i64 = 1200;
@@ -40,6 +41,10 @@ struct Region {
     work: Work,
     template: (i64, i64),
     in_order: bool,
+    tiling: Tiling,
+    cyclic: Option<i64>,
+    /// The inner loops, each with its template.
+    inner: Vec<(Block, i64, Share)>,
     groups: Vec<Group>,
 }
 
@@ -58,6 +63,13 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
     let step = [1, 1, 1, 2, -1, -3][random.usize(..6)];
     let iterations =
         Block { first: if step > 0 { random.i64(0..3) } else { 11 }, step, trips: random.i64(1..12) };
+    let tiling = [Tiling::Single, Tiling::Ordered, Tiling::AnyOrder, Tiling::AnyOrder][random.usize(..4)];
+    let is_nest = tiling == Tiling::AnyOrder && matches!(runner, None | Some(Runner::Owner));
+    let level = |template| {
+        let share = [Share::Never, Share::IfCheaper, Share::Always][random.usize(..3)];
+        (Block { first: 3, step: [1, -1][random.usize(..2)], trips: random.i64(1..6) }, template, share)
+    };
+    let inner: Vec<_> = [1, 2].into_iter().take(if is_nest { site % 3 } else { 0 }).map(level).collect();
     let mut groups = Vec::new();
     for _ in 0..random.usize(1..4) {
         let object = random.usize(..=TABLE);
@@ -66,6 +78,12 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
             let access =
                 if runner == Some(Runner::Root) { Access::Reads } else { accesses[random.usize(..4)] };
             let mut axes: Vec<_> = (0..random.usize(1..4)).map(|_| random_axis(random)).collect();
+            for (level, (block, ..)) in (1..).zip(&inner) {
+                let (a, lo) = ([1_i64, 1, -1, 2][random.usize(..4)], random.i64(0..2));
+                let hi = lo + a.abs() * (block.trips - 1) + i64::from(access == Access::Reads && random.bool());
+                let axis = Axis::moving([200, 20, 4][level as usize - random.usize(..2)], a, lo, 0, hi);
+                axes.extend((random.u8(..8) > 0).then_some(Axis { kind: AxisKind::Tracking, by: level, ..axis }));
+            }
             if object == TABLE {
                 axes[0].stride = 8;
                 axes.insert(1, Axis { kind: AxisKind::Follow, ..Axis::moving(0, 0, 0, 0, 0) });
@@ -85,7 +103,24 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
         },
         template: (random.i64(0..2), random.i64(-1..2)),
         in_order: runner.is_none() && random.u8(..4) == 0,
+        tiling,
+        cyclic: (random.u8(..3) == 0).then(|| random.i64(0..3)),
+        inner,
         groups,
+    }
+}
+
+/// The indices of one iteration of a nest.
+type Point = [i64; 3];
+
+fn points(Tile([outer, middle, inner]): Tile) -> impl Iterator<Item = Point> {
+    let row = move |i: Block, j: Block| inner.singles().map(move |k| [i.first, j.first, k.first]);
+    outer.singles().flat_map(move |i| middle.singles().flat_map(move |j| row(i, j)))
+}
+
+impl Region {
+    fn whole(&self) -> Tile {
+        (1..).zip(&self.inner).fold(Tile::ONCE.with(0, self.iterations), |tile, (at, it)| tile.with(at, it.0))
     }
 }
 
@@ -117,12 +152,16 @@ struct Job {
     serial: Vec<Vec<u32>>,
     copies: Vec<Vec<Vec<u32>>>,
     writes: u32,
+    /// What is on its way from one rank to another.
+    in_flight: HashMap<(Rank, Rank), VecDeque<Vec<(Byte, u32)>>>,
 }
 
 impl Job {
     fn new(ranks: usize) -> Self {
         let planner = |rank| {
-            let mut planner = Planner::new(Team { rank, ranks, checking: true });
+            // Tiles cost next to nothing here, so that small loops have them.
+            let machine = Machine { division: 1, latency: 1000, jump: 1, ..Machine::DEFAULT };
+            let mut planner = Planner::new(Team { rank, ranks, checking: true, machine });
             for object in (0..=TABLE).map(|turn| (turn + rank) % (TABLE + 1)) {
                 let size = if object == TABLE { 8 * ROWS } else { SIZE };
                 planner.objects.add_heap(View { rank, rows: &[] }.address(object), size as usize);
@@ -137,18 +176,24 @@ impl Job {
             copies: vec![serial.clone(); ranks],
             serial,
             writes: 0,
+            in_flight: HashMap::new(),
         }
     }
 
-    /// The bytes that iteration `i` touches, straight from the definition of the axes.
-    fn bytes(&self, object: usize, section: &Section, i: i64) -> Vec<Byte> {
-        let mut places = vec![(object, 0)];
+    /// The bytes that one iteration touches, straight from the definition of the axes.
+    fn bytes(&self, region: &Region, object: usize, section: &Section, point: Point) -> Vec<Byte> {
+        let (mut places, i) = (vec![(object, 0)], point[0]);
         for axis in &section.axes {
             let (lo, hi) = (axis.a * i + axis.lo, axis.b * i + axis.hi);
             let subscripts: Vec<_> = match axis.kind {
                 AxisKind::Moving => (lo..=hi).collect(),
                 AxisKind::Divided => (lo / axis.by..=hi / axis.by).collect(),
                 AxisKind::Wrapped => (lo..=hi).map(|subscript| subscript % axis.by).collect(),
+                AxisKind::Tracking => {
+                    let (block, here) = (region.inner[axis.by as usize - 1].0, axis.a * point[axis.by as usize]);
+                    let ends = [block.first, block.last()].map(|index| axis.a * index);
+                    (axis.lo + here - ends[0].min(ends[1])..=axis.hi + here - ends[0].max(ends[1])).collect()
+                }
                 AxisKind::Follow => {
                     let row =
                         |&(_, offset): &(usize, i64)| *self.rows.get(usize::try_from(offset).ok()? / 8)?;
@@ -167,12 +212,12 @@ impl Job {
         bytes.filter(|(_, at)| (0..SIZE).contains(at)).map(|(object, at)| (object, at as usize)).collect()
     }
 
-    fn touched(&self, region: &Region, block: Block, wanted: impl Fn(Access) -> bool) -> Vec<(usize, Byte)> {
+    fn touched(&self, region: &Region, block: Tile, wanted: impl Fn(Access) -> bool) -> Vec<(usize, Byte)> {
         let mut touched = Vec::new();
         for (number, group) in region.groups.iter().enumerate() {
             for section in group.sections.iter().filter(|section| wanted(section.access)) {
                 let bytes =
-                    block.singles().flat_map(|single| self.bytes(group.object, section, single.first));
+                    points(block).flat_map(|point| self.bytes(region, group.object, section, point));
                 touched.extend(bytes.map(|byte| (number, byte)));
             }
         }
@@ -186,7 +231,15 @@ impl Job {
             _ => planner.begin_code(),
         };
         let description = &mut planner.description;
-        (description.template, description.in_order) = (Some(region.template), region.in_order);
+        (description.in_order, description.tiling, description.overlaps) = (region.in_order, region.tiling, true);
+        let is_loop = matches!(region.runner, Runner::Loop { .. });
+        description.last_level().template = is_loop.then_some(region.template);
+        description.last_level().cyclic = region.cyclic;
+        for &(iterations, template, share) in &region.inner {
+            description.add_level(iterations);
+            let level = description.last_level();
+            (level.template, level.share) = ((!region.in_order).then_some((template, 0)), share);
+        }
         for group in &region.groups {
             description.add_group(view.address(group.object), 0, false);
             description.last_group().exact = group.exact;
@@ -206,30 +259,67 @@ impl Job {
         bytes.map(|(slot, at)| (self.object(rank, slot), at)).collect()
     }
 
-    /// Delivers messages, each of which its receiver must expect. Returns their bytes.
-    fn deliver(&mut self, plans: &[Rc<Plan>], from: Rank, messages: &[Message]) -> i64 {
-        let mut delivered = 0;
+    /// Returns the bytes in the messages.
+    fn send(&mut self, from: Rank, messages: &[Message]) -> i64 {
+        let mut sent = 0;
         for message in messages {
-            let expected =
-                plans[message.peer].receives.iter().find(|expected| expected.peer == from).unwrap();
-            let bytes = self.listed(from, message);
-            assert_eq!(bytes, self.listed(message.peer, expected));
-            for &(object, at) in &bytes {
-                assert_ne!(self.copies[from][object][at], POISON, "a rank sends what it does not hold");
-                self.copies[message.peer][object][at] = self.copies[from][object][at];
-            }
-            delivered += bytes.len() as i64;
+            let with_content = |(object, at): Byte| ((object, at), self.copies[from][object][at]);
+            let bytes: Vec<_> = self.listed(from, message).into_iter().map(with_content).collect();
+            assert!(bytes.iter().all(|(_, content)| *content != POISON), "a rank sends what it does not hold");
+            sent += bytes.len() as i64;
+            self.in_flight.entry((from, message.peer)).or_default().push_back(bytes);
         }
-        delivered
+        sent
     }
 
-    fn check_reads(&self, rank: Rank, region: &Region, block: Block) {
+    fn receive(&mut self, to: Rank, messages: &[Message]) {
+        for message in messages {
+            let bytes = self.in_flight.get_mut(&(message.peer, to)).and_then(VecDeque::pop_front).unwrap();
+            assert!(bytes.iter().map(|(byte, _)| *byte).eq(self.listed(to, message)));
+            bytes.into_iter().for_each(|((object, at), content)| self.copies[to][object][at] = content);
+        }
+    }
+
+    /// Each rank in turn runs its tiles, with their messages. Returns the bytes that were handed over.
+    fn run_in_turn(&mut self, region: &Region, plans: &[Rc<Plan>]) -> i64 {
+        let mut order = plans[0].order.clone();
+        order.dedup();
+        let mut sent = 0;
+        for rank in order {
+            self.receive(rank, &plans[rank].receives);
+            for step in &plans[rank].steps {
+                self.receive(rank, &step.receives);
+                self.check_reads(rank, region, step.tile);
+                self.write(rank..rank + 1, region, step.tile);
+                sent += self.send(rank, &step.handovers);
+            }
+        }
+        sent
+    }
+
+    /// Checks what each rank reads. Returns the bytes that were relayed.
+    fn receive_and_read(&mut self, region: &Region, plans: &[Rc<Plan>]) -> i64 {
+        let mut order: Vec<_> = (0..plans.len()).collect();
+        order.sort_by_key(|&rank| !plans[rank].receives.is_empty());
+        let mut sent = 0;
+        for rank in order {
+            let plan = &plans[rank];
+            let (early, late) = plan.steps.split_at(plan.overlaps.into());
+            early.iter().for_each(|step| self.check_reads(rank, region, step.tile));
+            self.receive(rank, &plan.receives);
+            sent += self.send(rank, &plan.relays);
+            late.iter().for_each(|step| self.check_reads(rank, region, step.tile));
+        }
+        sent
+    }
+
+    fn check_reads(&self, rank: Rank, region: &Region, block: Tile) {
         for (_, (object, at)) in self.touched(region, block, |access| access == Access::Reads) {
             assert_eq!(self.copies[rank][object][at], self.serial[object][at], "rank {rank} in {region:#?}");
         }
     }
 
-    fn write(&mut self, ranks: std::ops::Range<Rank>, region: &Region, block: Block) {
+    fn write(&mut self, ranks: std::ops::Range<Rank>, region: &Region, block: Tile) {
         self.writes += 1;
         let mut written = self.touched(region, block, |access| access == Access::Writes);
         written.retain(|(_, (_, at))| (at / 4 + self.writes as usize).is_multiple_of(2));
@@ -240,7 +330,7 @@ impl Job {
         }
     }
 
-    fn check_independence(&self, region: &Region, blocks: &[(Rank, Block)]) {
+    fn check_independence(&self, region: &Region, blocks: &[(Rank, Tile)]) {
         let mut writers = HashMap::<Byte, (Rank, Vec<usize>)>::new();
         for &(rank, block) in blocks {
             for (group, byte) in self.touched(region, block, |access| access != Access::Reads) {
@@ -267,32 +357,25 @@ impl Job {
         let everyone = 0..self.planners.len();
         let plans: Vec<_> = everyone.clone().map(|rank| self.plan(rank, region)).collect();
         assert!(plans.iter().all(|plan| plan.order == plans[0].order && plan.traffic == plans[0].traffic));
-        let mut delivered: i64 =
-            everyone.clone().map(|rank| self.deliver(&plans, rank, &plans[rank].sends)).sum();
-        let mut relays: Vec<_> = everyone.clone().filter(|&rank| !plans[rank].relays.is_empty()).collect();
-        relays.sort_by_key(|&rank| !plans[rank].receives.is_empty());
-        delivered +=
-            relays.into_iter().map(|rank| self.deliver(&plans, rank, &plans[rank].relays)).sum::<i64>();
-
-        let blocks: Vec<_> = plans[0].order.iter().map(|&rank| (rank, plans[rank].block.unwrap())).collect();
+        let mut sent: i64 = everyone.clone().map(|rank| self.send(rank, &plans[rank].sends)).sum();
+        let tiles_of = |rank: Rank| plans[rank].steps.iter().map(move |step| (rank, step.tile));
+        let blocks: Vec<_> = everyone.clone().flat_map(tiles_of).collect();
+        if region.in_order && !blocks.is_empty() {
+            sent += self.run_in_turn(region, &plans);
+        } else {
+            sent += self.receive_and_read(region, &plans);
+            self.check_independence(region, &blocks);
+            blocks.iter().for_each(|&(rank, tile)| self.write(rank..rank + 1, region, tile));
+        }
         if blocks.is_empty() {
             let readers = if region.runner == Runner::Root { 0..1 } else { everyone.clone() };
-            readers.for_each(|rank| self.check_reads(rank, region, region.iterations));
-            self.write(everyone.clone(), region, region.iterations);
+            readers.for_each(|rank| self.check_reads(rank, region, region.whole()));
+            self.write(everyone.clone(), region, region.whole());
         } else {
-            assert!(blocks.iter().flat_map(|(_, block)| block.singles()).eq(region.iterations.singles()));
-            if !region.in_order {
-                self.check_independence(region, &blocks);
-            }
+            check_cover(region, &plans);
         }
-        for blocks in blocks.chunks(if region.in_order { 1 } else { usize::MAX }) {
-            blocks.iter().for_each(|&(rank, block)| self.check_reads(rank, region, block));
-            for &(rank, block) in blocks {
-                self.write(rank..rank + 1, region, block);
-                delivered += self.deliver(&plans, rank, &plans[rank].handovers);
-            }
-        }
-        assert_eq!(delivered, plans[0].traffic.bytes);
+        assert_eq!(sent, plans[0].traffic.bytes);
+        assert!(self.in_flight.values().all(VecDeque::is_empty));
         for rank in everyone {
             for (slot, run) in &plans[rank].lost {
                 let object = self.object(rank, *slot);
@@ -301,6 +384,19 @@ impl Job {
         }
         blocks.len() > 1
     }
+}
+
+/// Each iteration runs once, and results come in iteration order unless any order will do.
+fn check_cover(region: &Region, plans: &[Rc<Plan>]) {
+    let mut steps: Vec<_> = plans.iter().flat_map(|plan| &plan.steps).collect();
+    steps.sort_by_key(|step| step.position);
+    let mut covered: Vec<_> = steps.iter().flat_map(|step| points(step.tile)).collect();
+    let mut expected: Vec<_> = points(region.whole()).collect();
+    if region.tiling == Tiling::AnyOrder {
+        covered.sort_unstable();
+        expected.sort_unstable();
+    }
+    assert_eq!(covered, expected);
 }
 
 #[test]
@@ -325,6 +421,7 @@ fn every_rank_reads_what_the_serial_program_would() {
             runner: Runner::Everyone,
             iterations: Block::ONCE,
             in_order: false,
+            inner: Vec::new(),
             ..regions[0].clone()
         };
         job.run(&Region { groups: groups.collect(), ..last });

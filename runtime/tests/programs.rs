@@ -27,8 +27,13 @@ fn succeed(command: &mut Command) {
 /// Built without optimization, so that overflow checks are on.
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libpcc_runtime.a");
-    let flags = ["--edition=2024", "--crate-type=staticlib", "-Cpanic=abort", "-o"];
-    succeed(Command::new("rustc").args(flags).arg(&library).arg(source("src/lib.rs")));
+    let compile = |path: &str, flags: &[&str]| {
+        let mut rustc = Command::new("rustc");
+        rustc.current_dir(env!("CARGO_TARGET_TMPDIR")).args(["--edition=2024", "-Cpanic=abort", "-L."]);
+        succeed(rustc.args(flags).arg(source(path)));
+    };
+    compile("../cost/src/lib.rs", &["--crate-name=pcc_cost", "--crate-type=rlib"]);
+    compile("src/lib.rs", &["--crate-name=pcc_runtime", "--crate-type=staticlib", "--extern=pcc_cost"]);
     library
 });
 

@@ -32,6 +32,11 @@ impl Block {
         Self { first: self.index(from), step: self.step, trips: to - from }
     }
 
+    /// How many of these iterations come before a part of them.
+    pub fn trips_before(self, part: Self) -> i64 {
+        ((i128::from(part.first) - i128::from(self.first)) / i128::from(self.step)) as i64
+    }
+
     pub fn singles(self) -> impl Iterator<Item = Self> {
         (0..self.trips).map(move |trip| self.part(trip, trip + 1))
     }
@@ -44,6 +49,9 @@ pub enum AxisKind {
     Divided,
     Wrapped,
     Follow,
+    /// `lo ..= hi` over the whole inner loop at level `by`, whose index has the factor `a`. A description keeps it
+    /// as a plain range, which it narrows for each tile.
+    Tracking,
 }
 
 /// The subscripts `a * i + lo ..= b * i + hi`, divided or wrapped `by` a number: `struct pcc_axis` in C.
@@ -98,7 +106,7 @@ impl Axis {
         match self.kind {
             AxisKind::Divided if by > 0 => ([(lo / by, hi / by), EMPTY], true),
             _ if first.0 > first.1 && last.0 > last.1 => ([EMPTY; 2], true),
-            AxisKind::Moving | AxisKind::Follow => ([(lo, hi), EMPTY], true),
+            AxisKind::Moving | AxisKind::Follow | AxisKind::Tracking => ([(lo, hi), EMPTY], true),
             AxisKind::Divided if by < 0 => ([(hi / by, lo / by), EMPTY], true),
             AxisKind::Wrapped if by > 0 && lo >= 0 => match (lo % by, hi % by) {
                 _ if hi - lo >= by - 1 => ([(0, by - 1), EMPTY], true),

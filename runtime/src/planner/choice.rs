@@ -1,21 +1,24 @@
-//! How each loop runs: replicated, on a split that its template already has, or on a fresh one.
+//! How each loop runs: replicated, on a split that its templates already have, or on a fresh one.
 //!
 //! A loop keeps to its last choice, which costs one look-up. It *reviews* the choice on calls 1, 2, 4, 8...
 //! and whenever something has changed. A review expects the loop to be called half as often again as it has
 //! been, and spreads one-off moves of data over those calls.
 
+use super::Team;
 use super::description::Description;
 use super::digest::Map;
 use super::plan::Plan;
-use super::template::{self, Cells, Split};
-use super::work::{self, Cost, Work};
+use super::region::Region;
+use super::split::{Key, Nest, Split};
+use super::work::Work;
+use pcc_cost::Cost;
 use std::rc::Rc;
 
 /// A split, or `None` for running replicated.
 pub type Choice = Option<Rc<Split>>;
 
-/// A loop must gain this much to be the first that distributes anything.
-const LEAST_GAIN: Cost = 3_000_000;
+/// A loop must gain the cost of so many divisions to be the first that distributes anything.
+const LEAST_GAIN: Cost = 6;
 const MOST_SPLITS: usize = 24;
 /// How many of a template's splits a review tries.
 const MOST_TRIED: usize = 3;
@@ -26,7 +29,6 @@ const FORGETTING: i64 = 32;
 /// What is known about the calls of one site whose work is of one order of magnitude.
 #[derive(Default)]
 pub struct History {
-    site: usize,
     calls: i64,
     divided_calls: i64,
     next_review: i64,
@@ -35,6 +37,8 @@ pub struct History {
     last: Choice,
     /// What moving data cost on the last replicated call, and on the last divided one.
     paid: [Cost; 2],
+    /// The most that it has cost on a call with new sections, since the last scheduled review.
+    dearest: Cost,
     pub has_results: bool,
     /// How often replicated code gathered its output, and at what cost.
     gathers: i64,
@@ -43,11 +47,11 @@ pub struct History {
 
 impl History {
     /// What a divided call costs beyond its own block and messages.
-    fn surcharge(&self, ranks: usize) -> Cost {
+    fn surcharge(&self, Team { ranks, machine, .. }: &Team) -> Cost {
         let calls = self.divided_calls + (self.calls - self.divided_calls) / FORGETTING;
         // A single gather is likely the end of a phase, which says nothing about the next call.
         let gathering = if self.gathers > 1 { self.gathering / Cost::from(calls.max(1)) } else { 0 };
-        work::DIVISION + gathering + if self.has_results { work::collective(ranks) } else { 0 }
+        Cost::from(machine.division) + gathering + if self.has_results { machine.collective(0, *ranks) } else { 0 }
     }
 
     pub fn charge(&mut self, cost: Cost) {
@@ -59,35 +63,64 @@ impl History {
     }
 }
 
+/// The splits that lay out each template. The newest are last.
+#[derive(Default)]
+pub struct Templates(Map<Key, Vec<Rc<Split>>>);
+
+impl Templates {
+    /// The few splits that a nest most likely fits, after the one with the digest `last`.
+    pub fn likeliest(&self, nest: Nest, last: Option<i64>) -> Vec<Rc<Split>> {
+        let all = nest.keys().filter_map(|(_, key)| self.0.get(&key)).flat_map(|splits| splits.iter().rev());
+        let mut suited: Vec<_> = all.filter(|split| split.suits(nest)).collect();
+        suited.sort_by_key(|split| (Some(split.digest) != last, split.distance(nest), split.unfollowed(nest)));
+        let mut likeliest: Vec<Rc<Split>> = Vec::new();
+        for split in suited {
+            if likeliest.len() < MOST_TRIED && likeliest.iter().all(|taken| taken.digest != split.digest) {
+                likeliest.push(split.clone());
+            }
+        }
+        likeliest
+    }
+
+    fn add(&mut self, nest: Nest, fresh: &Rc<Split>) {
+        for (_, key) in nest.keys() {
+            let splits = self.0.entry(key).or_default();
+            splits.retain(|split| split.digest != fresh.digest || split.distance(nest) != 0);
+            splits.drain(..splits.len().saturating_sub(MOST_SPLITS - 1));
+            splits.push(fresh.clone());
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Chooser {
     pub histories: Vec<History>,
     by_site: Map<(usize, usize), usize>,
-    /// By template number, or for a loop without a template by its site. The newest are last.
-    templates: Map<Result<i64, usize>, Vec<Rc<Split>>>,
+    pub templates: Templates,
 }
 
 impl Chooser {
     pub fn history(&mut self, site: usize, description: &Description) -> usize {
-        let magnitude = total_work(description).max(1).ilog2() as usize / 2;
+        let magnitude = description.operations().max(1).ilog2() as usize / 2;
         *self.by_site.entry((site, magnitude)).or_insert_with(|| {
-            self.histories.push(History { site, ..History::default() });
+            self.histories.push(History::default());
             self.histories.len() - 1
         })
     }
 
     /// Whether the loop should run replicated if that moves nothing. If so, this counts as a call.
-    pub fn declines(&mut self, site: usize, description: &Description, ranks: usize) -> bool {
+    pub fn declines(&mut self, site: usize, description: &Description, team: &Team) -> bool {
         if description.work == Work::Unknown {
             return false;
         }
-        let total = total_work(description);
-        if total < LEAST_GAIN {
+        let (total, least_gain) =
+            (team.machine.work(description.operations()), LEAST_GAIN * Cost::from(team.machine.division));
+        if total < least_gain {
             return true;
         }
         let history = self.history(site, description);
         let history = &mut self.histories[history];
-        let declines = total - total / (ranks as Cost) < LEAST_GAIN + history.surcharge(ranks);
+        let declines = total - total / (team.ranks as Cost) < least_gain + history.surcharge(team);
         history.calls += i64::from(declines);
         declines
     }
@@ -96,63 +129,50 @@ impl Chooser {
     pub fn choose(
         &mut self,
         history: usize,
-        description: &Description,
-        ranks: usize,
+        region: &Region,
         plan: &mut dyn FnMut(&Choice) -> Option<Rc<Plan>>,
     ) -> Rc<Plan> {
         let history = &mut self.histories[history];
-        let cells = Cells::of(description);
         history.calls += 1;
         let kept = history.settled.as_ref().filter(|choice| {
-            history.calls < history.next_review && choice.as_ref().is_none_or(|split| split.suits(cells))
+            history.calls < history.next_review && choice.as_ref().is_none_or(|split| split.suits(region.nest()))
         });
-        let unsurprising = |plan: &Rc<Plan>| plan.moving <= 2 * history.paid[usize::from(plan.is_divided())];
-        let chosen = kept.and_then(&mut *plan).filter(unsurprising).unwrap_or_else(|| {
-            let splits =
-                self.templates.entry(description.template.map(|on| on.0).ok_or(history.site)).or_default();
-            Review { history, description, cells, ranks, best: None }.run(splits, plan)
-        });
+        // New sections move more in one call and less in the next, and reviewing them takes new plans.
+        let usual = if region.is_new { history.dearest } else { 0 };
+        let unsurprising =
+            |plan: &Rc<Plan>| plan.moving <= 2 * history.paid[usize::from(plan.is_divided())].max(usual);
+        let chosen = (kept.and_then(&mut *plan).filter(unsurprising))
+            .unwrap_or_else(|| Review { history, region, best: None }.run(&mut self.templates, plan));
         history.paid[usize::from(chosen.is_divided())] = chosen.moving;
+        history.dearest = if region.is_new { history.dearest.max(chosen.moving) } else { 0 };
         history.divided_calls += i64::from(chosen.is_divided());
         chosen
     }
 }
 
-fn total_work(description: &Description) -> Cost {
-    description.work.of_first(description.iterations.trips, description.iterations.trips)
-}
-
 struct Review<'a> {
     history: &'a mut History,
-    description: &'a Description,
-    cells: Cells,
-    ranks: usize,
+    region: &'a Region<'a>,
     best: Option<(Cost, Choice, Rc<Plan>)>,
 }
 
 impl Review<'_> {
-    fn run(
-        mut self,
-        splits: &mut Vec<Rc<Split>>,
-        plan: &mut dyn FnMut(&Choice) -> Option<Rc<Plan>>,
-    ) -> Rc<Plan> {
-        let work = self.description.work;
-        let fresh = Rc::new(Split::even(self.cells, work, self.ranks));
-        let busiest = |split: &Split| template::busiest(work, &split.blocks(self.cells));
-        let balanced = busiest(&fresh) + busiest(&fresh) / 16;
-
+    fn run(mut self, templates: &mut Templates, plan: &mut dyn FnMut(&Choice) -> Option<Rc<Plan>>) -> Rc<Plan> {
+        let (Team { ranks, machine, .. }, nest) = (self.region.team, self.region.nest());
+        let fresh = Rc::new(Split::fresh(nest, self.region.array_bytes(), *ranks, machine));
+        let busiest = |split: &Split| nest.description.busiest(&split.tiles(nest, 0));
+        let balanced = busiest(&fresh) * 17 / 16;
         let last = self.history.last.as_ref().map(|split| split.digest);
-        let mut known: Vec<_> = splits.iter().rev().filter(|split| split.suits(self.cells)).collect();
-        known.sort_by_key(|split| (Some(split.digest) != last, split.distance(self.cells)));
-        let known: Vec<_> =
-            known.into_iter().take(MOST_TRIED).map(|s| (s.clone(), busiest(s) <= balanced)).collect();
+        let known = templates.likeliest(nest, last);
 
         let mut has_balanced = false;
-        for (split, is_balanced) in &known {
+        for split in &known {
             let choice = Some(split.clone());
             let Some(plan) = plan(&choice) else { continue };
+            // A cyclic split is balanced over the calls of a loop that shrinks, if not in each.
+            let is_balanced = busiest(split) <= balanced || split.is_cyclic() && split.unfollowed(nest) == 0;
             has_balanced |= is_balanced;
-            let is_ideal = *is_balanced && plan.moving <= plan.computing / 16;
+            let is_ideal = is_balanced && plan.moving <= plan.computing / 16;
             self.consider(choice, plan, 0);
             if is_ideal {
                 break;
@@ -160,13 +180,12 @@ impl Review<'_> {
         }
         if !has_balanced && let Some(plan) = plan(&Some(fresh.clone())) {
             // What it writes will have to return to the layout that the other loops use.
-            let leaves_layout = known.iter().any(|(split, _)| !split.dwarfs(self.cells));
-            let returning = if leaves_layout { work::BYTE * Cost::from(plan.written_bytes) } else { 0 };
+            let leaves_layout = known.iter().any(|split| !split.dwarfs(nest));
+            let returning = if leaves_layout { machine.transfer(plan.written_bytes) } else { 0 };
             self.consider(Some(fresh.clone()), plan, returning);
         }
         let could_divide = self.best.is_some();
-        let may_gain =
-            |(cost, ..): &(Cost, _, _)| work != Work::Unknown && *cost > total_work(self.description);
+        let may_gain = |(cost, ..): &(Cost, _, _)| nest.description.work != Work::Unknown && *cost > self.serial();
         if self.best.as_ref().is_none_or(may_gain)
             && let Some(plan) = plan(&None)
         {
@@ -175,32 +194,36 @@ impl Review<'_> {
 
         let (_, choice, chosen) = self.best.expect("running replicated is always legal");
         if choice.as_ref().is_some_and(|split| Rc::ptr_eq(split, &fresh)) {
-            splits.retain(|split| split.digest != fresh.digest || split.distance(self.cells) != 0);
-            splits.drain(..splits.len().saturating_sub(MOST_SPLITS - 1));
-            splits.push(fresh);
+            templates.add(nest, &fresh);
         }
         // After a change, the next call shows whether its moves were really one-off.
         let is_unchanged = choice.as_ref().map(|split| split.digest) == last;
         self.history.settled = (could_divide && is_unchanged).then(|| choice.clone());
         self.history.last = choice;
         if self.history.calls >= self.history.next_review {
-            self.history.next_review = 2 * self.history.calls;
+            (self.history.next_review, self.history.dearest) = (2 * self.history.calls, 0);
         }
         chosen
     }
 
+    fn serial(&self) -> Cost {
+        self.region.team.machine.work(self.region.description.operations())
+    }
+
     fn consider(&mut self, choice: Choice, plan: Rc<Plan>, later: Cost) {
-        let history = &self.history;
+        let (history, Region { team, description, .. }) = (&self.history, self.region);
         // Only scheduled reviews invest, so that two loops cannot keep pulling the data back and forth.
-        let invests = history.calls >= history.next_review && self.description.work != Work::Unknown;
-        let expected_calls = if invests { Cost::from(history.calls / 2 + 1) } else { 1 };
+        let invests = history.calls >= history.next_review && description.work != Work::Unknown;
+        // Sections that change with every call are planned anew each time, and what they fetch is not kept for long.
+        let drifts = self.region.is_new && history.calls > 1;
+        let expected_calls = if invests && !drifts { Cost::from(history.calls / 2 + 1) } else { 1 };
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
-        let running = if plan.is_divided() {
-            plan.computing + history.surcharge(self.ranks)
-        } else {
-            total_work(self.description)
-        };
-        let cost = running + recurring + (plan.moving - recurring + later) / expected_calls;
+        let running = if plan.is_divided() { plan.computing + history.surcharge(team) } else { self.serial() };
+        let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;
+        if drifts {
+            cost += team.machine.planning(0, plan.changed_runs);
+            cost += if plan.taken_bytes > 0 { 2 * team.machine.message(plan.taken_bytes) } else { 0 };
+        }
         if self.best.as_ref().is_none_or(|(best, ..)| cost < *best) {
             self.best = Some((cost, choice, plan));
         }

@@ -2,9 +2,12 @@
 
 use super::axis::{self, Axis, AxisKind, Block};
 use super::digest::Digest;
+use super::nest::{LEVELS, Level, Tile, Tiling};
 use super::objects::{Objects, Place};
 use super::ranks::Ranks;
 use super::work::Work;
+use pcc_cost::Share;
+use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,17 +58,28 @@ pub struct Section {
     pub access: Access,
     /// The size of an element; `None` for the whole object.
     pub element: Option<i64>,
-    axes: Range<usize>,
+    /// Its place among the axes of all sections.
+    pub(super) axes: Range<usize>,
+}
+
+/// An axis that narrows with an inner loop, whose index has the factor `slope` in it.
+#[derive(Debug)]
+struct Track {
+    axis: usize,
+    level: usize,
+    slope: i64,
 }
 
 /// Its buffers are reused from region to region.
 #[derive(Debug)]
 pub struct Description {
-    pub iterations: Block,
+    levels: [Level; LEVELS],
+    depth: usize,
+    pub tiling: Tiling,
+    /// The inside of a block may run while its halos travel.
+    pub overlaps: bool,
     pub work: Work,
     pub(super) is_even: bool,
-    /// The template, and the cell of iteration 0.
-    pub template: Option<(i64, i64)>,
     pub in_order: bool,
     /// Every rank fetches all that the whole loop touches.
     pub broadcasts: bool,
@@ -76,15 +90,18 @@ pub struct Description {
     pub(super) groups: Vec<Group>,
     pub(super) sections: Vec<Section>,
     axes: Vec<Axis>,
+    tracks: Vec<Track>,
 }
 
 impl Default for Description {
     fn default() -> Self {
         Self {
-            iterations: Block::ONCE,
+            levels: [Level::of(Block::ONCE); LEVELS],
+            depth: 1,
+            tiling: Tiling::Single,
+            overlaps: false,
             work: Work::Unknown,
             is_even: true,
-            template: None,
             in_order: false,
             broadcasts: false,
             refuted: false,
@@ -92,18 +109,45 @@ impl Default for Description {
             groups: Vec::new(),
             sections: Vec::new(),
             axes: Vec::new(),
+            tracks: Vec::new(),
         }
     }
 }
 
 impl Description {
     pub fn restart(&mut self, iterations: Block, work: Work) {
-        (self.iterations, self.work, self.is_even) = (iterations, work, true);
-        (self.template, self.in_order, self.broadcasts, self.refuted) = (None, false, false, false);
+        (self.levels[0], self.depth) = (Level { share: Share::IfCheaper, ..Level::of(iterations) }, 1);
+        (self.work, self.is_even, self.tiling) = (work, true, Tiling::Single);
+        (self.overlaps, self.in_order, self.broadcasts, self.refuted) = (false, false, false, false);
+        self.tracks.clear();
         self.families.clear();
         self.groups.clear();
         self.sections.clear();
         self.axes.clear();
+    }
+
+    /// Adds the next loop of the nest.
+    pub fn add_level(&mut self, iterations: Block) {
+        self.levels[self.depth] = Level::of(iterations);
+        self.depth += 1;
+    }
+
+    pub fn last_level(&mut self) -> &mut Level {
+        &mut self.levels[self.depth - 1]
+    }
+
+    /// The loops that can be divided. An inner loop without trips is left whole, and so are those inside it.
+    pub fn levels(&self) -> &[Level] {
+        let inner = self.levels[1..self.depth].iter().take_while(|level| level.iterations.trips > 0);
+        &self.levels[..=inner.count()]
+    }
+
+    pub fn iterations(&self) -> Block {
+        self.levels[0].iterations
+    }
+
+    pub fn whole(&self) -> Tile {
+        (0..).zip(self.levels()).fold(Tile::ONCE, |tile, (at, level)| tile.with(at, level.iterations))
     }
 
     pub fn set_last_work(&mut self, operations: i64) {
@@ -139,6 +183,10 @@ impl Description {
         self.last_group().unproved |= follows(axes);
         let start = self.axes.len();
         self.axes.extend_from_slice(axes);
+        for (at, axis) in (start..).zip(axes).filter(|(_, axis)| axis.kind == AxisKind::Tracking) {
+            self.tracks.push(Track { axis: at, level: axis.by as usize, slope: axis.a });
+            self.axes[at] = Axis::moving(axis.stride, 0, axis.lo, 0, axis.hi);
+        }
         self.sections.push(Section {
             group: self.groups.len() - 1,
             access,
@@ -147,14 +195,27 @@ impl Description {
         });
     }
 
-    pub(super) fn axes(&self, section: &Section) -> &[Axis] {
-        &self.axes[section.axes.clone()]
+    /// The axes of all sections, as they are for one tile.
+    pub(super) fn axes_in(&self, tile: &Tile) -> Cow<'_, [Axis]> {
+        let (mut axes, whole) = (Cow::from(&self.axes), self.whole());
+        for track in self.tracks.iter().filter(|it| tile.0.get(it.level) != whole.0.get(it.level)) {
+            let advance = track.slope.saturating_mul(whole.0[track.level].step);
+            let [before, after] = tile.margins(&whole, track.level).map(|it| it.saturating_mul(advance.abs()));
+            let axis = &mut axes.to_mut()[track.axis];
+            axis.lo = axis.lo.saturating_add(if advance > 0 { before } else { after });
+            axis.hi = axis.hi.saturating_sub(if advance > 0 { after } else { before });
+        }
+        axes
     }
 
     /// Stands for the iterations and all that they touch, up to the contents of pointer tables.
     pub(super) fn digest(&self, objects: &Objects) -> Digest {
-        let Block { first, step, trips } = self.iterations;
-        let mut digest = Digest::default().with([first, step, trips, self.groups.len() as i64]);
+        self.placed(self.shape(), objects)
+    }
+
+    /// Extends the shape by where the groups lie, which each rank names in its own way.
+    pub(super) fn placed(&self, shape: Digest, objects: &Objects) -> Digest {
+        let mut digest = shape.with([self.groups.len() as i64]);
         let locate = |place: Place| [place.slot as i64, place.offset, objects[place.slot].size];
         for group in &self.groups {
             digest = match group.target {
@@ -169,10 +230,22 @@ impl Description {
                 i64::from(group.may_stray) | i64::from(group.unproved) << 1 | i64::from(group.exact) << 2;
             digest = digest.with([group.family, flags]);
         }
+        digest
+    }
+
+    /// Stands for the iterations and the sections, and is the same on all ranks.
+    pub(super) fn shape(&self) -> Digest {
+        let mut digest = Digest::default().with([(self.tracks.len() * LEVELS + self.depth) as i64]);
+        for Level { iterations: Block { first, step, trips }, .. } in &self.levels[..self.depth] {
+            digest = digest.with([*first, *step, *trips]);
+        }
+        for Track { axis, level, slope } in &self.tracks {
+            digest = digest.with([(axis << 8 | level) as i64, *slope]);
+        }
         for section in &self.sections {
             let shape = section.group << 16 | section.axes.len() << 2 | section.access as usize;
             digest = digest.with([shape as i64, section.element.unwrap_or(i64::MIN)]);
-            for axis in self.axes(section) {
+            for axis in &self.axes[section.axes.clone()] {
                 digest = digest.with([
                     axis.stride,
                     axis.a,
@@ -189,7 +262,7 @@ impl Description {
     /// A quick and cautious test that the holders of all that the region touches are `enough`.
     pub(super) fn is_plainly_held(&self, objects: &Objects, enough: impl Fn(&Ranks) -> bool) -> bool {
         let is_held = |section: &Section| {
-            let (group, axes) = (&self.groups[section.group], self.axes(section));
+            let (group, axes) = (&self.groups[section.group], &self.axes[section.axes.clone()]);
             let (place, before) = match group.target {
                 Target::Null => return true,
                 _ if follows(axes) => return false,
@@ -197,7 +270,7 @@ impl Description {
                 Target::Known(place, before) => (place, before),
             };
             let object = &objects[place.slot];
-            let (start, end) = match section.element.map(|element| axis::hull(element, axes, self.iterations))
+            let (start, end) = match section.element.map(|element| axis::hull(element, axes, self.iterations()))
             {
                 Some(Some(hull)) => (hull.start + place.offset, hull.end + place.offset),
                 Some(None) => return true,

@@ -87,6 +87,13 @@ impl Directory {
         (holders, next.map_or(i64::MAX, |edge| edge.start))
     }
 
+    /// The bytes around `offset` that have the same holders.
+    pub fn stretch(&self, offset: i64) -> Run {
+        let (chunk, before) = self.locate(offset);
+        let start = self.chunks.get(chunk).and_then(|edges| edges[..before].last()).map_or(0, |edge| edge.start);
+        Run { start, end: self.at(offset).1 }
+    }
+
     /// The parts of `lattice` in the first `size` bytes whose holders are `wanted`. It leaps over other
     /// holders and over the lattice's gaps alike, so its cost follows the smaller of the two.
     pub fn select<'a>(
@@ -95,7 +102,15 @@ impl Directory {
         size: i64,
         wanted: impl Fn(&Ranks) -> bool + 'a,
     ) -> impl Iterator<Item = (Run, &'a Ranks)> + 'a {
-        let mut rest = Run { start: 0, end: size };
+        self.select_within(lattice, Run { start: 0, end: size }, wanted)
+    }
+
+    pub fn select_within<'a>(
+        &'a self,
+        lattice: &'a Lattice,
+        mut rest: Run,
+        wanted: impl Fn(&Ranks) -> bool + 'a,
+    ) -> impl Iterator<Item = (Run, &'a Ranks)> + 'a {
         let (mut holders, mut change) = (&Ranks::All, 0);
         std::iter::from_fn(move || {
             loop {

@@ -4,201 +4,35 @@
 //! It then *owns* what it wrote, which makes it the only holder.
 
 use super::Team;
-use super::axis::Block;
-use super::description::{Access, Description};
+use super::description::Access;
 use super::digest::Map;
 use super::directory::Directory;
-use super::footprint::{Memory, Survey, Touch};
+use super::footprint::{Touch, writes};
 use super::lattice::{Lattice, Run};
-use super::objects::{Objects, Slot};
-use super::overlap::Shares;
-use super::plan::{LARGE_RUN, Plan, Transfers};
+use super::objects::Slot;
+use super::plan::{LARGE_RUN, Plan};
 use super::ranks::{Rank, Ranks};
-use super::work::{self, Cost, Work};
-use std::cmp::Reverse;
+use super::region::{Region, Share};
+use super::transfers::{Timing, Transfers};
 use std::rc::Rc;
-
-/// All that a plan depends on.
-pub struct Region<'a> {
-    pub team: Team,
-    pub description: &'a Description,
-    pub survey: &'a Survey,
-    /// The objects that it may read anywhere, through a family.
-    pub through_families: &'a [Slot],
-    pub objects: &'a Objects,
-    pub memory: &'a dyn Memory,
-}
-
-impl Region<'_> {
-    /// The plan for running it on every rank, or for rank 0 alone to read.
-    pub fn replicated(&self, on_root: bool) -> Plan {
-        let mut draft = Draft::new(self);
-        let touches: Vec<_> = self.survey.touches.iter().cloned().chain(self.family_reads()).collect();
-        let readers = if on_root { Ranks::One(0) } else { Ranks::All };
-        let missing = draft.missing(&touches, &readers);
-        let mut gathered = Map::<usize, i64>::default();
-        for (slot, run, _) in &missing {
-            if let Some(writer) = self.objects[*slot].directory.writer {
-                *gathered.entry(writer).or_default() += run.bytes();
-            }
-        }
-        draft.plan.gathered = gathered.into_iter().collect();
-        draft.fetch(missing, &readers);
-        for touch in touches.iter().filter(|touch| touch.access == Access::Overwrites && !on_root) {
-            draft.assign(touch.slot, &touch.lattice, Ranks::All);
-        }
-        draft.finish(false)
-    }
-
-    /// The plan for making rank 0 the only holder of the distributed bytes that are read through families.
-    pub fn recalled(&self) -> Plan {
-        let (mut draft, root) = (Draft::new(self), Ranks::One(0));
-        let touches: Vec<_> = self.family_reads().collect();
-        let missing = draft.missing(&touches, &root);
-        draft.fetch(missing, &root);
-        // What every rank holds stays so: it may be pointers, which must never travel.
-        for Touch { slot, lattice, .. } in &touches {
-            for (_, run, _) in draft.select(*slot, lattice, |holders| *holders != Ranks::All) {
-                draft.assign(*slot, &run.into(), root.clone());
-            }
-        }
-        draft.finish(false)
-    }
-
-    /// The plan for running it on the rank that holds most of it, or on all if none is distributed.
-    pub fn on_owner(&self) -> Plan {
-        let mut held = vec![(0, 0); self.team.ranks];
-        for touch in self.survey.touches.iter().cloned().chain(self.family_reads()) {
-            let object = &self.objects[touch.slot];
-            let lattice = touch.lattice.coalesced(drop);
-            for (run, holders) in
-                object.directory.select(&lattice, object.size, |holders| *holders != Ranks::All)
-            {
-                for rank in holders.listed() {
-                    let (written, read) = &mut held[rank];
-                    *if matches!(touch.access, Access::Reads | Access::Leaves) { read } else { written } +=
-                        run.bytes();
-                }
-            }
-        }
-        let owner = (0..held.len())
-            .max_by_key(|&rank| (held[rank], Reverse(rank)))
-            .filter(|&rank| held[rank] > (0, 0));
-        owner
-            .and_then(|owner| self.divided(&[(owner, Block::ONCE)], None))
-            .unwrap_or_else(|| self.replicated(false))
-    }
-
-    /// The plan for running these blocks, which are in iteration order, or `None` if that is not legal.
-    pub fn divided(&self, blocks: &[(Rank, Block)], writer: Option<usize>) -> Option<Plan> {
-        let &(last_rank, _) = blocks.last()?;
-        if self.description.refuted || self.survey.writes_unknown_storage {
-            return None;
-        }
-        let share = |&(rank, block): &(Rank, Block)| {
-            let mut touches = self.survey.part(self.description, block, self.objects, self.memory);
-            touches.extend(self.family_reads());
-            (rank, touches)
-        };
-        let mut shares: Vec<_> = blocks.iter().map(share).collect();
-        let mut draft = Draft::new(self);
-        draft.widened = self.check(&shares)?;
-        for (rank, touches) in &mut shares {
-            // Scratch may be written only in part, so its next owner needs the rest.
-            let is_needed = |touch: &&Touch| {
-                self.description.broadcasts || (touch.access == Access::Leaves && *rank == last_rank)
-            };
-            let needed = self.survey.touches.iter().filter(is_needed);
-            touches.extend(needed.map(|touch| Touch { access: Access::Reads, ..touch.clone() }));
-        }
-
-        let at_once = if self.description.in_order { 1 } else { shares.len() };
-        for shares in shares.chunks(at_once) {
-            // Only those who held a byte before the exchange can send it, so all look before any fetches.
-            let missing: Vec<_> =
-                shares.iter().map(|(rank, touches)| draft.missing(touches, &Ranks::One(*rank))).collect();
-            shares
-                .iter()
-                .zip(missing)
-                .for_each(|((rank, _), missing)| draft.fetch(missing, &Ranks::One(*rank)));
-            for (rank, touches) in shares {
-                writes(touches).for_each(|touch| draft.own(touch, *rank, writer));
-            }
-        }
-        for touch in self.survey.touches.iter().filter(|touch| touch.access == Access::Leaves) {
-            draft.own(touch, last_rank, writer);
-        }
-
-        let written = shares.iter().map(|(_, touches)| self.written_bytes(touches));
-        draft.plan.written_bytes = written.clone().sum();
-        draft.plan.computing = match self.description.work {
-            Work::Unknown => work::WRITTEN_BYTE * Cost::from(written.max().unwrap_or(0)),
-            known => super::template::busiest(known, blocks),
-        };
-        draft.plan.order = blocks.iter().map(|&(rank, _)| rank).collect();
-        draft.plan.block = blocks.iter().find(|&&(rank, _)| rank == self.team.rank).map(|&(_, block)| block);
-        Some(draft.finish(self.description.in_order))
-    }
-
-    /// The objects whose writes can be widened, or `None` if the shares cannot run on different ranks.
-    fn check(&self, shares: &[(Rank, Vec<Touch>)]) -> Option<Map<Slot, ()>> {
-        let groups = &self.description.groups;
-        let mut touches: Vec<_> =
-            shares.iter().flat_map(|(rank, touches)| touches.iter().map(|t| (*rank, t))).collect();
-        touches.sort_by_key(|(_, touch)| touch.slot);
-        let mut widened = Map::default();
-        for touches in touches.chunk_by(|a, b| a.1.slot == b.1.slot) {
-            let slot = touches[0].1.slot;
-            let shares = Shares { touches, size: self.objects[slot].size };
-            let is_exact =
-                |touch: &Touch| touch.access != Access::Reads && touch.group.is_some_and(|g| groups[g].exact);
-            let claims_pointers = touches.iter().any(|(_, touch)| is_exact(touch) && !touch.tight);
-            if claims_pointers || !(self.description.in_order || shares.are_independent(groups)) {
-                return None;
-            }
-            if !touches.iter().any(|(_, touch)| is_exact(touch)) && shares.can_widen() {
-                widened.insert(slot, ());
-            }
-        }
-        Some(widened)
-    }
-
-    fn family_reads(&self) -> impl Iterator<Item = Touch> {
-        let whole = |slot: Slot| self.objects[slot].whole().into();
-        let read = move |&slot| Touch {
-            slot,
-            group: None,
-            access: Access::Reads,
-            lattice: whole(slot),
-            tight: false,
-        };
-        self.through_families.iter().map(read)
-    }
-
-    fn written_bytes(&self, touches: &[Touch]) -> i64 {
-        writes(touches).map(|touch| touch.lattice.bytes().min(self.objects[touch.slot].size)).sum()
-    }
-}
-
-fn writes(touches: &[Touch]) -> impl Iterator<Item = &Touch> {
-    touches.iter().filter(|touch| touch.access != Access::Reads)
-}
 
 /// Bytes that a reader lacks, with their holders.
 type Missing = (Slot, Run, Ranks);
 
-struct Draft<'a> {
+pub struct Draft<'a> {
     region: &'a Region<'a>,
     /// The objects in order of first appearance, which orders the pieces of messages alike on all ranks.
     directories: Vec<(Slot, Rc<Directory>)>,
     positions: Map<Slot, usize>,
-    widened: Map<Slot, ()>,
+    pub widened: Map<Slot, ()>,
     transfers: Transfers,
-    plan: Plan,
+    /// In a pipeline: for each rank that has begun, the bytes that each of its tiles has fetched or written.
+    stages: Map<Rank, Vec<Vec<(Slot, Lattice)>>>,
+    pub plan: Plan,
 }
 
 impl<'a> Draft<'a> {
-    fn new(region: &'a Region<'a>) -> Self {
+    pub fn new(region: &'a Region<'a>) -> Self {
         let (directories, transfers) = (Vec::new(), Transfers::new(region.team.rank));
         Self {
             region,
@@ -206,7 +40,41 @@ impl<'a> Draft<'a> {
             positions: Map::default(),
             widened: Map::default(),
             transfers,
+            stages: Map::default(),
             plan: Plan::default(),
+        }
+    }
+
+    /// Plays the shares of different ranks, which run at the same time.
+    pub fn play_at_once(&mut self, shares: &[Share], writer: Option<usize>) {
+        // Only those who held a byte before the exchange can send it, so all look before any fetches.
+        let missing: Vec<_> =
+            shares.iter().map(|(rank, touches)| self.missing(touches, &Ranks::One(*rank))).collect();
+        shares.iter().zip(missing).for_each(|((rank, _), missing)| self.fetch(missing, &Ranks::One(*rank)));
+        for (rank, touches) in shares {
+            writes(touches).for_each(|touch| self.own(touch, *rank, writer));
+        }
+    }
+
+    /// Plays tiles one after another. Those of each rank are neighbours in the list.
+    pub fn play_in_turn(&mut self, shares: &[Share], writer: Option<usize>) {
+        for (rank, touches) in shares {
+            let missing = self.missing(touches, &Ranks::One(*rank));
+            let fetched = missing.iter().map(|(slot, run, _)| (*slot, (*run).into()));
+            let changed = fetched.chain(writes(touches).map(|it| (it.slot, it.lattice.clone()))).collect();
+            self.fetch(missing, &Ranks::One(*rank));
+            writes(touches).for_each(|touch| self.own(touch, *rank, writer));
+            self.stages.entry(*rank).or_default().push(changed);
+        }
+    }
+
+    /// An earlier stage of a pipeline sends a run after the last tile that changes it. Others send it at the start.
+    fn timing(&self, from: Rank, to: Rank, slot: Slot, run: Run) -> Timing {
+        let Some(tiles) = self.stages.get(&from) else { return Timing::default() };
+        let meets = |(changed, lattice): &(Slot, Lattice)| *changed == slot && lattice.first_run(run).is_some();
+        Timing {
+            sent_after: Some(tiles.iter().rposition(|changed| changed.iter().any(meets)).unwrap_or(0)),
+            needed_by: self.stages.get(&to).map_or(0, Vec::len),
         }
     }
 
@@ -222,7 +90,7 @@ impl<'a> Draft<'a> {
         &mut self.directories[position].1
     }
 
-    fn select(&mut self, slot: Slot, lattice: &Lattice, wanted: impl Fn(&Ranks) -> bool) -> Vec<Missing> {
+    pub fn select(&mut self, slot: Slot, lattice: &Lattice, wanted: impl Fn(&Ranks) -> bool) -> Vec<Missing> {
         let size = self.region.objects[slot].size;
         self.directory(slot)
             .select(lattice, size, wanted)
@@ -231,7 +99,7 @@ impl<'a> Draft<'a> {
     }
 
     /// What some of `readers` lack in order to run `touches`: sorted, and each byte once.
-    fn missing(&mut self, touches: &[Touch], readers: &Ranks) -> Vec<Missing> {
+    pub fn missing(&mut self, touches: &[Touch], readers: &Ranks) -> Vec<Missing> {
         let lacks = |holders: &Ranks| match *readers {
             Ranks::One(reader) => !holders.contains(reader),
             _ => *holders != Ranks::All,
@@ -265,17 +133,19 @@ impl<'a> Draft<'a> {
         missing
     }
 
-    fn fetch(&mut self, missing: Vec<Missing>, readers: &Ranks) {
+    pub fn fetch(&mut self, missing: Vec<Missing>, readers: &Ranks) {
         let ranks = self.region.team.ranks;
+        self.plan.changed_runs += missing.len() as i64;
         for (slot, run, holders) in missing {
             let Ranks::One(reader) = *readers else {
                 for reader in (0..ranks).filter(|&reader| !holders.contains(reader)) {
-                    self.transfers.add(holders.nearest(reader), reader, slot, run);
+                    self.transfers.add(holders.nearest(reader), reader, slot, run, Timing::default());
                 }
                 Rc::make_mut(self.directory(slot)).assign(run, Ranks::All);
                 continue;
             };
-            self.transfers.add(holders.nearest(reader), reader, slot, run);
+            let sender = holders.nearest(reader);
+            self.transfers.add(sender, reader, slot, run, self.timing(sender, reader, slot, run));
             // Other readers may have joined parts of the run by now.
             for (_, part, holders) in self.select(slot, &run.into(), |_| true) {
                 Rc::make_mut(self.directory(slot)).assign(part, holders.with(reader, ranks));
@@ -283,10 +153,13 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn assign(&mut self, slot: Slot, lattice: &Lattice, holders: Ranks) {
+    pub fn assign(&mut self, slot: Slot, lattice: &Lattice, holders: Ranks) {
         let mut changing = self.select(slot, lattice, |old| *old != holders);
+        let is_taken = |(.., old): &&Missing| matches!(holders, Ranks::One(rank) if !old.contains(rank));
+        self.plan.taken_bytes += changing.iter().filter(is_taken).map(|(_, run, _)| run.bytes()).sum::<i64>();
         changing
             .dedup_by(|next, kept| (next.1.start == kept.1.end).then(|| kept.1.end = next.1.end).is_some());
+        self.plan.changed_runs += changing.len() as i64;
         for (_, run, _) in changing {
             if run.bytes() >= LARGE_RUN && holders == Ranks::One(self.region.team.rank) {
                 self.plan.gained.push((slot, run));
@@ -295,11 +168,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn own(&mut self, touch: &Touch, owner: Rank, writer: Option<usize>) {
-        let Team { rank, checking, .. } = self.region.team;
+    pub fn own(&mut self, touch: &Touch, owner: Rank, writer: Option<usize>) {
+        let Team { rank, checking, .. } = *self.region.team;
         if checking && touch.tight && owner != rank {
             let lost = self.select(touch.slot, &touch.lattice, |holders| holders.contains(rank));
             self.plan.lost.extend(lost.into_iter().map(|(slot, run, _)| (slot, run)));
+        }
+        if self.region.is_new && touch.access != Access::Leaves && !self.region.is_exact(touch) {
+            self.reclaim(touch, owner);
         }
         if touch.access != Access::Leaves && self.widened.contains_key(&touch.slot) {
             self.assign(touch.slot, &touch.lattice.widened(drop), Ranks::One(owner));
@@ -316,8 +192,27 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn finish(mut self, in_order: bool) -> Plan {
-        let Team { rank, ranks, .. } = self.region.team;
+    /// Makes a writer the only holder of each short stretch that it shares and writes a part of. Sections that move
+    /// from call to call, as the rows of a matrix that is stored by columns, would shred those stretches.
+    fn reclaim(&mut self, touch: &Touch, owner: Rank) {
+        let (Some(stride), hull) = (touch.lattice.shortest_stride(), touch.lattice.hull()) else { return };
+        let is_shared = |holders: &Ranks| holders.contains(owner) && *holders != Ranks::One(owner);
+        let size = self.region.objects[touch.slot].size;
+        let mut rest = Run { start: 0, end: size };
+        loop {
+            let directory = self.directory(touch.slot);
+            let Some((run, _)) = directory.select_within(&touch.lattice, rest, is_shared).next() else { return };
+            let stretch = directory.stretch(run.start);
+            if stretch.end.saturating_sub(stretch.start) <= stride {
+                let within = Run { start: stretch.start.max(hull.start), end: stretch.end.min(hull.end) };
+                self.assign(touch.slot, &within.into(), Ranks::One(owner));
+            }
+            rest.start = stretch.end;
+        }
+    }
+
+    pub fn finish(mut self) -> Plan {
+        let rank = self.region.team.rank;
         // A later block of an in-order loop may have fetched back what an earlier one took from it.
         for (slot, run) in std::mem::take(&mut self.plan.lost) {
             let lost = self.select(slot, &run.into(), |holders| !holders.contains(rank));
@@ -330,7 +225,7 @@ impl<'a> Draft<'a> {
             object.size >= LARGE_RUN && !object.directory.is_distributed()
         };
         self.plan.spread = self.directories.iter().map(|(slot, _)| *slot).filter(is_spread).collect();
-        self.transfers.finish(&mut self.plan, ranks, in_order);
+        self.transfers.finish(&mut self.plan, self.region.team, self.stages.is_empty());
         Plan { directories: self.directories, ..self.plan }
     }
 }

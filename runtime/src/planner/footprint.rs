@@ -4,6 +4,7 @@ use super::axis::{self, Axis, AxisKind, Block};
 use super::description::{Access, Description, Section, Target};
 use super::digest::{Digest, Map};
 use super::lattice::Lattice;
+use super::nest::Tile;
 use super::objects::{Objects, Place, Slot};
 
 const POINTER: usize = size_of::<usize>();
@@ -26,6 +27,10 @@ pub struct Touch {
     pub lattice: Lattice,
     /// The lattice covers no more than the section.
     pub tight: bool,
+}
+
+pub fn writes(touches: &[Touch]) -> impl Iterator<Item = &Touch> {
+    touches.iter().filter(|touch| touch.access != Access::Reads)
 }
 
 /// What a whole region touches. It holds as long as the description and the pointer tables are the same.
@@ -51,7 +56,8 @@ impl Survey {
         memory: &dyn Memory,
     ) -> Self {
         let mut tracer = Tracer::new(description, objects, memory);
-        description.sections.iter().for_each(|section| tracer.trace(section, description.iterations));
+        let axes = description.axes_in(&description.whole());
+        description.sections.iter().for_each(|section| tracer.trace(section, &axes, description.iterations()));
         let Tracer { mut touches, unsettled, mut writes_unknown_storage, mut loads, .. } = tracer;
 
         touches.retain(|touch| touch.group.is_none_or(|group| !unsettled[group]));
@@ -99,13 +105,14 @@ impl Survey {
     pub fn part(
         &self,
         description: &Description,
-        block: Block,
+        tile: &Tile,
         objects: &Objects,
         memory: &dyn Memory,
     ) -> Vec<Touch> {
         let mut tracer = Tracer::new(description, objects, memory);
         let shared = |section: &&Section| !self.unsettled[section.group] && section.access != Access::Leaves;
-        description.sections.iter().filter(shared).for_each(|section| tracer.trace(section, block));
+        let axes = description.axes_in(tile);
+        description.sections.iter().filter(shared).for_each(|section| tracer.trace(section, &axes, tile.0[0]));
         tracer.touches
     }
 }
@@ -135,11 +142,11 @@ impl<'a> Tracer<'a> {
         Self { description, objects, memory, touches, unsettled, writes_unknown_storage: false, loads }
     }
 
-    fn trace(&mut self, section: &Section, block: Block) {
+    fn trace(&mut self, section: &Section, all_axes: &[Axis], block: Block) {
         let target = self.description.groups[section.group].target;
         match (section.element, target) {
             (Some(element), _) => {
-                self.descend(section, element, target, self.description.axes(section), block, true)
+                self.descend(section, element, target, &all_axes[section.axes.clone()], block, true)
             }
             (None, Target::Null) => {}
             (None, Target::Unknown) => self.meet_unknown(section, false),

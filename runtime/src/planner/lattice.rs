@@ -118,6 +118,11 @@ impl Lattice {
         self.repeats.iter().fold(self.length, |bytes, repeat| bytes.saturating_mul(repeat.count))
     }
 
+    /// `None` if it is a single run.
+    pub fn shortest_stride(&self) -> Option<i64> {
+        self.repeats.first().map(|repeat| repeat.stride)
+    }
+
     /// The first run, or the rest of it, that lies in `within`.
     pub fn first_run(&self, within: Run) -> Option<Run> {
         let mut inner = self.hull().bytes();

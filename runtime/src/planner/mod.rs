@@ -5,8 +5,8 @@
 //!
 //! 1. The program fills a [`Description`].
 //! 2. `footprint` surveys the bytes that it touches.
-//! 3. `choice` picks a split of a `template`, or none, by the costs in `work`.
-//! 4. `overlap` checks the split, and `draft` turns it into a [`Plan`].
+//! 3. `choice` picks a `split`, which cuts one `template` or several, or none, by the costs in `pcc_cost`.
+//! 4. `region` has `overlap` check the split's tiles, and a `draft` turn them into a [`Plan`].
 //!
 //! Surveys are cached by description, and plans by survey, choice and the states of the directories.
 
@@ -19,35 +19,44 @@ mod directory;
 mod draft;
 mod footprint;
 mod lattice;
+mod nest;
 mod objects;
 mod overlap;
 mod plan;
 mod ranks;
+mod region;
+mod split;
 mod template;
+mod tiles;
+mod transfers;
 mod work;
 
 pub use axis::{Axis, AxisKind, Block};
 pub use description::{Access, Description};
 pub use digest::{Digest, Map};
 pub use footprint::Memory;
+pub use nest::{LEVELS, Level, Tile, Tiling};
 pub use objects::{HEAP_PADDING, Objects};
-pub use plan::{LARGE_RUN, Message, Piece, Plan, Traffic, binomial_tree};
+pub use plan::{LARGE_RUN, Message, Piece, Plan, Step, Traffic};
 pub use ranks::Rank;
+pub use transfers::binomial_tree;
 pub use work::Work;
 
 use cache::Cache;
 use choice::{Choice, Chooser};
-use draft::Region;
 use footprint::Survey;
 use objects::Slot;
+use pcc_cost::{Cost, Machine};
 use ranks::Ranks;
+use region::Region;
+use split::Split;
 use std::rc::Rc;
-use template::Cells;
-use work::Cost;
 
 /// The bytes in one generation of each cache.
 const SURVEY_BUDGET: usize = 2 << 20;
 const PLAN_BUDGET: usize = 16 << 20;
+/// How many shapes of descriptions are remembered.
+const MOST_SHAPES: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Team {
@@ -55,6 +64,7 @@ pub struct Team {
     pub ranks: usize,
     /// Whether plans list what this rank ceases to hold.
     pub checking: bool,
+    pub machine: Machine,
 }
 
 /// Who runs a region.
@@ -73,7 +83,7 @@ pub enum Runner {
 }
 
 pub struct Planner {
-    team: Team,
+    pub team: Team,
     pub objects: Objects,
     pub description: Description,
     chooser: Chooser,
@@ -81,6 +91,8 @@ pub struct Planner {
     is_even: Vec<bool>,
     /// The history of the loop that was planned last.
     last_loop: Option<usize>,
+    /// Unlike the caches, this is the same on all ranks.
+    shapes: Map<i64, ()>,
     surveys: Cache<Survey>,
     plans: Cache<Option<Rc<Plan>>>,
 }
@@ -94,6 +106,7 @@ impl Planner {
             chooser: Chooser::default(),
             is_even: Vec::new(),
             last_loop: None,
+            shapes: Map::default(),
             surveys: Cache::new(SURVEY_BUDGET),
             plans: Cache::new(PLAN_BUDGET),
         }
@@ -107,7 +120,7 @@ impl Planner {
         iterations.trips > 0
             && (self.objects.any_distributed()
                 || may_grow
-                || !self.chooser.declines(site, &self.description, self.team.ranks))
+                || !self.chooser.declines(site, &self.description, &self.team))
     }
 
     /// Starts the description of other code. False if every rank holds everything.
@@ -130,7 +143,7 @@ impl Planner {
             |holders: &Ranks| *holders == Ranks::All || runner == Runner::Root && holders.contains(0);
         if self.description.is_plainly_held(&self.objects, enough) {
             let Runner::Loop { site } = runner else { return None };
-            if self.chooser.declines(site, &self.description, self.team.ranks) {
+            if self.chooser.declines(site, &self.description, &self.team) {
                 return None;
             }
         }
@@ -153,11 +166,18 @@ impl Planner {
     }
 
     fn find_plan(&mut self, runner: Runner, memory: &dyn Memory) -> Rc<Plan> {
-        let (survey, is_repeated) = self.survey(memory);
+        if self.shapes.len() >= MOST_SHAPES {
+            self.shapes.clear();
+        }
+        let shape = self.description.shape();
+        let is_new = self.shapes.insert(shape.word(), ()).is_none();
+        let (survey, is_repeated) = self.survey(shape, memory);
         let through_families = self.read_through_families(&survey);
         let Self { team, description, objects, plans, chooser, .. } = self;
         let region = Region {
-            team: *team,
+            team,
+            site: if let Runner::Loop { site } = runner { Some(site) } else { None },
+            is_new,
             description,
             survey: &survey,
             through_families: &through_families,
@@ -165,9 +185,9 @@ impl Planner {
             memory,
         };
 
-        let mut key = survey
-            .digest
-            .with([description.in_order, description.broadcasts, description.refuted].map(i64::from));
+        let flags = [description.in_order, description.broadcasts, description.refuted, description.overlaps, is_new];
+        let flags = flags.into_iter().fold(description.tiling as i64, |all, flag| all << 1 | i64::from(flag));
+        let mut key = survey.digest.with([flags]);
         key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
         key = key.with(
             through_families.iter().flat_map(|&slot| [slot as i64, objects[slot].size, objects[slot].state]),
@@ -188,35 +208,40 @@ impl Planner {
             plan
         };
 
-        let Runner::Loop { site } = runner else {
-            let on_root = runner == Runner::Root;
-            let plan = match runner {
-                Runner::Owner => cached(key.with([-2]), &|| Some(region.on_owner())),
-                Runner::Recall => cached(key.with([-3]), &|| Some(region.recalled())),
-                _ => cached(key.with([on_root.into()]), &|| Some(region.replicated(on_root))),
-            };
-            return plan.expect("only a division can be illegal");
-        };
-        let history = chooser.history(site, description);
-        self.last_loop = Some(history);
-        let cells = Cells::of(description);
         let work = match description.work {
             Work::Unknown => [-1; 2],
             Work::Linear { first, last } => [first, last],
         };
-        let mut plan = |choice: &Choice| match choice {
-            None => cached(key.with([0]), &|| Some(region.replicated(false))),
-            Some(split) => {
-                let key = key.with([-1, history as i64, split.digest, cells.offset]).with(work);
-                cached(key, &|| region.divided(&split.blocks(cells), Some(history)))
-            }
+        let on_split = |split: &Split, writer: Option<usize>| {
+            let places = description.levels().iter().flat_map(|it| <[i64; 2]>::from(it.template.unwrap_or((-1, 0))));
+            key.with([-1, writer.map_or(-1, |writer| writer as i64), split.digest]).with(places).with(work)
         };
-        chooser.choose(history, description, team.ranks, &mut plan)
+        let plan = match runner {
+            Runner::Loop { site } => {
+                let history = chooser.history(site, description);
+                self.last_loop = Some(history);
+                Some(chooser.choose(history, &region, &mut |choice: &Choice| match choice {
+                    None => cached(key.with([0]), &|| Some(region.replicated(false))),
+                    Some(split) => cached(on_split(split, Some(history)), &|| region.on_split(split, Some(history))),
+                }))
+            }
+            // Under a process grid a plane has many owners, and a nest on it can follow their split.
+            Runner::Owner => {
+                let alone = cached(key.with([-2]), &|| Some(region.on_owner()));
+                let splits = chooser.templates.likeliest(region.nest(), None);
+                let shared = splits.iter().filter_map(|it| cached(on_split(it, None), &|| region.on_split(it, None)));
+                alone.into_iter().chain(shared).min_by_key(|plan| plan.moving)
+            }
+            Runner::Recall => cached(key.with([-3]), &|| Some(region.recalled())),
+            Runner::Everyone => cached(key.with([0]), &|| Some(region.replicated(false))),
+            Runner::Root => cached(key.with([1]), &|| Some(region.replicated(true))),
+        };
+        plan.expect("only a division can be illegal")
     }
 
     /// The survey of the description, and whether that description has been seen before.
-    fn survey(&mut self, memory: &dyn Memory) -> (Rc<Survey>, bool) {
-        let key = self.description.digest(&self.objects);
+    fn survey(&mut self, shape: Digest, memory: &dyn Memory) -> (Rc<Survey>, bool) {
+        let key = self.description.placed(shape, &self.objects);
         let known = self.surveys.get(key);
         let is_repeated = known.is_some();
         let survey = known.filter(|survey| survey.is_current(&self.objects, memory)).unwrap_or_else(|| {

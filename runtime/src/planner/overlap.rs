@@ -17,6 +17,7 @@ impl Shares<'_> {
     pub fn are_independent(&self, groups: &[Group]) -> bool {
         self.is_trivial()
             || self.is_independent_as(|write| write.hull().into(), groups)
+            || self.is_independent_as(|write| write.coalesced(drop), groups)
             || self.is_independent_as(Lattice::clone, groups)
     }
 

@@ -1,10 +1,9 @@
-//! Splits: the instances of a template, which say where each rank's block of cells begins.
+//! Cuts of a template, which say where each rank's cells lie along it.
 
 use super::axis::Block;
-use super::description::Description;
 use super::digest::Digest;
-use super::ranks::Rank;
-use super::work::{Cost, Work};
+use super::nest::Level;
+use super::work::Work;
 
 /// A loop's iterations as cells of a template.
 #[derive(Clone, Copy)]
@@ -15,11 +14,8 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn of(description: &Description) -> Self {
-        Self {
-            iterations: description.iterations,
-            offset: description.template.map_or(0, |(_, offset)| offset),
-        }
+    pub fn of(level: &Level) -> Self {
+        Self { iterations: level.iterations, offset: level.template.map_or(0, |(_, offset)| offset) }
     }
 
     /// The cell of the iteration that has `below` others in lower cells.
@@ -40,29 +36,40 @@ impl Cells {
     }
 }
 
-/// The outer ranks take any cells beyond the range that the split was made for.
+/// A cyclic cut gives a loop at most this many blocks, since every rank plans them all.
+const MOST_BLOCKS: i128 = 1 << 16;
+
 #[derive(Debug)]
-pub struct Split {
-    /// The first cell of each rank but rank 0.
-    edges: Vec<i128>,
-    range: (i128, i128),
-    pub digest: i64,
+enum Pattern {
+    /// The first cell of each part but the first. The outer parts take any cells beyond the range.
+    Edges(Vec<i128>),
+    /// Blocks of so many cells are dealt in turn, from the start of the range.
+    Cyclic(i128),
 }
 
-impl Split {
-    /// Gives each rank the same share of the work.
-    pub fn even(cells: Cells, work: Work, ranks: usize) -> Self {
+/// One template, divided into parts.
+#[derive(Debug)]
+pub struct Cut {
+    pub parts: usize,
+    pattern: Pattern,
+    /// The cells that it was made for.
+    range: (i128, i128),
+}
+
+impl Cut {
+    /// Gives each part one block, with the same share of the work.
+    pub fn even(cells: Cells, work: Work, parts: usize) -> Self {
         let Block { step, trips, .. } = cells.iterations;
         let work = match work {
             Work::Linear { first, last } if step < 0 => Work::Linear { first: last, last: first },
             work => work,
         };
         let total = work.of_first(trips, trips);
-        let edge = |rank: usize| {
+        let edge = |part: usize| {
             let (mut low, mut high) = (0, trips);
             while low < high {
                 let middle = low + (high - low) / 2;
-                if work.of_first(middle, trips) * (ranks as Cost) < total * rank as Cost {
+                if work.of_first(middle, trips) * (parts as i128) < total * part as i128 {
                     low = middle + 1;
                 } else {
                     high = middle;
@@ -70,28 +77,37 @@ impl Split {
             }
             cells.ascending(low)
         };
-        let edges: Vec<_> = (1..ranks).map(edge).collect();
-        let digest = Digest::default().with(edges.iter().map(|&edge| edge as i64)).word();
-        Self { edges, range: cells.range(), digest }
+        Self { parts, pattern: Pattern::Edges((1..parts).map(edge).collect()), range: cells.range() }
     }
 
-    /// The ranks that have iterations, in iteration order.
-    pub fn blocks(&self, cells: Cells) -> Vec<(Rank, Block)> {
+    pub fn cyclic(cells: Cells, block: i64, parts: usize) -> Self {
+        let range = cells.range();
+        let least = 2 * (range.1 - range.0) / MOST_BLOCKS + 1;
+        Self { parts, pattern: Pattern::Cyclic(least.max(block.into())), range }
+    }
+
+    pub fn is_cyclic(&self) -> bool {
+        matches!(self.pattern, Pattern::Cyclic(_))
+    }
+
+    pub fn digest(&self, digest: Digest) -> Digest {
+        match &self.pattern {
+            Pattern::Edges(edges) => digest.with(edges.iter().map(|&edge| edge as i64)),
+            Pattern::Cyclic(block) => digest.with([i64::MIN, *block as i64, self.range.0 as i64]),
+        }
+        .with([self.parts as i64])
+    }
+
+    /// The blocks that are not empty, each with its part, in iteration order.
+    pub fn blocks(&self, cells: Cells) -> Vec<(usize, Block)> {
         let all = cells.iterations;
-        let ends = self.edges.iter().map(|&edge| cells.count_below(edge)).chain([all.trips]);
         let mut blocks = Vec::new();
         let mut from = 0;
-        for (rank, to) in ends.enumerate() {
-            if from < to {
-                blocks.push((
-                    rank,
-                    if all.step > 0 {
-                        all.part(from, to)
-                    } else {
-                        all.part(all.trips - to, all.trips - from)
-                    },
-                ));
-            }
+        while from < all.trips {
+            let (part, end) = self.part_at(cells.ascending(from));
+            let to = end.map_or(all.trips, |end| cells.count_below(end));
+            let block = if all.step > 0 { all.part(from, to) } else { all.part(all.trips - to, all.trips - from) };
+            blocks.push((part, block));
             from = to;
         }
         if all.step < 0 {
@@ -100,7 +116,21 @@ impl Split {
         blocks
     }
 
-    /// Whether the outer ranks can absorb what these cells have beyond its range.
+    /// The part that has a cell, and the cell at which that block ends.
+    fn part_at(&self, cell: i128) -> (usize, Option<i128>) {
+        match &self.pattern {
+            Pattern::Edges(edges) => {
+                let part = edges.partition_point(|&edge| edge <= cell);
+                (part, edges.get(part).copied())
+            }
+            Pattern::Cyclic(block) => {
+                let turn = (cell - self.range.0).div_euclid(*block);
+                (turn.rem_euclid(self.parts as i128) as usize, Some(self.range.0 + (turn + 1) * block))
+            }
+        }
+    }
+
+    /// Whether the outer parts can absorb what these cells have beyond its range.
     pub fn suits(&self, cells: Cells) -> bool {
         let (low, high) = cells.range();
         (self.range.0 - low).max(0) + (high - self.range.1).max(0) <= (high - low) / 4 + 2
@@ -118,41 +148,36 @@ impl Split {
     }
 }
 
-/// The cost of the largest of these blocks, which make up a loop in iteration order.
-pub fn busiest(work: Work, blocks: &[(Rank, Block)]) -> Cost {
-    let trips = blocks.iter().map(|(_, block)| block.trips).sum();
-    let mut done = 0;
-    let cost = |(_, block): &(Rank, Block)| {
-        done += block.trips;
-        work.of_first(done, trips) - work.of_first(done - block.trips, trips)
-    };
-    blocks.iter().map(cost).max().unwrap_or(0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn bounds(split: &Split, iterations: Block, offset: i64) -> Vec<(Rank, i64, i64)> {
-        split
-            .blocks(Cells { iterations, offset })
-            .into_iter()
-            .map(|(rank, b)| (rank, b.first, b.last()))
-            .collect()
+    fn cells(first: i64, last: i64, step: i64, offset: i64) -> Cells {
+        Cells { iterations: Block::between(first, last, step), offset }
+    }
+
+    fn bounds(cut: &Cut, cells: Cells) -> Vec<(usize, i64, i64)> {
+        cut.blocks(cells).into_iter().map(|(part, block)| (part, block.first, block.last())).collect()
     }
 
     #[test]
     fn later_loops_keep_the_edges_of_the_first() {
-        let split = Split::even(Cells { iterations: Block::between(1, 12, 1), offset: 0 }, Work::Unknown, 3);
-        assert_eq!(bounds(&split, Block::between(0, 13, 1), 0), [(0, 0, 4), (1, 5, 8), (2, 9, 13)]);
-        assert_eq!(bounds(&split, Block::between(2, 7, 1), -1), [(0, 2, 5), (1, 6, 7)]);
-        assert_eq!(bounds(&split, Block::between(12, 1, -3), 0), [(2, 12, 9), (1, 6, 6), (0, 3, 3)]);
+        let cut = Cut::even(cells(1, 12, 1, 0), Work::Unknown, 3);
+        assert_eq!(bounds(&cut, cells(0, 13, 1, 0)), [(0, 0, 4), (1, 5, 8), (2, 9, 13)]);
+        assert_eq!(bounds(&cut, cells(2, 7, 1, -1)), [(0, 2, 5), (1, 6, 7)]);
+        assert_eq!(bounds(&cut, cells(12, 1, -3, 0)), [(2, 12, 9), (1, 6, 6), (0, 3, 3)]);
     }
 
     #[test]
-    fn a_triangle_is_split_by_its_work() {
-        let iterations = Block::between(1, 1000, 1);
-        let split = Split::even(Cells { iterations, offset: 0 }, Work::Linear { first: 1, last: 1000 }, 2);
-        assert_eq!(bounds(&split, iterations, 0), [(0, 1, 708), (1, 709, 1000)]);
+    fn a_triangle_is_cut_by_its_work() {
+        let cut = Cut::even(cells(1, 1000, 1, 0), Work::Linear { first: 1, last: 1000 }, 2);
+        assert_eq!(bounds(&cut, cells(1, 1000, 1, 0)), [(0, 1, 708), (1, 709, 1000)]);
+    }
+
+    #[test]
+    fn cyclic_blocks_stay_with_their_parts_as_a_loop_shrinks() {
+        let cut = Cut::cyclic(cells(1, 10, 1, 0), 3, 2);
+        assert_eq!(bounds(&cut, cells(0, 10, 1, 0)), [(1, 0, 0), (0, 1, 3), (1, 4, 6), (0, 7, 9), (1, 10, 10)]);
+        assert_eq!(bounds(&cut, cells(10, 5, -1, 0)), [(1, 10, 10), (0, 9, 7), (1, 6, 5)]);
     }
 }

@@ -5,7 +5,8 @@ use super::number::{Op, Type};
 use super::region::{self, Frame};
 use super::results::{self, Values};
 use super::{IS_ROOT, Runtime, in_step, together, with_runtime};
-use crate::planner::{Access, Axis, Block, Description, Objects, Runner, Work};
+use crate::planner::{Access, Axis, Block, Description, Objects, Runner, Tiling, Work};
+use pcc_cost::Share;
 
 /// Exports functions under their own names. Pointers are as the header describes them.
 macro_rules! export {
@@ -114,6 +115,15 @@ unsafe { runtime.begin_code(site.as_ptr(), site.count_bytes() as i64, Runner::Re
         let frame = region::innermost();
         frame.last.wrapping_add(frame.step.signum())
     }
+    fn pcc_next_tile() -> c_int {
+        region::next_tile().into()
+    }
+    fn pcc_head(level: i64) -> i64 {
+        region::margin(level, 0)
+    }
+    fn pcc_tail(level: i64) -> i64 {
+        region::margin(level, 1)
+    }
     fn pcc_mine() -> c_int {
         region::innermost().is_mine.into()
     }
@@ -134,7 +144,28 @@ unsafe { runtime.begin_code(site.as_ptr(), site.count_bytes() as i64, Runner::Re
 // Descriptions
 export! {
     fn pcc_on(template: i64, offset: i64) {
-        describe(|region| region.template = Some((template, offset)));
+        describe(|region| region.last_level().template = Some((template, offset)));
+    }
+    fn pcc_tiles() {
+        describe(|region| region.tiling = Tiling::AnyOrder);
+    }
+    fn pcc_ordered_tiles() {
+        describe(|region| region.tiling = Tiling::Ordered);
+    }
+    fn pcc_overlap() {
+        describe(|region| region.overlaps = true);
+    }
+    fn pcc_inner(first: i64, last: i64, step: i64) {
+        describe(|region| region.add_level(Block::between(first, last, step)));
+    }
+    fn pcc_may_cut(halo: i64) {
+        describe(|region| (region.last_level().share, region.last_level().halo) = (Share::IfCheaper, halo));
+    }
+    fn pcc_must_cut() {
+        describe(|region| region.last_level().share = Share::Always);
+    }
+    fn pcc_cyclic(block: i64) {
+        describe(|region| region.last_level().cyclic = Some(block));
     }
     fn pcc_last_work(work: i64) {
         describe(|region| region.set_last_work(work));

@@ -64,6 +64,14 @@ fn take<'a>(rest: &mut &'a mut [u8], length: usize) -> &'a mut [u8] {
 
 impl Runtime {
     pub(super) fn exchange(&mut self, channel: Channel, sends: &[Message], receives: &[Message]) {
+        if !sends.is_empty() || !receives.is_empty() {
+            self.begin_exchange(channel, sends, receives);
+            self.finish_exchange(receives);
+        }
+    }
+
+    /// Until `finish_exchange`, nothing may touch what is received, change what is sent, or begin another.
+    pub(super) fn begin_exchange(&mut self, channel: Channel, sends: &[Message], receives: &[Message]) {
         let Self { planner, network, buffers, .. } = self;
         let objects = &planner.objects;
         for (message, packed) in carve(&mut buffers.incoming, receives) {
@@ -78,6 +86,11 @@ impl Runtime {
             for_each_run(objects, message, true, |run| take(&mut rest, run.len()).copy_from_slice(run));
             unsafe { network.send(channel, message.peer, packed) };
         }
+    }
+
+    pub(super) fn finish_exchange(&mut self, receives: &[Message]) {
+        let Self { planner, network, buffers, .. } = self;
+        let objects = &planner.objects;
         network.complete();
         for (message, mut packed) in carve(&mut buffers.incoming, receives) {
             for_each_run(objects, message, true, |run| run.copy_from_slice(take(&mut packed, run.len())));

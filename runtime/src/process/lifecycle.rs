@@ -4,7 +4,7 @@ use super::api::export;
 use super::libc::{self, c_char, c_int, c_void, intercept};
 use super::network::{self, Network};
 use super::sites::Sites;
-use super::{IS_ROOT, RUNTIME, Runtime, streams};
+use super::{IS_ROOT, RUNTIME, Runtime, streams, with_runtime};
 use crate::planner::{Planner, Rank, Runner, Team};
 use std::io::{IsTerminal, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
@@ -62,14 +62,16 @@ export! {
             unsafe { __real__exit(FAULT) }
         }));
         RUNTIME.set(Some(Box::leak(Box::new(Runtime {
-            planner: Planner::new(Team { rank, ranks, checking }),
+            planner: Planner::new(Team { rank, ranks, checking, machine: Default::default() }),
             network: Network::new(rank, ranks),
             buffers: Default::default(),
             results: Default::default(),
             sites: Sites::new(checking, rank == 0 && is_set("PCC_STATS")),
             runner: Runner::Everyone,
             divided: None,
+            step: 0,
         }))));
+        with_runtime(Runtime::read_machine);
         unsafe {
             // Handlers run last to first, so this one follows all of the program's.
             libc::on_exit(at_exit, ptr::null_mut());

@@ -11,6 +11,7 @@ mod fortran;
 mod heap;
 mod libc;
 mod lifecycle;
+mod machine;
 mod network;
 mod number;
 mod pages;
@@ -35,6 +36,8 @@ struct Runtime {
     runner: Runner,
     /// The plan of the divided region that is running.
     divided: Option<Rc<Plan>>,
+    /// Which of its steps this rank is at.
+    step: usize,
 }
 
 thread_local! {

@@ -2,7 +2,7 @@
 
 use super::network::Channel;
 use super::{ALONE, Runtime, bytes_at, together, with_runtime};
-use crate::planner::{Block, Memory};
+use crate::planner::{Block, LEVELS, Memory, Plan, Tile};
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
@@ -20,10 +20,14 @@ pub struct Frame {
     pub is_mine: bool,
     /// Whether other ranks run other code, or none.
     pub is_apart: bool,
+    /// For each loop of the nest, the trips that the current tile leaves out before and after its own.
+    margins: [[i64; 2]; LEVELS],
+    /// Whether `next_tile` has given the first tile.
+    has_begun: bool,
 }
 
 impl Frame {
-    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true, is_apart: false };
+    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true, is_apart: false, margins: [[0; 2]; LEVELS], has_begun: false };
 
     pub const APART: Self = Self { is_apart: true, ..Self::CODE };
 
@@ -37,10 +41,13 @@ impl Frame {
         }
     }
 
-    fn narrow(&mut self, block: Option<Block>) {
-        (self.is_mine, self.is_apart) = (block.is_some(), true);
+    fn narrow(&mut self, tile: Option<Tile>, whole: &Tile) {
+        (self.is_mine, self.is_apart) = (tile.is_some(), true);
         let empty = if self.step > 0 { (1, 0) } else { (0, 1) };
-        (self.first, self.last) = block.map_or(empty, |block| (block.first, block.last()));
+        (self.first, self.last) = tile.map_or(empty, |Tile([block, ..])| (block.first, block.last()));
+        for level in (1..LEVELS).filter(|&level| whole.0[level].trips > 1) {
+            self.margins[level] = tile.map_or([0; 2], |tile| tile.margins(whole, level));
+        }
     }
 }
 
@@ -71,11 +78,20 @@ pub fn begin(frame: Frame, describe: impl FnOnce(&mut Runtime) -> bool) -> bool 
 pub fn divide() {
     with_runtime(|runtime| {
         runtime.carry_out_description();
-        if let Some(plan) = &runtime.divided {
-            with_nest(|nest| nest.frames[0].narrow(plan.block));
-        }
+        runtime.enter_step(0);
     });
     ALONE.set(true);
+}
+
+/// Goes on to the innermost region's next tile, if it has one. The first may be empty, but is always there.
+pub fn next_tile() -> bool {
+    let is_first = with_nest(|nest| nest.frames.last_mut().is_some_and(|it| !std::mem::replace(&mut it.has_begun, true)));
+    is_first || is_outermost() && with_runtime(Runtime::advance) == Some(true)
+}
+
+/// The trips that the current tile leaves out at one end of an inner loop.
+pub fn margin(level: i64, end: usize) -> i64 {
+    innermost().margins.get(level as usize).map_or(0, |margins| margins[end])
 }
 
 pub fn end() {
@@ -123,19 +139,45 @@ impl Runtime {
         } else {
             self.begin_talking();
             let runs_ahead = plan.is_divided() && self.planner.description.in_order;
-            self.exchange(
-                if runs_ahead { Channel::Pipeline } else { Channel::Data },
-                &plan.sends,
-                &plan.receives,
-            );
-            self.exchange(Channel::Data, &plan.relays, &[]);
+            let channel = if runs_ahead { Channel::Pipeline } else { Channel::Data };
+            self.begin_exchange(channel, &plan.sends, &plan.receives);
+            if !plan.overlaps {
+                self.finish_exchange(&plan.receives);
+                self.exchange(Channel::Data, &plan.relays, &[]);
+            }
         }
         self.divided = plan.is_divided().then_some(plan);
     }
 
+    fn enter_step(&mut self, step: usize) {
+        let Some(plan) = &self.divided else { return };
+        self.step = step;
+        let (tile, whole) = (plan.steps.get(step).map(|step| step.tile), self.planner.description.whole());
+        with_nest(|nest| nest.frames[0].narrow(tile, &whole));
+    }
+
+    fn leave_step(&mut self, plan: &Plan) {
+        if plan.overlaps && self.step == 0 {
+            self.finish_exchange(&plan.receives);
+        } else if let Some(step) = plan.steps.get(self.step) {
+            self.exchange(Channel::Pipeline, &step.handovers, &[]);
+        }
+    }
+
+    /// Moves on to this rank's next step, if there is one.
+    fn advance(&mut self) -> bool {
+        let next = self.step + 1;
+        let Some(plan) = self.divided.clone().filter(|plan| next < plan.steps.len()) else { return false };
+        self.leave_step(&plan);
+        self.results.shelve();
+        self.exchange(Channel::Pipeline, &[], &plan.steps[next].receives);
+        self.enter_step(next);
+        true
+    }
+
     fn end_divided(&mut self) {
         let Some(plan) = self.divided.take() else { return };
-        self.exchange(Channel::Pipeline, &plan.handovers, &[]);
+        self.leave_step(&plan);
         for (slot, run) in &plan.lost {
             let start = self.planner.objects[*slot].start + run.start as usize;
             unsafe { bytes_at(start as *mut u8, run.bytes() as usize) }.fill(POISON);

@@ -39,6 +39,8 @@ pub struct Results {
     long_arrays: Vec<Values>,
     /// This rank's values; after the loop, the combined ones.
     mine: Vec<u8>,
+    /// The values of its earlier tiles, where each tile has its own.
+    shelved: Vec<u8>,
     all: Vec<u8>,
     untaken: VecDeque<Range<usize>>,
     /// The arrays to be merged, as they were before the block. Only the first block puts its array whole;
@@ -48,9 +50,9 @@ pub struct Results {
 
 /// Runs `action` if the innermost region is divided, with this rank's position among the blocks.
 fn in_divided_region(action: impl FnOnce(&mut Network, &mut Results, &Plan, Option<usize>)) {
-    with_runtime(|Runtime { network, results, divided, .. }| {
+    with_runtime(|Runtime { network, results, divided, step, .. }| {
         if let Some(plan) = divided.as_deref().filter(|_| region::is_outermost()) {
-            let position = plan.order.iter().position(|&rank| rank == network.rank);
+            let position = plan.steps.get(*step).map(|step| step.position);
             action(network, results, plan, position);
         }
     });
@@ -108,12 +110,17 @@ impl Runtime {
         let Self { network, results, sites, .. } = self;
         let (ranks, others) = (network.ranks as i64, network.ranks as i64 - 1);
         if !results.entries.is_empty() {
-            network.gather_all(Channel::Data, &results.mine, &mut results.all);
+            let mut tiles = vec![0; network.ranks];
+            order.iter().for_each(|&rank| tiles[rank] += 1);
+            let length = results.mine.len() * tiles.into_iter().max().unwrap_or(1);
+            results.shelved.extend_from_slice(&results.mine);
+            results.shelved.resize(length, 0);
+            network.gather_all(Channel::Data, &results.shelved, &mut results.all);
             results.fold_entries(order);
             let rounds = i64::from(network.ranks.next_power_of_two().ilog2());
             sites.count(
                 false,
-                Traffic { messages: ranks * rounds, bytes: ranks * others * results.mine.len() as i64 },
+                Traffic { messages: ranks * rounds, bytes: ranks * others * length as i64 },
             );
         }
         for array in results.long_arrays.drain(..) {
@@ -131,9 +138,19 @@ impl Runtime {
 }
 
 impl Results {
+    /// Keeps what has been put for one tile, before the next begins.
+    pub fn shelve(&mut self) {
+        if !self.entries.is_empty() {
+            self.shelved.extend_from_slice(&self.mine);
+            self.entries.clear();
+        }
+    }
+
     fn fold_entries(&mut self, order: &[Rank]) {
+        let mut unread: Vec<_> = self.all.chunks(self.shelved.len().max(1)).collect();
+        self.shelved.clear();
         let length = self.mine.len();
-        let of_rank = |rank: Rank| &self.all[rank * length..][..length];
+        let mut of_rank = |rank: Rank| unread.get_mut(rank).and_then(|it| it.split_off(..length)).unwrap_or_default();
         self.mine.copy_from_slice(of_rank(order[0]));
         for later in order[1..].iter().map(|&rank| of_rank(rank)) {
             let (mut wins, mut restarts) = (false, false);

@@ -1,6 +1,7 @@
 //! One rank's planner with two large arrays and a table of rows, for tests and benchmarks.
 
-use pcc_runtime::planner::{Access, Axis, Block, Memory, Plan, Planner, Rank, Runner, Team, Work};
+use pcc_cost::Share;
+use pcc_runtime::planner::{Access, Axis, AxisKind, Tiling, Block, Description, Memory, Plan, Planner, Rank, Runner, Team, Work};
 use std::rc::Rc;
 
 /// The addresses of the arrays.
@@ -26,6 +27,21 @@ pub fn rows(lo: i64, hi: i64) -> [Axis; 2] {
     [along(8000, lo, hi), range(8, 0, 999)]
 }
 
+/// Subscripts `lo` to `hi` over the whole inner loop at `level`.
+pub fn tracking(stride: i64, level: i64, lo: i64, hi: i64) -> Axis {
+    Axis { kind: AxisKind::Tracking, by: level, ..along(stride, lo, hi) }
+}
+
+/// Makes a nest of a loop and a second one on template 2, which a process grid may cut.
+pub fn with_inner(inner: Block) -> impl Fn(&mut Description) {
+    move |description| {
+        (description.tiling, description.last_level().halo) = (Tiling::AnyOrder, 2);
+        description.add_level(inner);
+        let level = description.last_level();
+        (level.template, level.share, level.halo) = (Some((2, 0)), Share::IfCheaper, 2);
+    }
+}
+
 struct Rows;
 
 impl Memory for Rows {
@@ -38,7 +54,7 @@ pub struct Bench(Planner);
 
 impl Bench {
     pub fn new(rank: Rank, ranks: usize) -> Self {
-        let mut planner = Planner::new(Team { rank, ranks, checking: false });
+        let mut planner = Planner::new(Team { rank, ranks, checking: false, machine: Default::default() });
         planner.objects.add_heap(A, 1 << 30);
         planner.objects.add_heap(B, 1 << 30);
         planner.objects.add_heap(TABLE, 8 * ROWS);
@@ -48,8 +64,21 @@ impl Bench {
 
     /// All loops are on one template.
     pub fn run_loop(&mut self, site: usize, iterations: Block, work: Work, sections: &[Section]) -> Rc<Plan> {
+        self.run_nest(site, iterations, work, sections, |_| {})
+    }
+
+    /// `describe` adds what the loop has beyond its sections.
+    pub fn run_nest(
+        &mut self,
+        site: usize,
+        iterations: Block,
+        work: Work,
+        sections: &[Section],
+        describe: impl FnOnce(&mut Description),
+    ) -> Rc<Plan> {
         let is_described = self.0.begin_loop(site, iterations, work);
-        self.0.description.template = Some((1, 0));
+        self.0.description.last_level().template = Some((1, 0));
+        describe(&mut self.0.description);
         if is_described { self.plan(Runner::Loop { site }, sections) } else { Rc::default() }
     }
 

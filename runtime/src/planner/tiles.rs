@@ -1,0 +1,85 @@
+//! Cuts a rank's share into tiles, so that messages travel while it computes.
+//!
+//! A stage of a pipeline passes on each tile as soon as it is done. A stencil runs the inside of its block, which
+//! needs no halo, while the halos are on their way.
+
+use super::footprint::{Touch, writes};
+use super::lattice::Run;
+use super::nest::{LEVELS, Tile, Tiling};
+use super::plan::{Message, Plan, Step};
+use super::ranks::Rank;
+use super::region::Region;
+use super::work::Work;
+
+/// The widths of rim that are tried.
+const RIMS: [i64; 3] = [1, 2, 4];
+
+impl Region<'_> {
+    /// The blocks of an in-order nest, each cut along the second loop. Other blocks stay as they are.
+    pub(super) fn pipelined(&self, blocks: &[(Rank, Tile)]) -> Vec<(Rank, Tile)> {
+        let (description, machine, stages) = (self.description, &self.team.machine, blocks.len());
+        let is_nest = description.tiling == Tiling::AnyOrder && description.levels().len() > 1;
+        if !(description.in_order && is_nest && stages > 1 && self.has_only_proved_dependences()) {
+            return blocks.to_vec();
+        }
+        let work = match description.work {
+            Work::Unknown => machine.sweep(self.array_bytes() / stages as i64),
+            Work::Linear { .. } => machine.work(description.busiest(blocks)),
+        };
+        let [rows, columns, ..] = description.whole().0;
+        let count = machine.pipeline_tiles(work, rows.trips / stages as i64, stages).min(columns.trips);
+        let edge = move |tile: i64| (i128::from(columns.trips) * i128::from(tile) / i128::from(count)) as i64;
+        let cut = |&(rank, block): &(Rank, Tile)| {
+            (0..count).map(move |tile| (rank, block.with(1, columns.part(edge(tile), edge(tile + 1)))))
+        };
+        blocks.iter().flat_map(cut).collect()
+    }
+
+    /// The compiler has shown that tiles keep the dependences within each group. This rules out any others.
+    fn has_only_proved_dependences(&self) -> bool {
+        let Self { description, survey, .. } = self;
+        let meet = |left: &Touch, right: &Touch| {
+            let (a, b) = (left.lattice.hull(), right.lattice.hull());
+            left.slot == right.slot && left.group != right.group && a.start < b.end && b.start < a.end
+        };
+        let is_apart = |write: &Touch| {
+            !self.through_families.contains(&write.slot) && !survey.touches.iter().any(|other| meet(write, other))
+        };
+        let is_proved = |write: &Touch| write.group.is_some_and(|group| !description.groups[group].unproved);
+        writes(&survey.touches).all(|write| is_proved(write) && is_apart(write))
+    }
+
+    /// Splits this rank's block into its inside and its rim, if the inside can run while the messages travel.
+    pub(super) fn put_inside_first(&self, plan: &mut Plan) {
+        let [Step { tile: block, position, .. }] = plan.steps[..] else { return };
+        let (description, whole) = (self.description, self.description.whole());
+        let may_overlap = description.overlaps && description.tiling == Tiling::AnyOrder && !description.in_order;
+        if !may_overlap || self.is_new || plan.receives.is_empty() || !plan.relays.is_empty() {
+            return;
+        }
+        let cut_levels = || (0..LEVELS).filter(|&level| block.0[level] != whole.0[level]);
+        let candidates = RIMS.into_iter().map_while(|width| block.peeled(cut_levels(), width));
+        for tiles in candidates {
+            if tiles.len() == 1 || !self.team.machine.overlap_pays(plan.moving, plan.computing, tiles.len()) {
+                return;
+            }
+            let shares = self.shares(&tiles.iter().map(|&tile| (self.team.rank, tile)).collect::<Vec<_>>());
+            let inside = &shares[0].1;
+            if !meets(inside.iter(), &plan.receives) && !meets(writes(inside), &plan.sends) {
+                plan.overlaps = self.check(&shares).is_some();
+                if plan.overlaps {
+                    plan.steps = tiles.into_iter().map(|tile| Step::new(tile, position)).collect();
+                }
+                return;
+            }
+        }
+    }
+}
+
+fn meets<'a>(mut touches: impl Iterator<Item = &'a Touch>, messages: &[Message]) -> bool {
+    touches.any(|touch| {
+        let pieces = messages.iter().flat_map(|message| &message.pieces).filter(|it| it.slot == touch.slot);
+        let mut runs = pieces.flat_map(|piece| piece.starts().map(|start| Run { start, end: start + piece.length }));
+        runs.any(|run| touch.lattice.first_run(run).is_some())
+    })
+}

@@ -1,0 +1,127 @@
+//! Collects the transfers of all ranks: in full those of this rank, and of the others enough to cost them.
+
+use super::Team;
+use super::digest::{Digest, Map};
+use super::lattice::Run;
+use super::objects::Slot;
+use super::plan::{Message, Plan};
+use super::ranks::Rank;
+
+/// One rank sending the same bytes to at least this many becomes a tree.
+const FEWEST_FOR_TREE: usize = 4;
+
+/// When bytes travel, by the numbers of the sender's and the receiver's tiles. By default that is at the start.
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    pub sent_after: Option<usize>,
+    pub needed_by: usize,
+}
+
+/// One message. Only this rank's own list their pieces.
+#[derive(Default)]
+struct Link {
+    bytes: i64,
+    /// Stands for where the bytes lie.
+    digest: Digest,
+    sent_after: Option<usize>,
+    message: Message,
+}
+
+pub struct Transfers {
+    rank: Rank,
+    /// By sender, receiver, and the receiver's tile.
+    links: Map<(Rank, Rank, usize), Link>,
+}
+
+impl Transfers {
+    pub fn new(rank: Rank) -> Self {
+        Self { rank, links: Map::default() }
+    }
+
+    pub fn add(&mut self, from: Rank, to: Rank, slot: Slot, run: Run, timing: Timing) {
+        let link = self.links.entry((from, to, timing.needed_by)).or_default();
+        link.bytes += run.bytes();
+        link.digest = link.digest.with([slot as i64, run.start, run.end]);
+        link.sent_after = link.sent_after.max(timing.sent_after);
+        if from == self.rank || to == self.rank {
+            link.message.peer = from + to - self.rank;
+            link.message.push(slot, run);
+        }
+    }
+
+    pub fn finish(self, plan: &mut Plan, Team { ranks, machine, .. }: &Team, may_relay: bool) {
+        if self.links.is_empty() {
+            return;
+        }
+        let mut load = vec![0; *ranks];
+        for (&(from, to, _), link) in &self.links {
+            plan.traffic.messages += 1;
+            plan.traffic.bytes += link.bytes;
+            load[from] += machine.message(link.bytes);
+            load[to] += machine.message(link.bytes);
+        }
+        plan.moving = load.into_iter().max().unwrap_or(0);
+        let (rank, tree) = (self.rank, self.broadcast().filter(|_| may_relay));
+        self.deal(plan, *ranks);
+        if let Some((members, bytes)) = tree {
+            plan.moving = machine.broadcast(bytes, members.len());
+            if let Some(position) = members.iter().position(|&member| member == rank) {
+                grow_tree(plan, &members, position);
+            }
+        }
+    }
+
+    /// If one rank gives the same bytes to many: that rank followed by the others, and the bytes.
+    fn broadcast(&self) -> Option<(Vec<Rank>, i64)> {
+        let (&(root, ..), first) = self.links.iter().next().filter(|_| self.links.len() >= FEWEST_FOR_TREE)?;
+        self.links.iter().all(|(&(from, ..), link)| from == root && link.digest == first.digest).then_some(())?;
+        let mut members: Vec<_> = self.links.keys().map(|&(_, to, _)| to).collect();
+        members.sort_unstable();
+        members.insert(0, root);
+        Some((members, first.bytes))
+    }
+
+    /// Gives this rank's messages their places in the plan.
+    fn deal(self, plan: &mut Plan, ranks: usize) {
+        let mut own: Vec<_> = self.links.into_iter().filter(|(_, link)| !link.message.pieces.is_empty()).collect();
+        // Starting after its own rank spreads the first messages of an all-to-all over all receivers.
+        own.sort_unstable_by_key(|((.., tile), link)| ((link.message.peer + ranks - self.rank) % ranks, *tile));
+        // Messages to one rank must leave in the order in which it expects them.
+        let mut latest = (self.rank, None);
+        for ((from, to, needed_by), Link { sent_after, message, .. }) in own {
+            if from == self.rank {
+                latest = (to, if latest.0 == to { sent_after.max(latest.1) } else { sent_after });
+            }
+            match (from == self.rank, latest.1, needed_by) {
+                (true, None, _) => plan.sends.push(message),
+                (true, Some(tile), _) => plan.steps[tile].handovers.push(message),
+                (false, _, 0) => plan.receives.push(message),
+                (false, _, tile) => plan.steps[tile].receives.push(message),
+            }
+        }
+    }
+}
+
+fn grow_tree(plan: &mut Plan, members: &[Rank], position: usize) {
+    let (parent, children) = binomial_tree(position, members.len());
+    let pieces = plan
+        .receives
+        .first()
+        .or(plan.sends.first())
+        .map(|message| message.pieces.clone())
+        .unwrap_or_default();
+    let to = |member: usize| Message { peer: members[member], pieces: pieces.clone() };
+    plan.sends.clear();
+    plan.receives = parent.map(to).into_iter().collect();
+    plan.relays = children.map(to).collect();
+}
+
+/// The parent and the children of a node in a broadcast from node 0.
+pub fn binomial_tree(node: usize, nodes: usize) -> (Option<usize>, impl Iterator<Item = usize>) {
+    let first_gap = (node + 1).next_power_of_two();
+    let gaps = std::iter::successors(Some(first_gap), |gap| Some(2 * gap));
+    (
+        (node > 0).then(|| node - first_gap / 2),
+        gaps.map(move |gap| node + gap).take_while(move |&child| child < nodes),
+    )
+}
