@@ -54,12 +54,17 @@ pub struct Settings {
     pub parallelize: Parallelize,
     pub distribution: Distribution,
     pub fp_model: FpModel,
+    /// The dimensions of a forced process grid, and the size of forced cyclic blocks.
+    pub grid: Option<u32>,
+    pub cyclic: Option<u32>,
 }
 
 /// The target's pipeline, in MLIR's syntax.
 pub fn pipeline(settings: &Settings) -> String {
     let Settings { target, parallelize, distribution, fp_model, .. } = settings;
     let choices = format!("{{parallelize={parallelize} fp-model={fp_model}}}");
+    let forced = [("grid", settings.grid), ("cyclic", settings.cyclic)];
+    let forced: String = forced.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
     let passes = match target {
         Target::Serial => vec![],
         Target::Mpi => vec![
@@ -68,7 +73,7 @@ pub fn pipeline(settings: &Settings) -> String {
             "isolate-effects".into(),
             "count-loops".into(),
             "analyze-dependences".into(),
-            format!("unify-distribution{choices}"),
+            format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
             // A nest is split once it is known to run on its owner, and before its sections are described.
             "split-boundary-loops".into(),
             format!("partition-loops{choices}"),

@@ -70,6 +70,15 @@ pub struct Translation {
     /// Plain MPI calls or the runtime; by default, plain calls in source if they cost no speed
     #[arg(long, default_value_t, value_name = "HOW", value_parser = one_of::<Communication>())]
     pub communication: Communication,
+    /// Force a process grid of 1, 2 or 3 dimensions, wherever a nest allows it
+    #[arg(long, value_name = "DIMENSIONS", value_parser = clap::value_parser!(u32).range(1..=3))]
+    pub grid: Option<u32>,
+    /// Deal out all loops in turn, in blocks of this many iterations
+    #[arg(long, value_name = "SIZE", value_parser = clap::value_parser!(u32).range(1..))]
+    pub cyclic: Option<u32>,
+    /// Plan for the machine in this file, which `pcc calibrate` writes
+    #[arg(long, value_name = "FILE")]
+    pub machine: Option<String>,
     /// Whether recognised reductions may round differently from the serial program
     #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
     pub fp_model: FpModel,
@@ -122,7 +131,7 @@ where
 impl Translation {
     pub fn settings(&self) -> Settings {
         let Self { target, parallelize, distribution, fp_model, communication, .. } = *self;
-        Settings { target, parallelize, distribution, fp_model, communication }
+        Settings { target, parallelize, distribution, fp_model, communication, grid: self.grid, cyclic: self.cyclic }
     }
 }
 

@@ -77,6 +77,12 @@ impl Group {
         is_table || self.cell().is_some()
     }
 
+    /// The search for dependences stops once it has enough to explain a verdict.
+    pub fn lists_all_dependences(&self) -> bool {
+        let Role::Carried(all) = &self.role else { return true };
+        (1..MOST_DEPENDENCES).contains(&all.len()) && all.iter().all(|it| it.distances[0].is_constant())
+    }
+
     pub fn name(&self, an: &Analysis) -> Name {
         let var = self.accesses.iter().find_map(|access| access.through);
         let name = var.map_or("memory", |var| an.program[var].name.as_str());

@@ -4,7 +4,7 @@ use crate::analysis::axes::delinearize;
 use crate::analysis::effects::{Access, Frame, FrameKind, Step, Subscript};
 use crate::analysis::symbolic::{Atom, Meaning, Poly, Symbols};
 use itertools::Itertools;
-use pcc_dialects::ir::{BinaryOp, Effect};
+use pcc_dialects::ir::{BinaryOp, Effect, Track};
 
 /// Reads this close to one another are fetched as one box.
 const NEAR: i64 = 16;
@@ -27,6 +27,7 @@ pub enum Side {
         stride: Poly,
         edges: [(i64, Poly); 2],
         fold: Option<(BinaryOp, Poly)>,
+        track: Option<Track>,
     },
     Follow,
 }
@@ -35,6 +36,8 @@ pub struct Bounder<'a> {
     pub symbols: &'a Symbols,
     /// The divided loop, which is the first frame of each access.
     pub divided: Option<Atom>,
+    /// The inner loops that may be divided too.
+    pub inner: &'a [Atom],
     pub row_lengths: Vec<Poly>,
     /// Whether a value from the start of the region can be evaluated there.
     pub is_usable: &'a dyn Fn(&Poly) -> bool,
@@ -59,7 +62,8 @@ impl Bounder<'_> {
                     if !self.symbols.is_invariant(&subscript.stride) || !(self.is_usable)(&subscript.stride) {
                         return None;
                     }
-                    let tight = self.range(subscript, &access.context);
+                    let tracking = self.tracking(subscript, &access.context).map(|side| vec![side]);
+                    let tight = tracking.or_else(|| self.range(subscript, &access.context));
                     is_exact &= tight.is_some();
                     let whole_row = || (is_row && !access.writes).then(|| [Poly::from(-FAR), FAR.into()]);
                     let loose = || {
@@ -68,7 +72,7 @@ impl Bounder<'_> {
                             self.edge(&least, false, &access.context)?,
                             self.edge(&greatest, true, &access.context)?,
                         ];
-                        Some(vec![Side::Range { stride: subscript.stride.clone(), edges, fold: None }])
+                        Some(vec![Side::Range { stride: subscript.stride.clone(), edges, fold: None, track: None }])
                     };
                     sides.extend(tight.or_else(loose)?);
                 }
@@ -134,7 +138,7 @@ impl Bounder<'_> {
             return Some(
                 offset
                     .into_iter()
-                    .chain([Side::Range { stride, edges, fold: Some((*op, by.clone())) }])
+                    .chain([Side::Range { stride, edges, fold: Some((*op, by.clone())), track: None }])
                     .collect(),
             );
         }
@@ -143,7 +147,29 @@ impl Bounder<'_> {
             varying.atoms().any(|atom| matches!(*self.symbols.meaning(atom), Meaning::Op(BinaryOp::Rem, ..)));
         let edges =
             edges(&subscript.at, subscript.span).filter(|_| !has_remainder || subscript.limits.is_none())?;
-        Some(vec![Side::Range { stride, edges, fold: None }])
+        Some(vec![Side::Range { stride, edges, fold: None, track: None }])
+    }
+
+    /// The range of a subscript that moves with one of the inner loops, and with no other loop that is divided.
+    fn tracking(&self, subscript: &Subscript, context: &[Frame]) -> Option<Side> {
+        let bounds_of = |atom: Atom| match &**context.iter().find(|frame| frame.index() == Some(atom))? {
+            FrameKind::Loop { first, last, step: Some(step), .. } => {
+                let ends = if *step > 0 { [first, last] } else { [last, first] };
+                ends.iter().all(|end| self.symbols.is_invariant(end)).then_some(ends)
+            }
+            _ => None,
+        };
+        let (level, index) = (1..).zip(self.inner).find(|(_, it)| !subscript.at.split(**it).0.is_zero())?;
+        let (factor, rest) = subscript.at.split(*index);
+        let is_whole = |atom: &Atom| Some(*atom) != self.divided && !self.inner.contains(atom) && bounds_of(*atom).is_some();
+        self.symbols.locals(&rest).iter().all(is_whole).then_some(())?;
+        let (slope, ends) = (factor.as_constant()?, bounds_of(*index)?);
+        let edge = |upper: bool, rest: &Poly| {
+            let end = ends[usize::from(upper == (slope > 0))];
+            self.linear(&(&self.bound(rest, upper, context)? + &(end * slope)))
+        };
+        let edges = [edge(false, &rest)?, edge(true, &(&rest + (subscript.span - 1)))?];
+        Some(Side::Range { stride: subscript.stride.clone(), edges, fold: None, track: Some(Track { level, slope }) })
     }
 
     fn edge(&self, poly: &Poly, upper: bool, context: &[Frame]) -> Option<(i64, Poly)> {
@@ -229,18 +255,25 @@ impl Bounder<'_> {
     }
 }
 
+impl Side {
+    /// Whether it differs from one rank to the next.
+    fn moves(&self) -> bool {
+        matches!(self, Self::Range { edges, track, .. } if edges[0].0 != 0 || edges[1].0 != 0 || track.is_some())
+    }
+}
+
 impl Block {
     /// For each range, how far the other's edges are beyond this one's, if all else is the same.
     fn gaps(&self, other: &Self) -> Option<Vec<[i64; 2]>> {
         let gap = |pair: (&Side, &Side)| match pair {
             (
-                Side::Range { stride, edges, fold },
-                Side::Range { stride: same, edges: others, fold: same_fold },
+                Side::Range { stride, edges, fold, track },
+                Side::Range { stride: same, edges: others, fold: same_fold, track: same_track },
             ) => {
                 let along = |end: usize| {
                     (&others[end].1 - &edges[end].1).as_constant().filter(|_| edges[end].0 == others[end].0)
                 };
-                Some([-along(0)?, along(1)?]).filter(|_| stride == same && fold == same_fold)
+                Some([-along(0)?, along(1)?]).filter(|_| stride == same && fold == same_fold && track == same_track)
             }
             (left, right) => (left == right).then_some([0, 0]),
         };
@@ -252,12 +285,16 @@ impl Block {
     fn absorb(&mut self, other: &Self) -> bool {
         let Some(gaps) = self.gaps(other) else { return false };
         let contains = gaps.iter().flatten().all(|gap| *gap <= 0);
+        // The corners of a box around a cross would bring messages from the diagonal neighbours in a grid.
+        let has_corners = !contains
+            && self.sides.iter().any(|side| matches!(side, Side::Range { track: Some(_), .. }))
+            && self.sides.iter().zip(&gaps).filter(|(side, gap)| side.moves() && **gap != [0, 0]).count() > 1;
         match (self.effect, other.effect) {
-            (Effect::Read, Effect::Read) if gaps.iter().flatten().all(|gap| *gap <= NEAR) => {}
+            (Effect::Read, Effect::Read) if !has_corners && gaps.iter().flatten().all(|gap| *gap <= NEAR) => {}
             // Widening a write along a side that moves could make the ranks' boxes overlap.
             (Effect::Write, Effect::Write) => {
                 let is_safe = |(side, gap): (&Side, &[i64; 2])| {
-                    gap.iter().all(|it| *it <= if matches!(side, Side::Range { edges, .. } if edges[0].0 == 0 && edges[1].0 == 0) { NEAR } else { 0 })
+                    gap.iter().all(|it| *it <= if matches!(side, Side::Range { .. }) && !side.moves() { NEAR } else { 0 })
                 };
                 if !self.sides.iter().zip(&gaps).all(is_safe) {
                     return false;

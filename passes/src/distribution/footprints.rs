@@ -2,6 +2,7 @@
 
 use super::Families;
 use super::boxes::{Block, Bounder, Side, merged};
+use super::tiling::Inner;
 use crate::analysis::Analysis;
 use crate::analysis::axes::needed_row_lengths;
 use crate::analysis::effects::{Access, FrameKind, merge_neighbours};
@@ -21,6 +22,7 @@ pub struct Describer<'a, 'p> {
     pub an: &'a Analysis<'p>,
     pub proc: &'p Proc,
     divided: Option<Atom>,
+    inner: Vec<Atom>,
     /// The places that the region reads whatever its conditions are.
     sure_reads: FxHashSet<&'a Place>,
     /// The pointers' targets that it touches before any loop or condition of its own.
@@ -36,9 +38,16 @@ impl<'a, 'p> Describer<'a, 'p> {
             an,
             proc,
             divided,
+            inner: vec![],
             sure_reads,
             sure_targets: outermost.filter_map(|it| it.address.place()).collect(),
         }
+    }
+
+    /// Makes sections track the indices of these inner loops.
+    #[must_use]
+    pub fn tracking(self, inner: &Inner) -> Self {
+        Self { inner: inner.iter().map(|(_, index)| *index).collect(), ..self }
     }
 
     /// An expression for a value at the start of the region, if evaluating it there is harmless.
@@ -85,6 +94,7 @@ impl<'a, 'p> Describer<'a, 'p> {
         let bounder = Bounder {
             symbols: &self.an.symbols,
             divided: self.divided,
+            inner: &self.inner,
             row_lengths,
             is_usable: &|it| self.expr(it).is_some(),
         };
@@ -174,7 +184,7 @@ impl<'a, 'p> Describer<'a, 'p> {
             Some(match side {
                 Side::Offset(bytes) => Axis::Offset(self.expr(&bytes)?),
                 Side::Follow => Axis::Follow,
-                Side::Range { stride, edges, fold } => {
+                Side::Range { stride, edges, fold, track } => {
                     let [lower, upper] =
                         edges.map(|(slope, offset)| Some(Edge { slope, offset: self.expr(&offset)? }));
                     let fold = match fold {
@@ -187,7 +197,7 @@ impl<'a, 'p> Describer<'a, 'p> {
                         lower: lower?,
                         upper: upper?,
                         fold,
-                        track: None,
+                        track,
                     }
                 }
             })

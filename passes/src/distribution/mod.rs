@@ -4,9 +4,11 @@ mod alone;
 mod boxes;
 mod families;
 mod footprints;
+pub mod nests;
 mod openness;
 mod plan;
 mod results;
+pub mod tiling;
 
 pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
 pub use families::Families;

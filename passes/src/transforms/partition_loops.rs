@@ -3,6 +3,7 @@
 //! The partition's setup has a footprint for each distributed array: the sections that one iteration reads
 //! and writes, as functions of the index. From those the runtime works out each rank's block, needs and
 //! holdings, for any size, step and rank count. Its results are the scalars and arrays that ranks combine.
+//! Its tiling says whether a rank may run several blocks, and which inner loops a process grid may divide.
 //!
 //! ```text
 //! do i = 2, n                 dist.partition on @t1
@@ -17,6 +18,7 @@ use crate::analysis::control::constant;
 use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Atom;
+use crate::distribution::tiling::{Inner, Tiler, inner_of_loop, inner_of_owner};
 use crate::distribution::{Describer, Families, Plan, plan_loop, plan_owner};
 use crate::edits::Edits;
 use crate::{Options, Pass, make};
@@ -35,6 +37,7 @@ struct Planned<'p> {
     placement: &'p Placement,
     accesses: Vec<Access>,
     index: Option<Atom>,
+    inner: Inner<'p>,
     plan: Plan<'p>,
 }
 
@@ -56,9 +59,12 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None }
     });
     let families = Families::of_sets(&written.collect::<Vec<_>>());
-    for Planned { proc, stmt, placement, accesses, index, plan } in planned {
+    let tiler = Tiler { an: &an, families: &families, strict: options.get(&FP_MODEL) == "strict" };
+    for Planned { proc, stmt, placement, accesses, index, inner, plan } in planned {
         let at = stmt.location;
-        let setup = Block::of(plan.described(&Describer::new(&an, proc, &accesses, index), &families, at));
+        let describer = Describer::new(&an, proc, &accesses, index).tracking(&inner);
+        let setup = Block::of(plan.described(&describer, &families, at));
+        let tiling = tiler.tiling(placement, &inner, &plan, &setup);
         let mut results = plan.results;
         for (number, (op, place, writers)) in (1..).zip(plan.tracked) {
             let record = edits.variable(proc, &format!("record{number}"), &Type::I64);
@@ -87,7 +93,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
                 body: Block::of(vec![stmt]),
                 results,
                 keeps_index,
-                tiling: None,
+                tiling,
                 bounds: None,
             };
             vec![make::dist(DistOp::Partition(partition), at)]
@@ -152,8 +158,9 @@ fn plan<'p>(
 ) -> Result<Planned<'p>, Reason> {
     if placement.order == Order::Owner {
         let accesses = an.effects(proc, stmt, None).accesses;
-        let plan = plan_owner(&Describer::new(an, proc, &accesses, None), stmt, &accesses)?;
-        return Ok(Planned { proc, stmt, placement, accesses, index: None, plan });
+        let inner = inner_of_owner(an, proc, stmt, &accesses, placement);
+        let plan = plan_owner(&Describer::new(an, proc, &accesses, None).tracking(&inner), stmt, &accesses)?;
+        return Ok(Planned { proc, stmt, placement, accesses, index: None, inner, plan });
     }
     // A placement may have been edited by hand, so its legality is not taken on trust.
     let judgement = an.judge(proc, stmt);
@@ -161,6 +168,8 @@ fn plan<'p>(
     let body = judgement.body.filter(|_| blocker.is_none() || placement.order == Order::Pipelined);
     let body = body.ok_or_else(|| blocker.unwrap_or_else(|| Why::UncountedLoop.at(stmt.location)))?;
     let (accesses, index) = (body.iterations.each.accesses.clone(), Some(body.iterations.index));
-    let plan = plan_loop(&Describer::new(an, proc, &accesses, index), stmt, &body, placement.order, strict)?;
-    Ok(Planned { proc, stmt, placement, accesses, index, plan })
+    let inner = inner_of_loop(an, proc, stmt, &body, placement);
+    let describer = Describer::new(an, proc, &accesses, index).tracking(&inner);
+    let plan = plan_loop(&describer, stmt, &body, placement.order, strict)?;
+    Ok(Planned { proc, stmt, placement, accesses, index, inner, plan })
 }

@@ -35,6 +35,11 @@ fn axis(axis: Axis) -> Expr {
     let (name, args) = match axis {
         Axis::Offset(bytes) => ("at", vec![bytes]),
         Axis::Follow => ("follow", vec![]),
+        Axis::Range { stride, lower, upper, fold: Fold::None, track: Some(Track { level, slope }) }
+            if (lower.slope, upper.slope) == (0, 0) =>
+        {
+            ("tracking", vec![stride, Expr::int(level.into()), Expr::int(slope), lower.offset, upper.offset])
+        }
         Axis::Range { stride, lower, upper, fold: Fold::None, .. }
             if lower.slope == upper.slope && matches!(lower.slope, 0 | 1) =>
         {

@@ -13,6 +13,7 @@
 
 mod footprints;
 mod partitions;
+mod tiles;
 
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
@@ -21,6 +22,7 @@ use crate::make::runtime_call as function;
 use crate::{Options, Pass, make};
 use footprints::describe;
 use partitions::cleared_array;
+use pcc_cost::Machine;
 use pcc_dialects::ir::*;
 
 pub const PASS: Pass = Pass {
@@ -68,6 +70,10 @@ fn int(number: impl Into<i64>) -> Operand {
     value(Expr::int(number.into()))
 }
 
+fn text(text: &str) -> Operand {
+    value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
+}
+
 fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {
     Stmt::new(StmtKind::Eval(function(name, args, Type::Void)), at)
 }
@@ -113,8 +119,7 @@ impl Lowering<'_> {
     }
 
     fn site(&self, at: Location) -> Operand {
-        let text = format!("{}:{}", self.path(at).rsplit('/').next().unwrap_or_default(), at.line);
-        value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
+        text(&format!("{}:{}", self.path(at).rsplit('/').next().unwrap_or_default(), at.line))
     }
 
     fn dist(&mut self, op: DistOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
@@ -160,7 +165,8 @@ impl Lowering<'_> {
 
     fn mpi(&mut self, op: MpiOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
         Ok(vec![match op {
-            MpiOp::Init { alone } => call(if alone.is_some() { "start_alone" } else { "start" }, [], at),
+            MpiOp::Init { alone: Some(_) } => call("start_alone", [], at),
+            MpiOp::Init { alone: None } => return self.start(at),
             MpiOp::Bcast(place) => call("share", [Operand::Reference(place)], at),
             MpiOp::BcastSeed => call("share_seed", [], at),
             MpiOp::Barrier => call("barrier", [], at),
@@ -191,6 +197,14 @@ impl Lowering<'_> {
                 return Err(self.fault(at, "an `mpi.allreduce` must be a result of a `dist.partition`"));
             }
         }])
+    }
+
+    /// Starts the runtime, and tells it how the machine differs from the default.
+    fn start(&self, at: Location) -> Result<Vec<Stmt>, SourceError> {
+        let figures = crate::machine::of(self.program)?.figures().zip(Machine::DEFAULT.figures());
+        let changed = figures.filter(|(figure, default)| figure != default);
+        let set = changed.map(|((name, figure, _), _)| call("machine", [text(name), int(figure)], at));
+        Ok([call("start", [], at)].into_iter().chain(set).collect())
     }
 
     fn fault(&self, at: Location, message: &str) -> SourceError {

@@ -1,6 +1,6 @@
 //! Lowers a partition: its description, its narrowed loop and its results.
 
-use super::{Lowering, call, function, int, shifted, value};
+use super::{Lowering, call, function, shifted, value};
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
 use crate::make;
@@ -8,7 +8,8 @@ use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 impl Lowering<'_> {
-    pub(super) fn partition(&mut self, partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
+    pub(super) fn partition(&mut self, mut partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
+        let mut tiles = self.tiles(&mut partition, at);
         let Partition { order, on, work, setup, body, results, keeps_index, bounds, .. } = partition;
         let mut body = self.block(body)?.stmts;
         let mut describing = vec![];
@@ -25,12 +26,7 @@ impl Lowering<'_> {
                 (function("owner", [self.site(at)], Type::LOGICAL), None, None)
             }
             (_, [Stmt { kind: StmtKind::For(counted), .. }]) => {
-                let template = on.and_then(|(template, offset)| {
-                    Some((self.program.templates.get_index_of(&template)?, offset))
-                });
-                describing.extend(
-                    template.map(|(number, offset)| call("on", [int(number as i64 + 1), int(offset)], at)),
-                );
+                describing.extend(on.and_then(|(template, offset)| self.on(template, offset, at)));
                 let [first_work, last_work] = work.unwrap_or([-1, -1].map(Expr::int));
                 describing
                     .extend((first_work != last_work).then(|| call("last_work", [value(last_work)], at)));
@@ -53,6 +49,7 @@ impl Lowering<'_> {
         let hold =
             |(var, end)| make::assign(Place::var(&self.program[var]), function(end, [], Type::I64), at);
         body.splice(..0, held.map(hold));
+        describing.append(&mut tiles.describing);
         describing.extend(self.block(setup)?.stmts);
         describing.push(call("divide", [], at));
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
@@ -62,8 +59,8 @@ impl Lowering<'_> {
         let [before, after] = [before, after].map(Vec::from_iter);
         let [begin, end] =
             [make::branch(begin, describing, vec![], at), call("end", [], at)].map(|stmt| vec![stmt]);
-        Ok([at_start, begin, prepare, skip_ahead, before, body, put, count_done, end, take, catch_up, after]
-            .concat())
+        let running = tiles.around(prepare, [skip_ahead, before, body].concat(), put, at);
+        Ok([at_start, begin, running, count_done, end, take, catch_up, after].concat())
     }
 
     /// Moves induction variables to where this rank's block starts, and afterwards to where the loop ends.

@@ -6,10 +6,10 @@ use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
 use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::reasons::Why;
-use crate::analysis::symbolic::{Meaning, Poly};
+use crate::analysis::symbolic::{Atom, Meaning, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
-use crate::distribution::{Describer, plan_loop, plan_owner};
+use crate::distribution::{Describer, nests, plan_loop, plan_owner};
 use crate::transforms::split_boundary_loops::separable;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -44,6 +44,14 @@ pub struct Nest {
     pub uses_buffer: bool,
     pub can_run_on_owner: bool,
     pub can_split: bool,
+    /// Its index, and those of the inner loops that look as if they can be divided too.
+    pub index: Option<VarId>,
+    pub inner: Vec<VarId>,
+    /// Whether a rank can run several blocks of it in any order, and whether in some order.
+    pub any_order: bool,
+    pub can_cycle: bool,
+    /// Whether a loop around it changes its number of trips.
+    pub shrinks: bool,
 }
 
 /// How a loop walks one array.
@@ -56,6 +64,8 @@ pub struct Walk {
     pub along: Option<usize>,
     /// The subscripts along that dimension, less the index, where those are constants.
     pub offsets: Vec<i64>,
+    /// For the loop and each of `Nest::inner`, the dimension and the offsets, if all accesses step along one.
+    pub strides: Vec<Option<(usize, Vec<i64>)>>,
     /// For each dimension, the number of planes touched, if they do not change inside the loop.
     pub planes: Vec<Option<usize>>,
     /// The dimensions up to the last one that is long.
@@ -93,6 +103,11 @@ pub fn nest<'p>(
         uses_buffer: false,
         can_run_on_owner: false,
         can_split: false,
+        index: if let StmtKind::For(counted) = &stmt.kind { Some(counted.index) } else { None },
+        inner: vec![],
+        any_order: false,
+        can_cycle: false,
+        shrinks: false,
     };
     let Some(body) = judged.and_then(|it| it.body) else { return nest };
     let (each, context) = (&body.iterations.each, [body.iterations.frame.clone()]);
@@ -126,7 +141,6 @@ pub fn nest<'p>(
     let mut objects = data.flat_map(|it| it.accesses[0].objects.iter()).filter(|it| is_buffer(*it));
     nest.uses_buffer = objects.any(|it| an.call_touches(proc.id).writes.contains_key(&it));
     nest.work = nest.trips * sizes.value(&each.work, &context).abs().max(1.0);
-    nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &body, group)).collect();
 
     let describer = Describer::new(an, proc, &each.accesses, Some(body.iterations.index));
     let mut order = if class == LoopClass::Parallel { Order::Concurrent } else { Order::Pipelined };
@@ -137,6 +151,14 @@ pub fn nest<'p>(
     {
         (order, plan) = (Order::Pipelined, Ok(in_turns));
     }
+    nest.any_order = plan.as_ref().is_ok_and(|plan| plan.allows_any_order(settings.strict));
+    nest.can_cycle = nest.any_order || plan.as_ref().is_ok_and(|plan| plan.allows_ordered_tiles());
+    nest.shrinks = shrinks(an, sizes, proc, stmt, &body);
+    let (inner, mut indices): (_, Vec<_>) =
+        nest.any_order.then(|| inner_loops(an, sizes, settings, stmt, &body, order)).into_iter().flatten().unzip();
+    nest.inner = inner;
+    indices.insert(0, body.iterations.index);
+    nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &indices, group)).collect();
     let is_reduced = |group: &&Group| matches!(group.role, Role::Reduction(_)) && group.cell().is_none();
     let reduced: f64 =
         body.groups.iter().filter(is_reduced).map(|it| elements(an, sizes, &it.accesses[0])).sum();
@@ -174,6 +196,41 @@ pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
     stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
 }
 
+/// The inner loops that are worth dividing, and by their verdicts can be. `partition-loops` proves it.
+fn inner_loops<'p>(
+    an: &Analysis<'p>,
+    sizes: &Sizes,
+    settings: Settings,
+    stmt: &'p Stmt,
+    body: &Body,
+    order: Order,
+) -> Vec<(VarId, Atom)> {
+    let usable = |(inner, index): (&Stmt, Atom)| {
+        let counted = nests::trimmable(inner)?;
+        let is_legal = match order {
+            Order::Pipelined => nests::runs_forward(an, body),
+            _ => counted.facts.verdict.as_ref().is_some_and(|it| it.class == LoopClass::Parallel),
+        };
+        let mut frames = body.iterations.each.accesses.iter().flat_map(|it| it.context.iter());
+        let is_long = sizes.trips(frames.find(|it| it.index() == Some(index))?, &[]) > FEW;
+        (is_legal && (is_long || settings.grid.is_some())).then_some((counted.index, index))
+    };
+    nests::candidates(an, stmt, body).into_iter().map_while(usable).collect()
+}
+
+fn shrinks<'p>(an: &Analysis<'p>, sizes: &Sizes<'_, 'p>, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> bool {
+    let FrameKind::Loop { first, last, .. } = &*body.iterations.frame else { return false };
+    (last - first).atoms().filter_map(|atom| input(an, atom)).any(|var| sizes.sweeps(proc, stmt, var))
+}
+
+/// The variable whose value an atom is.
+fn input(an: &Analysis, atom: Atom) -> Option<VarId> {
+    match &*an.symbols.meaning(atom) {
+        Meaning::Input(expr) => expr.as_load()?.as_var(),
+        _ => None,
+    }
+}
+
 fn literal_trips(stmt: &Stmt) -> f64 {
     use crate::analysis::control::constant;
     let StmtKind::For(counted) = &stmt.kind else { return UNKNOWN / 10.0 };
@@ -204,13 +261,8 @@ fn selecting_loops<'p>(
         .filter(|it| it.place.is_none())
         .flat_map(|it| it.address.subscripts())
         .map(|it| &it.at);
-    let inputs =
-        moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).unique().filter_map(|atom| {
-            match &*an.symbols.meaning(atom) {
-                Meaning::Input(expr) => expr.as_load()?.as_var(),
-                _ => None,
-            }
-        });
+    let atoms = moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).unique();
+    let inputs = atoms.filter_map(|atom| input(an, atom));
     inputs.filter(|var| sizes.sweeps(proc, stmt, *var)).count()
 }
 
@@ -237,7 +289,7 @@ fn elements(an: &Analysis, sizes: &Sizes, access: &Access) -> f64 {
     declared.filter(|bytes| *bytes > 16).map_or(touched, |bytes| touched.min(bytes as f64 / 4.0))
 }
 
-fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk> {
+fn walk(an: &Analysis, sizes: &Sizes, indices: &[Atom], group: &Group) -> Option<Walk> {
     let is_data = !matches!(group.role, Role::Private { .. } | Role::Reduction(_)) && group.cell().is_none();
     let first = group.writes().next().unwrap_or(&group.accesses[0]);
     if !is_data
@@ -246,7 +298,7 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
     {
         return None;
     }
-    let (symbols, index) = (&an.symbols, body.iterations.index);
+    let (symbols, index) = (&an.symbols, indices[0]);
     let lengths = needed_row_lengths(symbols, &group.accesses.iter().collect_vec(), Some(index));
     let all = group
         .accesses
@@ -254,13 +306,20 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
         .map(|it| delinearize(&it.address, &lengths).subscripts().cloned().collect_vec())
         .collect_vec();
     let own = delinearize(&first.address, &lengths).subscripts().cloned().collect_vec();
-    let along = own.iter().position(|it| symbols.locals(&it.at).contains(&index));
+    let dim_of = |index: Atom| own.iter().position(|it| symbols.locals(&it.at).contains(&index));
+    let along = dim_of(index);
     let lower = |dim: usize| {
         first.address.place().and_then(|it| it.ty.dims().iter().rev().nth(dim)?.lower).unwrap_or(0)
     };
-    let offset = |subscripts: &Vec<Subscript>| {
-        let (factor, rest) = subscripts.get(along?)?.at.split(index);
-        (factor == 1.into()).then(|| rest.constant_term() + along.map_or(0, lower))
+    let offset = |subscripts: &Vec<Subscript>, index: Atom, dim: usize| {
+        let (factor, rest) = subscripts.get(dim)?.at.split(index);
+        (factor == 1.into()).then(|| rest.constant_term() + lower(dim))
+    };
+    let views = || [&own].into_iter().chain(&all);
+    let stride = |index: &Atom| {
+        let dim = dim_of(*index)?;
+        let offsets: Vec<_> = views().map(|it| offset(it, *index, dim)).collect::<Option<_>>()?;
+        Some((dim, offsets.into_iter().unique().collect()))
     };
     let planes = |dim: usize| {
         all.iter().all(|it| it.get(dim).is_some_and(|it| symbols.is_invariant(&it.at))).then_some(())?;
@@ -284,7 +343,8 @@ fn walk(an: &Analysis, sizes: &Sizes, body: &Body, group: &Group) -> Option<Walk
         writes: first.writes,
         elements: group.accesses.iter().take(8).map(|it| elements(an, sizes, it)).fold(0.0, f64::max),
         along,
-        offsets: [&own].into_iter().chain(&all).filter_map(offset).unique().collect(),
+        offsets: views().filter_map(|it| offset(it, index, along?)).unique().collect(),
+        strides: indices.iter().map(stride).collect(),
         planes: (0..own.len()).map(planes).collect(),
         rank: own.iter().rposition(is_long).map_or(0, |last| last + 1),
     })

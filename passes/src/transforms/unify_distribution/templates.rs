@@ -8,7 +8,23 @@ use itertools::Itertools;
 use pcc_dialects::ir::*;
 use petgraph::unionfind::UnionFind;
 
-pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Table<Site, Placement>) {
+pub struct Layout {
+    pub templates: Table<TemplateId, Template>,
+    pub placements: Table<Site, Placement>,
+    /// The template that each dimension of an array lies along.
+    pub axes: Table<(ObjectId, usize), TemplateId>,
+}
+
+/// The most dimensions of an array, in any language.
+const MOST_DIMENSIONS: usize = 15;
+
+impl Layout {
+    pub fn dim_on(&self, template: TemplateId, array: ObjectId) -> Option<usize> {
+        (0..MOST_DIMENSIONS).find(|dim| self.axes.get(&(array, *dim)) == Some(&template))
+    }
+}
+
+pub fn place(an: &Analysis, chosen: &Chosen) -> Layout {
     let dims = chosen.dims();
     let is_distributed = |walk: &&Walk| walk.along.is_some() && dims.contains_key(&walk.array);
     let walked = |choice: &'_ Choice| -> Vec<(ObjectId, usize)> {
@@ -80,5 +96,7 @@ pub fn place(an: &Analysis, chosen: &Chosen) -> (Table<TemplateId, Template>, Ta
             },
         );
     }
-    (templates.into_values().map(|template| (template.id, template)).collect(), placements)
+    let placed = |(number, axis): (usize, &_)| Some((*axis, templates.get(&Some(classes.find(number)))?.id));
+    let axes = axes.keys().enumerate().filter_map(placed).collect();
+    Layout { templates: templates.into_values().map(|it| (it.id, it)).collect(), placements, axes }
 }
