@@ -1,7 +1,7 @@
 //! The subcommands, and the completions and man pages that are made from their options.
 
 use crate::diagnostics::explain;
-use crate::{cli, files, verify};
+use crate::{calibrate, cli, files, verify};
 use anyhow::{Context, Result};
 use clap::{Arg, Command, CommandFactory, Parser, ValueHint};
 use std::path::PathBuf;
@@ -17,6 +17,7 @@ type Run = fn(&[String]) -> Result<()>;
 
 const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "verify", options: verify::Options::command, run: verify::run },
+    Subcommand { name: "calibrate", options: calibrate::Options::command, run: calibrate::run },
     Subcommand { name: "explain", options: explain::Options::command, run: explain::run },
     Subcommand { name: "completions", options: Completions::command, run: completions },
     Subcommand { name: "man", options: Man::command, run: man },

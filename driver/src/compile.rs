@@ -71,6 +71,10 @@ impl<'a> Job<'a> {
         }
         let (mut program, rest) = inputs::read(line, options.fp_model)?;
         inputs::add_effects(&mut program, &options.effects, &mut outputs)?;
+        if let Some(path) = &options.machine {
+            outputs.protect(path);
+            program.machine = Some(crate::calibrate::read(path)?.to_string());
+        }
         inputs::paths(&program).for_each(|path| outputs.protect(path));
         options.pass_pipeline.iter().flat_map(|it| &it.path).for_each(|path| outputs.protect(path));
         Ok(Self { options, line, outputs, module: Module::from_program(program), rest })

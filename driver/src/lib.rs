@@ -5,6 +5,7 @@
 //! `backend` for executables. `separate` is `-c`, and `commands` lists `verify` and the other subcommands.
 
 mod backend;
+mod calibrate;
 mod cli;
 mod commands;
 mod compile;

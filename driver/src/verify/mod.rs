@@ -1,7 +1,7 @@
 //! `pcc verify`: builds a program serially and in parallel, runs both, and compares what they do.
 
 mod compare;
-mod launcher;
+pub mod launcher;
 mod run;
 
 use crate::cli::{self, Emit, Translation};

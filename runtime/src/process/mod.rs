@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod calibration;
 mod collective;
 mod exchange;
 mod fortran;
