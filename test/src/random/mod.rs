@@ -59,6 +59,9 @@ impl Batch {
             4 => "--parallelize=always --distribution=replicated",
             1 => "--parallelize=always --fp-model=strict",
             2 => "--parallelize=always --print=ir",
+            5 => "--parallelize=always --grid=3",
+            6 => "--parallelize=always --grid=2 --cyclic=2",
+            7 => "--parallelize=always --cyclic=3",
             _ => "--parallelize=always",
         };
         let flags = format!("{mode} --widths {} -O{}", rng.u32(2..=5), u8::from(rng.u32(..8) == 0));
