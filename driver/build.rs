@@ -27,7 +27,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     compile(Path::new("../cost/src/lib.rs"), &["--crate-name=pcc_cost", "--crate-type=rlib"]);
     // The object takes in the standard library only if the archive is asked for too.
-    let flags = ["--crate-name=pcc_runtime", "--crate-type=staticlib", "--emit=obj,link", "-Clto", "--extern=pcc_cost"];
+    let flags = [
+        "--crate-name=pcc_runtime",
+        "--crate-type=staticlib",
+        "--emit=obj,link",
+        "-Clto",
+        "--extern=pcc_cost",
+    ];
     compile(&runtime.join("src/lib.rs"), &flags);
 
     let mut hasher = DefaultHasher::new();

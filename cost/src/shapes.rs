@@ -60,14 +60,16 @@ impl Machine {
     pub fn grid(&self, volume: &Volume, ranks: usize) -> Grid {
         let levels = || 0..GRID_DIMENSIONS;
         let has_idle_ranks = |grid: &Grid| {
-            grid.iter().product::<usize>() < ranks || levels().any(|at| grid[at] as i64 > volume.sides[at].trips)
+            grid.iter().product::<usize>() < ranks
+                || levels().any(|at| grid[at] as i64 > volume.sides[at].trips)
         };
         let forced = || levels().filter(|&level| volume.sides[level].share == Share::Always);
         let lopsidedness = |grid: &Grid| {
             let shares = || forced().map(|level| grid[level]);
             (ranks - shares().product::<usize>(), shares().sum::<usize>())
         };
-        let rating = |grid: &Grid| (lopsidedness(grid), has_idle_ranks(grid), self.step(volume, *grid, ranks));
+        let rating =
+            |grid: &Grid| (lopsidedness(grid), has_idle_ranks(grid), self.step(volume, *grid, ranks));
         volume.grids(ranks).min_by_key(rating).unwrap_or([1; GRID_DIMENSIONS])
     }
 
@@ -83,7 +85,8 @@ impl Machine {
         };
         // Cutting an inner loop breaks a rank's part into a run for each iteration of the outer ones.
         let innermost_cut = grid.iter().rposition(|&ranks| ranks > 1).unwrap_or(0);
-        let runs = (0..innermost_cut).map(|level| volume.most_trips(grid, level)).fold(1, Cost::saturating_mul);
+        let runs =
+            (0..innermost_cut).map(|level| volume.most_trips(grid, level)).fold(1, Cost::saturating_mul);
         let each_run = 2 * Cost::from(self.jump) + self.planning(0, ranks as i64) / REUSES;
         computing + (0..GRID_DIMENSIONS).map(halo).sum::<Cost>() + runs.min(1 << 40) * each_run
     }

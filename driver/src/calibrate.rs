@@ -45,13 +45,16 @@ fn build() -> Result<PathBuf> {
     files::write_scratch(&folder.join("calibrate.c"), MAIN.as_bytes())?;
     let libraries = Runtime::prepare(None)?.link_flags(&Program::default());
     let mut compiler = Tool::MpiCc.command()?;
-    tool::run(compiler.current_dir(&folder).args(["calibrate.c", "-o", "calibrate"]).args(libraries))?.show()?;
+    tool::run(compiler.current_dir(&folder).args(["calibrate.c", "-o", "calibrate"]).args(libraries))?
+        .show()?;
     Ok(folder.join("calibrate"))
 }
 
 /// The machine that a file describes.
 pub fn read(path: &str) -> Result<Machine> {
-    String::from_utf8_lossy(&files::read(Path::new(path))?).parse().map_err(|MachineError { line, message }| {
-        error::in_files(&[SourceError { path: path.into(), line, column: 1, message }])
-    })
+    String::from_utf8_lossy(&files::read(Path::new(path))?).parse().map_err(
+        |MachineError { line, message }| {
+            error::in_files(&[SourceError { path: path.into(), line, column: 1, message }])
+        },
+    )
 }

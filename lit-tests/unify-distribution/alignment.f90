@@ -12,7 +12,7 @@ module state
 end module
 
 ! CHECK-LABEL: loop.proc @step_
-! CHECK:       placement = {key = "{{.*}}new", level = 0, offset = 1, order = "concurrent", {{.*}}template = "[[GRID]]"}
+! CHECK:       placement = {{.*}}key = "{{.*}}new", level = 0, offset = 1, order = "concurrent", {{.*}}template = "[[GRID]]"}
 ! CHECK:       code = "inside-partition"
 subroutine step()
   use state
@@ -28,14 +28,14 @@ program main
   use state
   do k = 1, 100
     call step()
-    ! CHECK: placement = {key = "{{.*}}old", level = 1, offset = 0, order = "concurrent", {{.*}}template = "[[GRID]]"}
+    ! CHECK: placement = {{.*}}key = "{{.*}}old", level = 1, offset = 0, order = "concurrent", {{.*}}template = "[[GRID]]"}
     do j = 1, 500
       do i = 1, 500
         old(i, j) = new(i, j)
       end do
     end do
   end do
-  ! CHECK: placement = {key = "{{.*}}line", level = 0, {{.*}}template = "[[LINE]]"}
+  ! CHECK: placement = {{.*}}key = "{{.*}}line", level = 0, {{.*}}template = "[[LINE]]"}
   do i = 1, 100000
     line(i) = sqrt(real(i))
   end do

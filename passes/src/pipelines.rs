@@ -64,7 +64,8 @@ pub fn pipeline(settings: &Settings) -> String {
     let Settings { target, parallelize, distribution, fp_model, .. } = settings;
     let choices = format!("{{parallelize={parallelize} fp-model={fp_model}}}");
     let forced = [("grid", settings.grid), ("cyclic", settings.cyclic)];
-    let forced: String = forced.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
+    let forced: String =
+        forced.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
     let passes = match target {
         Target::Serial => vec![],
         Target::Mpi => vec![

@@ -24,15 +24,26 @@ fn stencil(criterion: &mut Criterion) {
 
 fn grid_stencil(criterion: &mut Criterion) {
     let all = Block::between(1, 254, 1);
-    let cells = |k: i64, j: i64| [along(1 << 19, -k, k), tracking(1 << 11, 1, 1 - j, 254 + j), range(8, 0, 255)];
+    let cells =
+        |k: i64, j: i64| [along(1 << 19, -k, k), tracking(1 << 11, 1, 1 - j, 254 + j), range(8, 0, 255)];
     for ranks in [16, 1024] {
         let (mut bench, mut arrays) = (Bench::new(5, ranks), (A, B));
         criterion.bench_function(&format!("stencil step on a grid, {ranks} ranks"), |timer| {
             timer.iter(|| {
                 arrays = (arrays.1, arrays.0);
                 let (from, to) = arrays;
-                let sections = [(from, Reads, &cells(1, 0)[..]), (from, Reads, &cells(0, 1)), (to, Overwrites, &cells(0, 0))];
-                bench.run_nest(1, all, Work::Linear { first: 1 << 19, last: 1 << 19 }, &sections, with_inner(all))
+                let sections = [
+                    (from, Reads, &cells(1, 0)[..]),
+                    (from, Reads, &cells(0, 1)),
+                    (to, Overwrites, &cells(0, 0)),
+                ];
+                bench.run_nest(
+                    1,
+                    all,
+                    Work::Linear { first: 1 << 19, last: 1 << 19 },
+                    &sections,
+                    with_inner(all),
+                )
             })
         });
     }

@@ -144,7 +144,8 @@ fn cube_traffic(ranks: usize, describe: impl Fn(&mut Description)) -> Traffic {
     let mut step = |from: usize, to: usize| {
         // The planes before and after the cube keep its halos inside the arrays.
         let [from, to] = [from, to].map(|array| array + (1 << 20));
-        let sections = [(from, Reads, &cells(1, 0)[..]), (from, Reads, &cells(0, 1)), (to, Overwrites, &cells(0, 0))];
+        let sections =
+            [(from, Reads, &cells(1, 0)[..]), (from, Reads, &cells(0, 1)), (to, Overwrites, &cells(0, 0))];
         bench.run_nest(1, all, even(1 << 17), &sections, &describe).traffic
     };
     step(A, B);
@@ -164,7 +165,9 @@ fn a_process_grid_cuts_the_traffic_of_a_cube() {
 fn a_nest_follows_data_that_lies_along_its_inner_loop() {
     let (mut bench, all) = (Bench::new(0, 4), Block::between(0, 999, 1));
     let columns = [range(8000, 0, 999), along(8, 0, 0)];
-    bench.run_nest(1, all, even(1000), &[(A, Overwrites, &columns)], |it| it.last_level().template = Some((2, 0)));
+    bench.run_nest(1, all, even(1000), &[(A, Overwrites, &columns)], |it| {
+        it.last_level().template = Some((2, 0))
+    });
     let cells = [along(8000, 0, 0), tracking(8, 1, 0, 999)];
     let plan = bench.run_nest(2, all, even(1000), &[(A, Writes, &cells)], with_inner(all));
     assert_eq!((plan.traffic.bytes, &plan.steps[0].tile.0[..2]), (0, &[all, Block::between(0, 249, 1)][..]));
@@ -194,8 +197,12 @@ fn the_inside_of_a_block_runs_before_its_halos_are_needed() {
         })
     };
     let [_, plan] = [(A, B), (B, A)].map(&mut step);
-    let blocks: Vec<_> = plan.steps.iter().map(|step| (step.tile.0[0].first, step.tile.0[0].last())).collect();
-    assert_eq!((plan.overlaps, plan.receives.len(), blocks), (true, 2, vec![(102, 199), (101, 101), (200, 200)]));
+    let blocks: Vec<_> =
+        plan.steps.iter().map(|step| (step.tile.0[0].first, step.tile.0[0].last())).collect();
+    assert_eq!(
+        (plan.overlaps, plan.receives.len(), blocks),
+        (true, 2, vec![(102, 199), (101, 101), (200, 200)])
+    );
 }
 
 #[test]

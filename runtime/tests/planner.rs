@@ -80,9 +80,14 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
             let mut axes: Vec<_> = (0..random.usize(1..4)).map(|_| random_axis(random)).collect();
             for (level, (block, ..)) in (1..).zip(&inner) {
                 let (a, lo) = ([1_i64, 1, -1, 2][random.usize(..4)], random.i64(0..2));
-                let hi = lo + a.abs() * (block.trips - 1) + i64::from(access == Access::Reads && random.bool());
+                let hi =
+                    lo + a.abs() * (block.trips - 1) + i64::from(access == Access::Reads && random.bool());
                 let axis = Axis::moving([200, 20, 4][level as usize - random.usize(..2)], a, lo, 0, hi);
-                axes.extend((random.u8(..8) > 0).then_some(Axis { kind: AxisKind::Tracking, by: level, ..axis }));
+                axes.extend((random.u8(..8) > 0).then_some(Axis {
+                    kind: AxisKind::Tracking,
+                    by: level,
+                    ..axis
+                }));
             }
             if object == TABLE {
                 axes[0].stride = 8;
@@ -190,7 +195,8 @@ impl Job {
                 AxisKind::Divided => (lo / axis.by..=hi / axis.by).collect(),
                 AxisKind::Wrapped => (lo..=hi).map(|subscript| subscript % axis.by).collect(),
                 AxisKind::Tracking => {
-                    let (block, here) = (region.inner[axis.by as usize - 1].0, axis.a * point[axis.by as usize]);
+                    let (block, here) =
+                        (region.inner[axis.by as usize - 1].0, axis.a * point[axis.by as usize]);
                     let ends = [block.first, block.last()].map(|index| axis.a * index);
                     (axis.lo + here - ends[0].min(ends[1])..=axis.hi + here - ends[0].max(ends[1])).collect()
                 }
@@ -216,8 +222,7 @@ impl Job {
         let mut touched = Vec::new();
         for (number, group) in region.groups.iter().enumerate() {
             for section in group.sections.iter().filter(|section| wanted(section.access)) {
-                let bytes =
-                    points(block).flat_map(|point| self.bytes(region, group.object, section, point));
+                let bytes = points(block).flat_map(|point| self.bytes(region, group.object, section, point));
                 touched.extend(bytes.map(|byte| (number, byte)));
             }
         }
@@ -231,7 +236,8 @@ impl Job {
             _ => planner.begin_code(),
         };
         let description = &mut planner.description;
-        (description.in_order, description.tiling, description.overlaps) = (region.in_order, region.tiling, true);
+        (description.in_order, description.tiling, description.overlaps) =
+            (region.in_order, region.tiling, true);
         let is_loop = matches!(region.runner, Runner::Loop { .. });
         description.last_level().template = is_loop.then_some(region.template);
         description.last_level().cyclic = region.cyclic;
@@ -265,7 +271,10 @@ impl Job {
         for message in messages {
             let with_content = |(object, at): Byte| ((object, at), self.copies[from][object][at]);
             let bytes: Vec<_> = self.listed(from, message).into_iter().map(with_content).collect();
-            assert!(bytes.iter().all(|(_, content)| *content != POISON), "a rank sends what it does not hold");
+            assert!(
+                bytes.iter().all(|(_, content)| *content != POISON),
+                "a rank sends what it does not hold"
+            );
             sent += bytes.len() as i64;
             self.in_flight.entry((from, message.peer)).or_default().push_back(bytes);
         }

@@ -29,7 +29,8 @@ const FAST_NETWORK: &str = r"printf 'pcc-machine 1\nlatency = 900\ndivision = 1\
 #[test]
 fn tiles_give_the_serial_results() {
     for name in ["c-nests", "f-nests"] {
-        let verify = "pcc verify --parallelize=always --check --machine=fast.txt --widths 3 main.* < /dev/null";
+        let verify =
+            "pcc verify --parallelize=always --check --machine=fast.txt --widths 3 main.* < /dev/null";
         shape(name).succeeds(&format!("{FAST_NETWORK}; {verify}"));
     }
 }

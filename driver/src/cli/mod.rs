@@ -131,7 +131,15 @@ where
 impl Translation {
     pub fn settings(&self) -> Settings {
         let Self { target, parallelize, distribution, fp_model, communication, .. } = *self;
-        Settings { target, parallelize, distribution, fp_model, communication, grid: self.grid, cyclic: self.cyclic }
+        Settings {
+            target,
+            parallelize,
+            distribution,
+            fp_model,
+            communication,
+            grid: self.grid,
+            cyclic: self.cyclic,
+        }
     }
 }
 

@@ -72,7 +72,12 @@ impl Bounder<'_> {
                             self.edge(&least, false, &access.context)?,
                             self.edge(&greatest, true, &access.context)?,
                         ];
-                        Some(vec![Side::Range { stride: subscript.stride.clone(), edges, fold: None, track: None }])
+                        Some(vec![Side::Range {
+                            stride: subscript.stride.clone(),
+                            edges,
+                            fold: None,
+                            track: None,
+                        }])
                     };
                     sides.extend(tight.or_else(loose)?);
                 }
@@ -161,7 +166,9 @@ impl Bounder<'_> {
         };
         let (level, index) = (1..).zip(self.inner).find(|(_, it)| !subscript.at.split(**it).0.is_zero())?;
         let (factor, rest) = subscript.at.split(*index);
-        let is_whole = |atom: &Atom| Some(*atom) != self.divided && !self.inner.contains(atom) && bounds_of(*atom).is_some();
+        let is_whole = |atom: &Atom| {
+            Some(*atom) != self.divided && !self.inner.contains(atom) && bounds_of(*atom).is_some()
+        };
         self.symbols.locals(&rest).iter().all(is_whole).then_some(())?;
         let (slope, ends) = (factor.as_constant()?, bounds_of(*index)?);
         let edge = |upper: bool, rest: &Poly| {
@@ -169,7 +176,12 @@ impl Bounder<'_> {
             self.linear(&(&self.bound(rest, upper, context)? + &(end * slope)))
         };
         let edges = [edge(false, &rest)?, edge(true, &(&rest + (subscript.span - 1)))?];
-        Some(Side::Range { stride: subscript.stride.clone(), edges, fold: None, track: Some(Track { level, slope }) })
+        Some(Side::Range {
+            stride: subscript.stride.clone(),
+            edges,
+            fold: None,
+            track: Some(Track { level, slope }),
+        })
     }
 
     fn edge(&self, poly: &Poly, upper: bool, context: &[Frame]) -> Option<(i64, Poly)> {
@@ -273,7 +285,8 @@ impl Block {
                 let along = |end: usize| {
                     (&others[end].1 - &edges[end].1).as_constant().filter(|_| edges[end].0 == others[end].0)
                 };
-                Some([-along(0)?, along(1)?]).filter(|_| stride == same && fold == same_fold && track == same_track)
+                Some([-along(0)?, along(1)?])
+                    .filter(|_| stride == same && fold == same_fold && track == same_track)
             }
             (left, right) => (left == right).then_some([0, 0]),
         };
@@ -290,11 +303,14 @@ impl Block {
             && self.sides.iter().any(|side| matches!(side, Side::Range { track: Some(_), .. }))
             && self.sides.iter().zip(&gaps).filter(|(side, gap)| side.moves() && **gap != [0, 0]).count() > 1;
         match (self.effect, other.effect) {
-            (Effect::Read, Effect::Read) if !has_corners && gaps.iter().flatten().all(|gap| *gap <= NEAR) => {}
+            (Effect::Read, Effect::Read) if !has_corners && gaps.iter().flatten().all(|gap| *gap <= NEAR) => {
+            }
             // Widening a write along a side that moves could make the ranks' boxes overlap.
             (Effect::Write, Effect::Write) => {
                 let is_safe = |(side, gap): (&Side, &[i64; 2])| {
-                    gap.iter().all(|it| *it <= if matches!(side, Side::Range { .. }) && !side.moves() { NEAR } else { 0 })
+                    gap.iter().all(|it| {
+                        *it <= if matches!(side, Side::Range { .. }) && !side.moves() { NEAR } else { 0 }
+                    })
                 };
                 if !self.sides.iter().zip(&gaps).all(is_safe) {
                     return false;

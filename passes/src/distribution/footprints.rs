@@ -192,13 +192,7 @@ impl<'a, 'p> Describer<'a, 'p> {
                         Some((BinaryOp::Div, by)) => Fold::Divide(by.as_constant()?),
                         Some((_, by)) => Fold::Wrap(self.expr(&by)?),
                     };
-                    Axis::Range {
-                        stride: self.expr(&stride)?,
-                        lower: lower?,
-                        upper: upper?,
-                        fold,
-                        track,
-                    }
+                    Axis::Range { stride: self.expr(&stride)?, lower: lower?, upper: upper?, fold, track }
                 }
             })
         };

@@ -18,9 +18,11 @@ pub const MOST_INNER: usize = pcc_cost::GRID_DIMENSIONS - 1;
 /// The position of the loop that ends a body, if only plain assignments come before it.
 pub fn inner_loop(body: &Block) -> Option<usize> {
     let is_inert = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Inert(_) | StmtKind::Comment(_));
-    let is_plain = |stmt: &Stmt| is_inert(stmt) || matches!(stmt.kind, StmtKind::Assign(_) | StmtKind::Declare(_));
+    let is_plain =
+        |stmt: &Stmt| is_inert(stmt) || matches!(stmt.kind, StmtKind::Assign(_) | StmtKind::Declare(_));
     let last = body.stmts.iter().rposition(|stmt| !is_inert(stmt))?;
-    (matches!(body.stmts[last].kind, StmtKind::For(_)) && body.stmts[..last].iter().all(is_plain)).then_some(last)
+    (matches!(body.stmts[last].kind, StmtKind::For(_)) && body.stmts[..last].iter().all(is_plain))
+        .then_some(last)
 }
 
 /// A loop's header, if it can be shortened by a number of trips at either end.
@@ -72,7 +74,8 @@ pub fn candidates<'p>(an: &Analysis<'p>, stmt: &'p Stmt, body: &Body) -> Vec<(&'
 /// Whether a loop of a nest is parallel under no conditions but those that the runtime tests of any two tiles.
 pub fn is_divisible<'p>(an: &Analysis<'p>, proc: &'p Proc, nest: &Body, stmt: &'p Stmt) -> bool {
     let judgement = an.judge(proc, stmt);
-    let is_plain = |group: &Group| !matches!(group.role, Role::Induction(_) | Role::Independent { proved: false });
+    let is_plain =
+        |group: &Group| !matches!(group.role, Role::Induction(_) | Role::Independent { proved: false });
     // Two pointers that the nest sets may lead into one array, whose reads the runtime takes on trust.
     let sets_pointers = || nest.groups.iter().flat_map(Group::writes).any(|it| it.ty.is_pointer());
     judgement.verdict.class == LoopClass::Parallel
@@ -85,7 +88,9 @@ pub fn is_divisible<'p>(an: &Analysis<'p>, proc: &'p Proc, nest: &Body, stmt: &'
 /// Whether no dependence of a wavefront points backwards along its first inner loop.
 pub fn runs_forward(an: &Analysis, body: &Body) -> bool {
     let is_affine = |poly: &Poly| {
-        poly.terms().iter().all(|(atoms, _)| atoms.len() < 2 || an.symbols.is_invariant(&Poly::term(atoms.clone(), 1)))
+        poly.terms()
+            .iter()
+            .all(|(atoms, _)| atoms.len() < 2 || an.symbols.is_invariant(&Poly::term(atoms.clone(), 1)))
     };
     let is_plain = |it: &Access| {
         it.address.regular && !it.address.follows() && it.address.subscripts().all(|it| is_affine(&it.at))
@@ -115,7 +120,8 @@ pub fn carries_no_scalar<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt) 
 
 impl Plan<'_> {
     fn written_sections(&self) -> impl Iterator<Item = &Section> {
-        let footprints = self.setup.iter().filter_map(|op| if let DistOp::Footprint(it) = op { Some(it) } else { None });
+        let footprints =
+            self.setup.iter().filter_map(|op| if let DistOp::Footprint(it) = op { Some(it) } else { None });
         footprints.flat_map(|it| &it.sections).filter(|it| it.effect != Effect::Read)
     }
 
@@ -125,7 +131,9 @@ impl Plan<'_> {
         use Combiner::*;
         let commutes = |result: &MpiOp| match result {
             MpiOp::Allreduce { op: Min | Max, place, .. } => !strict || !place.ty.element().is_floating(),
-            MpiOp::Allreduce { op, .. } => matches!(op, Sum | Product | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor),
+            MpiOp::Allreduce { op, .. } => {
+                matches!(op, Sum | Product | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor)
+            }
             _ => false,
         };
         self.tracked.is_empty()
@@ -138,7 +146,10 @@ impl Plan<'_> {
         use Combiner::*;
         let restarts = |result: &MpiOp| match result {
             MpiOp::Allreduce { op, count: None, .. } => {
-                matches!(op, Sum | Product | Min | Max | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor | With | Last)
+                matches!(
+                    op,
+                    Sum | Product | Min | Max | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor | With | Last
+                )
             }
             _ => false,
         };
@@ -147,7 +158,8 @@ impl Plan<'_> {
 
     /// Whether all that is written narrows with the inner loop at this level.
     pub fn tracks(&self, level: usize) -> bool {
-        let tracks = |axis: &Axis| matches!(axis, Axis::Range { track: Some(it), .. } if it.level as usize == level);
+        let tracks =
+            |axis: &Axis| matches!(axis, Axis::Range { track: Some(it), .. } if it.level as usize == level);
         self.written_sections().all(|section| section.axes.iter().any(tracks))
     }
 }

@@ -22,7 +22,9 @@ pub fn inner_of_loop<'p>(
         return vec![];
     }
     let is_proved = |depth: usize, inner| match placement.order {
-        Order::Pipelined => depth == 0 && nests::runs_forward(an, body) && nests::carries_no_scalar(an, proc, inner),
+        Order::Pipelined => {
+            depth == 0 && nests::runs_forward(an, body) && nests::carries_no_scalar(an, proc, inner)
+        }
         _ => nests::is_divisible(an, proc, body, inner),
     };
     let asked = asked_for(nests::candidates(an, stmt, body), placement).enumerate();
@@ -39,9 +41,13 @@ pub fn inner_of_owner<'p>(
 ) -> Inner<'p> {
     let is_asked = !placement.inner.is_empty() && nests::is_rectangular(an, stmt, stmt);
     let Some(body) = is_asked.then(|| an.judge(proc, stmt).body).flatten() else { return vec![] };
-    let loops = [stmt].into_iter().chain(nests::candidates(an, stmt, &body).into_iter().map(|(inner, _)| inner));
-    let loops = loops.enumerate().map_while(|(depth, inner)| Some((inner, nests::index_at(accesses, depth)?)));
-    asked_for(loops.collect(), placement).take_while(|(inner, _)| nests::is_divisible(an, proc, &body, inner)).collect()
+    let loops =
+        [stmt].into_iter().chain(nests::candidates(an, stmt, &body).into_iter().map(|(inner, _)| inner));
+    let loops =
+        loops.enumerate().map_while(|(depth, inner)| Some((inner, nests::index_at(accesses, depth)?)));
+    asked_for(loops.collect(), placement)
+        .take_while(|(inner, _)| nests::is_divisible(an, proc, &body, inner))
+        .collect()
 }
 
 fn asked_for<'p>(loops: Inner<'p>, placement: &Placement) -> impl Iterator<Item = (&'p Stmt, Atom)> {
@@ -67,10 +73,14 @@ impl Tiler<'_, '_> {
         if !plan.allows_any_order(self.strict) {
             return (is_cyclic && plan.allows_ordered_tiles()).then(Tiling::default);
         }
-        let usable = (1..).zip(inner).take_while(|(level, (stmt, _))| plan.tracks(*level) && self.has_replicated_bounds(stmt));
+        let usable = (1..)
+            .zip(inner)
+            .take_while(|(level, (stmt, _))| plan.tracks(*level) && self.has_replicated_bounds(stmt));
         let mut inner = placement.inner[..usable.count()].to_vec();
         // The stages of a pipeline lie along its outer loop alone.
-        inner.iter_mut().for_each(|level| level.template = level.template.filter(|_| placement.order != Order::Pipelined));
+        inner.iter_mut().for_each(|level| {
+            level.template = level.template.filter(|_| placement.order != Order::Pipelined)
+        });
         let is_of_use = is_cyclic || !inner.is_empty() || is_concurrent && nests::reads_halo(setup);
         is_of_use.then_some(Tiling { any_order: true, inner })
     }

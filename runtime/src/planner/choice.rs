@@ -51,7 +51,9 @@ impl History {
         let calls = self.divided_calls + (self.calls - self.divided_calls) / FORGETTING;
         // A single gather is likely the end of a phase, which says nothing about the next call.
         let gathering = if self.gathers > 1 { self.gathering / Cost::from(calls.max(1)) } else { 0 };
-        Cost::from(machine.division) + gathering + if self.has_results { machine.collective(0, *ranks) } else { 0 }
+        Cost::from(machine.division)
+            + gathering
+            + if self.has_results { machine.collective(0, *ranks) } else { 0 }
     }
 
     pub fn charge(&mut self, cost: Cost) {
@@ -72,7 +74,8 @@ impl Templates {
     pub fn likeliest(&self, nest: Nest, last: Option<i64>) -> Vec<Rc<Split>> {
         let all = nest.keys().filter_map(|(_, key)| self.0.get(&key)).flat_map(|splits| splits.iter().rev());
         let mut suited: Vec<_> = all.filter(|split| split.suits(nest)).collect();
-        suited.sort_by_key(|split| (Some(split.digest) != last, split.distance(nest), split.unfollowed(nest)));
+        suited
+            .sort_by_key(|split| (Some(split.digest) != last, split.distance(nest), split.unfollowed(nest)));
         let mut likeliest: Vec<Rc<Split>> = Vec::new();
         for split in suited {
             if likeliest.len() < MOST_TRIED && likeliest.iter().all(|taken| taken.digest != split.digest) {
@@ -135,7 +138,8 @@ impl Chooser {
         let history = &mut self.histories[history];
         history.calls += 1;
         let kept = history.settled.as_ref().filter(|choice| {
-            history.calls < history.next_review && choice.as_ref().is_none_or(|split| split.suits(region.nest()))
+            history.calls < history.next_review
+                && choice.as_ref().is_none_or(|split| split.suits(region.nest()))
         });
         // New sections move more in one call and less in the next, and reviewing them takes new plans.
         let usual = if region.is_new { history.dearest } else { 0 };
@@ -157,7 +161,11 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
-    fn run(mut self, templates: &mut Templates, plan: &mut dyn FnMut(&Choice) -> Option<Rc<Plan>>) -> Rc<Plan> {
+    fn run(
+        mut self,
+        templates: &mut Templates,
+        plan: &mut dyn FnMut(&Choice) -> Option<Rc<Plan>>,
+    ) -> Rc<Plan> {
         let (Team { ranks, machine, .. }, nest) = (self.region.team, self.region.nest());
         let fresh = Rc::new(Split::fresh(nest, self.region.array_bytes(), *ranks, machine));
         let busiest = |split: &Split| nest.description.busiest(&split.tiles(nest, 0));
@@ -185,7 +193,8 @@ impl Review<'_> {
             self.consider(Some(fresh.clone()), plan, returning);
         }
         let could_divide = self.best.is_some();
-        let may_gain = |(cost, ..): &(Cost, _, _)| nest.description.work != Work::Unknown && *cost > self.serial();
+        let may_gain =
+            |(cost, ..): &(Cost, _, _)| nest.description.work != Work::Unknown && *cost > self.serial();
         if self.best.as_ref().is_none_or(may_gain)
             && let Some(plan) = plan(&None)
         {
@@ -218,7 +227,8 @@ impl Review<'_> {
         let drifts = self.region.is_new && history.calls > 1;
         let expected_calls = if invests && !drifts { Cost::from(history.calls / 2 + 1) } else { 1 };
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
-        let running = if plan.is_divided() { plan.computing + history.surcharge(team) } else { self.serial() };
+        let running =
+            if plan.is_divided() { plan.computing + history.surcharge(team) } else { self.serial() };
         let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;
         if drifts {
             cost += team.machine.planning(0, plan.changed_runs);

@@ -200,7 +200,8 @@ impl Description {
         let (mut axes, whole) = (Cow::from(&self.axes), self.whole());
         for track in self.tracks.iter().filter(|it| tile.0.get(it.level) != whole.0.get(it.level)) {
             let advance = track.slope.saturating_mul(whole.0[track.level].step);
-            let [before, after] = tile.margins(&whole, track.level).map(|it| it.saturating_mul(advance.abs()));
+            let [before, after] =
+                tile.margins(&whole, track.level).map(|it| it.saturating_mul(advance.abs()));
             let axis = &mut axes.to_mut()[track.axis];
             axis.lo = axis.lo.saturating_add(if advance > 0 { before } else { after });
             axis.hi = axis.hi.saturating_sub(if advance > 0 { after } else { before });
@@ -270,12 +271,12 @@ impl Description {
                 Target::Known(place, before) => (place, before),
             };
             let object = &objects[place.slot];
-            let (start, end) = match section.element.map(|element| axis::hull(element, axes, self.iterations()))
-            {
-                Some(Some(hull)) => (hull.start + place.offset, hull.end + place.offset),
-                Some(None) => return true,
-                None => (-i64::from(before.is_some()), object.size),
-            };
+            let (start, end) =
+                match section.element.map(|element| axis::hull(element, axes, self.iterations())) {
+                    Some(Some(hull)) => (hull.start + place.offset, hull.end + place.offset),
+                    Some(None) => return true,
+                    None => (-i64::from(before.is_some()), object.size),
+                };
             let (holders, change) = object.directory.at(start.max(0));
             let strays = group.may_stray && (start < 0 || end > object.size);
             !strays && enough(holders) && change >= end.min(object.size)

@@ -90,7 +90,8 @@ impl Directory {
     /// The bytes around `offset` that have the same holders.
     pub fn stretch(&self, offset: i64) -> Run {
         let (chunk, before) = self.locate(offset);
-        let start = self.chunks.get(chunk).and_then(|edges| edges[..before].last()).map_or(0, |edge| edge.start);
+        let start =
+            self.chunks.get(chunk).and_then(|edges| edges[..before].last()).map_or(0, |edge| edge.start);
         Run { start, end: self.at(offset).1 }
     }
 

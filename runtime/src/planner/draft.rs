@@ -71,7 +71,8 @@ impl<'a> Draft<'a> {
     /// An earlier stage of a pipeline sends a run after the last tile that changes it. Others send it at the start.
     fn timing(&self, from: Rank, to: Rank, slot: Slot, run: Run) -> Timing {
         let Some(tiles) = self.stages.get(&from) else { return Timing::default() };
-        let meets = |(changed, lattice): &(Slot, Lattice)| *changed == slot && lattice.first_run(run).is_some();
+        let meets =
+            |(changed, lattice): &(Slot, Lattice)| *changed == slot && lattice.first_run(run).is_some();
         Timing {
             sent_after: Some(tiles.iter().rposition(|changed| changed.iter().any(meets)).unwrap_or(0)),
             needed_by: self.stages.get(&to).map_or(0, Vec::len),
@@ -201,7 +202,9 @@ impl<'a> Draft<'a> {
         let mut rest = Run { start: 0, end: size };
         loop {
             let directory = self.directory(touch.slot);
-            let Some((run, _)) = directory.select_within(&touch.lattice, rest, is_shared).next() else { return };
+            let Some((run, _)) = directory.select_within(&touch.lattice, rest, is_shared).next() else {
+                return;
+            };
             let stretch = directory.stretch(run.start);
             if stretch.end.saturating_sub(stretch.start) <= stride {
                 let within = Run { start: stretch.start.max(hull.start), end: stretch.end.min(hull.end) };

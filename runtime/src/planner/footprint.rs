@@ -57,7 +57,10 @@ impl Survey {
     ) -> Self {
         let mut tracer = Tracer::new(description, objects, memory);
         let axes = description.axes_in(&description.whole());
-        description.sections.iter().for_each(|section| tracer.trace(section, &axes, description.iterations()));
+        description
+            .sections
+            .iter()
+            .for_each(|section| tracer.trace(section, &axes, description.iterations()));
         let Tracer { mut touches, unsettled, mut writes_unknown_storage, mut loads, .. } = tracer;
 
         touches.retain(|touch| touch.group.is_none_or(|group| !unsettled[group]));
@@ -112,7 +115,11 @@ impl Survey {
         let mut tracer = Tracer::new(description, objects, memory);
         let shared = |section: &&Section| !self.unsettled[section.group] && section.access != Access::Leaves;
         let axes = description.axes_in(tile);
-        description.sections.iter().filter(shared).for_each(|section| tracer.trace(section, &axes, tile.0[0]));
+        description
+            .sections
+            .iter()
+            .filter(shared)
+            .for_each(|section| tracer.trace(section, &axes, tile.0[0]));
         tracer.touches
     }
 }

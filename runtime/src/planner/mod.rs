@@ -185,7 +185,8 @@ impl Planner {
             memory,
         };
 
-        let flags = [description.in_order, description.broadcasts, description.refuted, description.overlaps, is_new];
+        let flags =
+            [description.in_order, description.broadcasts, description.refuted, description.overlaps, is_new];
         let flags = flags.into_iter().fold(description.tiling as i64, |all, flag| all << 1 | i64::from(flag));
         let mut key = survey.digest.with([flags]);
         key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
@@ -213,7 +214,8 @@ impl Planner {
             Work::Linear { first, last } => [first, last],
         };
         let on_split = |split: &Split, writer: Option<usize>| {
-            let places = description.levels().iter().flat_map(|it| <[i64; 2]>::from(it.template.unwrap_or((-1, 0))));
+            let places =
+                description.levels().iter().flat_map(|it| <[i64; 2]>::from(it.template.unwrap_or((-1, 0))));
             key.with([-1, writer.map_or(-1, |writer| writer as i64), split.digest]).with(places).with(work)
         };
         let plan = match runner {
@@ -222,14 +224,17 @@ impl Planner {
                 self.last_loop = Some(history);
                 Some(chooser.choose(history, &region, &mut |choice: &Choice| match choice {
                     None => cached(key.with([0]), &|| Some(region.replicated(false))),
-                    Some(split) => cached(on_split(split, Some(history)), &|| region.on_split(split, Some(history))),
+                    Some(split) => {
+                        cached(on_split(split, Some(history)), &|| region.on_split(split, Some(history)))
+                    }
                 }))
             }
             // Under a process grid a plane has many owners, and a nest on it can follow their split.
             Runner::Owner => {
                 let alone = cached(key.with([-2]), &|| Some(region.on_owner()));
                 let splits = chooser.templates.likeliest(region.nest(), None);
-                let shared = splits.iter().filter_map(|it| cached(on_split(it, None), &|| region.on_split(it, None)));
+                let shared =
+                    splits.iter().filter_map(|it| cached(on_split(it, None), &|| region.on_split(it, None)));
                 alone.into_iter().chain(shared).min_by_key(|plan| plan.moving)
             }
             Runner::Recall => cached(key.with([-3]), &|| Some(region.recalled())),

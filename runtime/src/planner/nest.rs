@@ -61,7 +61,9 @@ impl Tile {
             let (inside, block) = (tiles[0], tiles[0].0[level]);
             let end = Some(block.trips - width).filter(|&end| end > width)?;
             tiles[0] = inside.with(level, block.part(width, end));
-            tiles.extend([block.part(0, width), block.part(end, block.trips)].map(|rim| inside.with(level, rim)));
+            tiles.extend(
+                [block.part(0, width), block.part(end, block.trips)].map(|rim| inside.with(level, rim)),
+            );
         }
         Some(tiles)
     }

@@ -69,16 +69,23 @@ impl Split {
                 let trips = machine.cyclic_block(sides[at].trips, bytes, grid[at]);
                 Cut::cyclic(nest.cells(at), trips.saturating_mul(whole.0[at].step.saturating_abs()), grid[at])
             }
-            None => Cut::even(nest.cells(at), if at == 0 { nest.description.work } else { Work::Unknown }, grid[at]),
+            None => Cut::even(
+                nest.cells(at),
+                if at == 0 { nest.description.work } else { Work::Unknown },
+                grid[at],
+            ),
         };
-        let cuts: Vec<_> = nest.keys().filter(|&(at, _)| grid[at] > 1).map(|(at, key)| (key, cut(at))).collect();
+        let cuts: Vec<_> =
+            nest.keys().filter(|&(at, _)| grid[at] > 1).map(|(at, key)| (key, cut(at))).collect();
         let add = |digest: Digest, (key, cut): &(Key, Cut)| cut.digest(digest.with([key.unwrap_or(-1)]));
         Self { digest: cuts.iter().fold(Digest::default(), add).word(), cuts }
     }
 
     /// Each cut, with the level of the nest that follows it.
     fn followed(&self, nest: Nest) -> impl Iterator<Item = (&Cut, Option<usize>)> {
-        self.cuts.iter().map(move |(key, cut)| (cut, nest.keys().find(|(_, own)| own == key).map(|(at, _)| at)))
+        self.cuts
+            .iter()
+            .map(move |(key, cut)| (cut, nest.keys().find(|(_, own)| own == key).map(|(at, _)| at)))
     }
 
     fn along(&self, nest: Nest) -> impl Iterator<Item = (&Cut, Cells)> {

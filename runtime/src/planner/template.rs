@@ -106,7 +106,8 @@ impl Cut {
         while from < all.trips {
             let (part, end) = self.part_at(cells.ascending(from));
             let to = end.map_or(all.trips, |end| cells.count_below(end));
-            let block = if all.step > 0 { all.part(from, to) } else { all.part(all.trips - to, all.trips - from) };
+            let block =
+                if all.step > 0 { all.part(from, to) } else { all.part(all.trips - to, all.trips - from) };
             blocks.push((part, block));
             from = to;
         }
@@ -177,7 +178,10 @@ mod tests {
     #[test]
     fn cyclic_blocks_stay_with_their_parts_as_a_loop_shrinks() {
         let cut = Cut::cyclic(cells(1, 10, 1, 0), 3, 2);
-        assert_eq!(bounds(&cut, cells(0, 10, 1, 0)), [(1, 0, 0), (0, 1, 3), (1, 4, 6), (0, 7, 9), (1, 10, 10)]);
+        assert_eq!(
+            bounds(&cut, cells(0, 10, 1, 0)),
+            [(1, 0, 0), (0, 1, 3), (1, 4, 6), (0, 7, 9), (1, 10, 10)]
+        );
         assert_eq!(bounds(&cut, cells(10, 5, -1, 0)), [(1, 10, 10), (0, 9, 7), (1, 6, 5)]);
     }
 }

@@ -43,7 +43,8 @@ impl Region<'_> {
             left.slot == right.slot && left.group != right.group && a.start < b.end && b.start < a.end
         };
         let is_apart = |write: &Touch| {
-            !self.through_families.contains(&write.slot) && !survey.touches.iter().any(|other| meet(write, other))
+            !self.through_families.contains(&write.slot)
+                && !survey.touches.iter().any(|other| meet(write, other))
         };
         let is_proved = |write: &Touch| write.group.is_some_and(|group| !description.groups[group].unproved);
         writes(&survey.touches).all(|write| is_proved(write) && is_apart(write))
@@ -53,7 +54,8 @@ impl Region<'_> {
     pub(super) fn put_inside_first(&self, plan: &mut Plan) {
         let [Step { tile: block, position, .. }] = plan.steps[..] else { return };
         let (description, whole) = (self.description, self.description.whole());
-        let may_overlap = description.overlaps && description.tiling == Tiling::AnyOrder && !description.in_order;
+        let may_overlap =
+            description.overlaps && description.tiling == Tiling::AnyOrder && !description.in_order;
         if !may_overlap || self.is_new || plan.receives.is_empty() || !plan.relays.is_empty() {
             return;
         }
@@ -79,7 +81,8 @@ impl Region<'_> {
 fn meets<'a>(mut touches: impl Iterator<Item = &'a Touch>, messages: &[Message]) -> bool {
     touches.any(|touch| {
         let pieces = messages.iter().flat_map(|message| &message.pieces).filter(|it| it.slot == touch.slot);
-        let mut runs = pieces.flat_map(|piece| piece.starts().map(|start| Run { start, end: start + piece.length }));
+        let mut runs =
+            pieces.flat_map(|piece| piece.starts().map(|start| Run { start, end: start + piece.length }));
         runs.any(|run| touch.lattice.first_run(run).is_some())
     })
 }

@@ -73,8 +73,12 @@ impl Transfers {
 
     /// If one rank gives the same bytes to many: that rank followed by the others, and the bytes.
     fn broadcast(&self) -> Option<(Vec<Rank>, i64)> {
-        let (&(root, ..), first) = self.links.iter().next().filter(|_| self.links.len() >= FEWEST_FOR_TREE)?;
-        self.links.iter().all(|(&(from, ..), link)| from == root && link.digest == first.digest).then_some(())?;
+        let (&(root, ..), first) =
+            self.links.iter().next().filter(|_| self.links.len() >= FEWEST_FOR_TREE)?;
+        self.links
+            .iter()
+            .all(|(&(from, ..), link)| from == root && link.digest == first.digest)
+            .then_some(())?;
         let mut members: Vec<_> = self.links.keys().map(|&(_, to, _)| to).collect();
         members.sort_unstable();
         members.insert(0, root);
@@ -83,9 +87,12 @@ impl Transfers {
 
     /// Gives this rank's messages their places in the plan.
     fn deal(self, plan: &mut Plan, ranks: usize) {
-        let mut own: Vec<_> = self.links.into_iter().filter(|(_, link)| !link.message.pieces.is_empty()).collect();
+        let mut own: Vec<_> =
+            self.links.into_iter().filter(|(_, link)| !link.message.pieces.is_empty()).collect();
         // Starting after its own rank spreads the first messages of an all-to-all over all receivers.
-        own.sort_unstable_by_key(|((.., tile), link)| ((link.message.peer + ranks - self.rank) % ranks, *tile));
+        own.sort_unstable_by_key(|((.., tile), link)| {
+            ((link.message.peer + ranks - self.rank) % ranks, *tile)
+        });
         // Messages to one rank must leave in the order in which it expects them.
         let mut latest = (self.rank, None);
         for ((from, to, needed_by), Link { sent_after, message, .. }) in own {

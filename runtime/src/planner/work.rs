@@ -37,7 +37,9 @@ impl Description {
         let whole = self.whole();
         let (before, trips) = (whole.0[0].trips_before(tile.0[0]), whole.0[0].trips);
         let rows = self.work.of_first(before + tile.0[0].trips, trips) - self.work.of_first(before, trips);
-        let narrow = |part: i128, at: usize| part.saturating_mul(tile.0[at].trips.into()) / i128::from(whole.0[at].trips);
+        let narrow = |part: i128, at: usize| {
+            part.saturating_mul(tile.0[at].trips.into()) / i128::from(whole.0[at].trips)
+        };
         (1..LEVELS).fold(rows, narrow)
     }
 

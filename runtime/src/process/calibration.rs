@@ -49,7 +49,9 @@ impl Runtime {
         let (mut from, mut to) = (vec![1.0_f64; LONG / 8], vec![0.0; LONG / 8]);
         // Three loads, three operations, a store and the loop's own step.
         let operation = time(20, 8 * from.len(), || {
-            to.iter_mut().zip(black_box(&from).windows(3)).for_each(|(new, old)| *new = 0.3 * (old[0] + old[1] + old[2]));
+            to.iter_mut()
+                .zip(black_box(&from).windows(3))
+                .for_each(|(new, old)| *new = 0.3 * (old[0] + old[1] + old[2]));
             black_box(&to);
         });
         let copied_byte = time(20, LONG, || black_box(&mut from).copy_from_slice(&to));
@@ -107,7 +109,8 @@ impl Memory for NoTables {
 /// The costs of a cached plan, and of a new one for each block and each run.
 fn planning() -> (i64, i64, i64) {
     const ARRAY: usize = 1 << 32;
-    let mut planner = Planner::new(Team { rank: 0, ranks: PLANNED_RANKS, checking: false, machine: Machine::DEFAULT });
+    let mut planner =
+        Planner::new(Team { rank: 0, ranks: PLANNED_RANKS, checking: false, machine: Machine::DEFAULT });
     planner.objects.add_heap(ARRAY, (ROWS * ROW) as usize);
     let mut plan = |runner, access, rows: Axis, [first, last]: [i64; 2]| {
         planner.begin_loop(0, Block::between(0, ROWS - 1, 1), Work::Unknown);

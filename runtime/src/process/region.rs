@@ -27,7 +27,16 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub const CODE: Self = Self { first: 0, last: 0, step: 1, after: 0, is_mine: true, is_apart: false, margins: [[0; 2]; LEVELS], has_begun: false };
+    pub const CODE: Self = Self {
+        first: 0,
+        last: 0,
+        step: 1,
+        after: 0,
+        is_mine: true,
+        is_apart: false,
+        margins: [[0; 2]; LEVELS],
+        has_begun: false,
+    };
 
     pub const APART: Self = Self { is_apart: true, ..Self::CODE };
 
@@ -85,7 +94,9 @@ pub fn divide() {
 
 /// Goes on to the innermost region's next tile, if it has one. The first may be empty, but is always there.
 pub fn next_tile() -> bool {
-    let is_first = with_nest(|nest| nest.frames.last_mut().is_some_and(|it| !std::mem::replace(&mut it.has_begun, true)));
+    let is_first = with_nest(|nest| {
+        nest.frames.last_mut().is_some_and(|it| !std::mem::replace(&mut it.has_begun, true))
+    });
     is_first || is_outermost() && with_runtime(Runtime::advance) == Some(true)
 }
 

@@ -118,10 +118,7 @@ impl Runtime {
             network.gather_all(Channel::Data, &results.shelved, &mut results.all);
             results.fold_entries(order);
             let rounds = i64::from(network.ranks.next_power_of_two().ilog2());
-            sites.count(
-                false,
-                Traffic { messages: ranks * rounds, bytes: ranks * others * length as i64 },
-            );
+            sites.count(false, Traffic { messages: ranks * rounds, bytes: ranks * others * length as i64 });
         }
         for array in results.long_arrays.drain(..) {
             fold_in_slices(network, array, order, &mut results.all);
@@ -150,7 +147,8 @@ impl Results {
         let mut unread: Vec<_> = self.all.chunks(self.shelved.len().max(1)).collect();
         self.shelved.clear();
         let length = self.mine.len();
-        let mut of_rank = |rank: Rank| unread.get_mut(rank).and_then(|it| it.split_off(..length)).unwrap_or_default();
+        let mut of_rank =
+            |rank: Rank| unread.get_mut(rank).and_then(|it| it.split_off(..length)).unwrap_or_default();
         self.mine.copy_from_slice(of_rank(order[0]));
         for later in order[1..].iter().map(|&rank| of_rank(rank)) {
             let (mut wins, mut restarts) = (false, false);

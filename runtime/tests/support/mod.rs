@@ -1,7 +1,9 @@
 //! One rank's planner with two large arrays and a table of rows, for tests and benchmarks.
 
 use pcc_cost::Share;
-use pcc_runtime::planner::{Access, Axis, AxisKind, Tiling, Block, Description, Memory, Plan, Planner, Rank, Runner, Team, Work};
+use pcc_runtime::planner::{
+    Access, Axis, AxisKind, Block, Description, Memory, Plan, Planner, Rank, Runner, Team, Tiling, Work,
+};
 use std::rc::Rc;
 
 /// The addresses of the arrays.

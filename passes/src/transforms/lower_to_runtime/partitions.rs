@@ -8,7 +8,11 @@ use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 impl Lowering<'_> {
-    pub(super) fn partition(&mut self, mut partition: Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
+    pub(super) fn partition(
+        &mut self,
+        mut partition: Partition,
+        at: Location,
+    ) -> Result<Vec<Stmt>, SourceError> {
         let mut tiles = self.tiles(&mut partition, at);
         let Partition { order, on, work, setup, body, results, keeps_index, bounds, .. } = partition;
         let mut body = self.block(body)?.stmts;

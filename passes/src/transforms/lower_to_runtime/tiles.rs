@@ -57,11 +57,15 @@ impl Lowering<'_> {
         };
         // A later pass may have restructured the nest.
         let indices = loops_of(nest).skip(skipped).map_while(trimmable).map(|it| it.index);
-        inner.truncate(indices.zip(&inner).take_while(|(index, level)| *index == level.index).count().min(MOST_INNER));
+        inner.truncate(
+            indices.zip(&inner).take_while(|(index, level)| *index == level.index).count().min(MOST_INNER),
+        );
 
         let mut tiles = Tiles { any_order: Some(any_order), ..Tiles::default() };
         let leads = inner.iter().any(|level| level.leads);
-        tiles.describing.extend(partition.on.into_iter().flat_map(|(template, _)| self.cutting(template, leads, at)));
+        tiles
+            .describing
+            .extend(partition.on.into_iter().flat_map(|(template, _)| self.cutting(template, leads, at)));
         let is_array = |it: &Stmt| matches!(&it.kind, StmtKind::Mpi(op) if matches!(**op, MpiOp::Allreduce { count: Some(_), .. }));
         let overlaps = any_order
             && partition.order == Order::Concurrent
@@ -92,15 +96,23 @@ impl Lowering<'_> {
             true => call("must_cut", [], at),
             false => call("may_cut", [int(cutting.halo)], at),
         };
-        leads.then_some(share).into_iter().chain(cutting.cyclic.map(|it| call("cyclic", [int(it)], at))).collect_vec()
+        leads
+            .then_some(share)
+            .into_iter()
+            .chain(cutting.cyclic.map(|it| call("cyclic", [int(it)], at)))
+            .collect_vec()
     }
 
     /// Makes a loop skip trips at both ends, and gives the statements that fetch their numbers.
     fn trim(&mut self, counted: &mut For, level: i64, at: Location) -> [Stmt; 2] {
         let ty = &self.program[counted.index].ty;
-        let [head, tail] = ["head", "tail"].map(|end| (end, self.edits.variable(self.proc, &format!("{end}{level}"), ty)));
-        let [forward, backward] =
-            if constant(&counted.step) > Some(0) { [BinaryOp::Add, BinaryOp::Sub] } else { [BinaryOp::Sub, BinaryOp::Add] };
+        let [head, tail] =
+            ["head", "tail"].map(|end| (end, self.edits.variable(self.proc, &format!("{end}{level}"), ty)));
+        let [forward, backward] = if constant(&counted.step) > Some(0) {
+            [BinaryOp::Add, BinaryOp::Sub]
+        } else {
+            [BinaryOp::Sub, BinaryOp::Add]
+        };
         counted.first = Expr::binary(forward, counted.first.clone(), head.1.clone().load());
         counted.limit = Expr::binary(backward, counted.limit.clone(), tail.1.clone().load());
         [head, tail].map(|(end, trips)| make::assign(trips, function(end, [int(level)], Type::I64), at))

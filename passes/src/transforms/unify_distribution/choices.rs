@@ -154,8 +154,12 @@ pub fn nest<'p>(
     nest.any_order = plan.as_ref().is_ok_and(|plan| plan.allows_any_order(settings.strict));
     nest.can_cycle = nest.any_order || plan.as_ref().is_ok_and(|plan| plan.allows_ordered_tiles());
     nest.shrinks = shrinks(an, sizes, proc, stmt, &body);
-    let (inner, mut indices): (_, Vec<_>) =
-        nest.any_order.then(|| inner_loops(an, sizes, settings, stmt, &body, order)).into_iter().flatten().unzip();
+    let (inner, mut indices): (_, Vec<_>) = nest
+        .any_order
+        .then(|| inner_loops(an, sizes, settings, stmt, &body, order))
+        .into_iter()
+        .flatten()
+        .unzip();
     nest.inner = inner;
     indices.insert(0, body.iterations.index);
     nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &indices, group)).collect();
@@ -218,7 +222,13 @@ fn inner_loops<'p>(
     nests::candidates(an, stmt, body).into_iter().map_while(usable).collect()
 }
 
-fn shrinks<'p>(an: &Analysis<'p>, sizes: &Sizes<'_, 'p>, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> bool {
+fn shrinks<'p>(
+    an: &Analysis<'p>,
+    sizes: &Sizes<'_, 'p>,
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+    body: &Body,
+) -> bool {
     let FrameKind::Loop { first, last, .. } = &*body.iterations.frame else { return false };
     (last - first).atoms().filter_map(|atom| input(an, atom)).any(|var| sizes.sweeps(proc, stmt, var))
 }

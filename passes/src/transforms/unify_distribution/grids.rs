@@ -36,7 +36,8 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
         template.cutting.halo = halo(users_of(*id), 0);
         template.cutting.forced |= settings.grid > Some(1);
         let is_wanted = || settings.may_cycle && pays_to_cycle(settings, users_of(*id));
-        template.cutting.cyclic = template.cutting.cyclic.or(settings.cyclic).or_else(|| is_wanted().then_some(0));
+        template.cutting.cyclic =
+            template.cutting.cyclic.or(settings.cyclic).or_else(|| is_wanted().then_some(0));
     }
 
     // A side that other nests are divided along has its template already.
@@ -76,7 +77,9 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
 fn steps(choice: &Choice, layout: &Layout) -> Vec<Step> {
     let (nest, template) = (&choice.nest, layout.placements[&choice.stmt].template);
     let aligned = nest.walks.iter().filter_map(|walk| Some((walk, layout.dim_on(template, walk.array)?)));
-    let heaviest = aligned.rev().max_by(|(a, _), (b, _)| a.writes.cmp(&b.writes).then(a.elements.total_cmp(&b.elements)));
+    let heaviest = aligned
+        .rev()
+        .max_by(|(a, _), (b, _)| a.writes.cmp(&b.writes).then(a.elements.total_cmp(&b.elements)));
     let Some((key, aligned)) = heaviest.filter(|_| choice.order != Order::Pipelined) else { return vec![] };
     let step = |(index, stride): (&VarId, &Option<_>)| {
         let (dim, offsets): &(usize, Vec<i64>) = stride.as_ref().filter(|(dim, _)| *dim != aligned)?;
@@ -113,7 +116,8 @@ impl User<'_> {
 }
 
 fn users<'a>(chosen: &'a Chosen, layout: &Layout) -> Table<TemplateId, Vec<User<'a>>> {
-    let axes = layout.axes.iter().map(|((array, dim), template)| (*array, (*dim, *template))).into_group_map();
+    let axes =
+        layout.axes.iter().map(|((array, dim), template)| (*array, (*dim, *template))).into_group_map();
     let mut users: Table<TemplateId, Vec<User>> = Table::default();
     for choice in &chosen.choices {
         for walk in &choice.nest.walks {
@@ -144,9 +148,11 @@ fn can_follow(users: &[User], inside: isize) -> bool {
 
 /// Whether balancing the loops that shrink is worth more than the halos and gathers that many blocks bring.
 fn pays_to_cycle(settings: &Settings, users: &[User]) -> bool {
-    let along = || users.iter().filter(|it| it.choice.order != Order::Owner && it.walk.along == Some(it.aligned));
+    let along =
+        || users.iter().filter(|it| it.choice.order != Order::Owner && it.walk.along == Some(it.aligned));
     let can_cycle = |user: &User| user.choice.order == Order::Concurrent && user.choice.nest.can_cycle;
-    let shrinking = along().filter(|it| it.choice.nest.shrinks && can_cycle(it)).unique_by(|it| it.choice.stmt);
+    let shrinking =
+        along().filter(|it| it.choice.nest.shrinks && can_cycle(it)).unique_by(|it| it.choice.stmt);
     let idle: f64 = shrinking.map(|it| IDLE_IN_TRIANGLE * it.choice.runs * it.choice.nest.work).sum();
     let moved: f64 = along().filter(|it| !can_cycle(it) || it.width(0) > 0).map(User::elements).sum();
     settings.model.work(idle) > settings.model.elements(2.0 * moved)
