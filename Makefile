@@ -11,14 +11,16 @@ PYTHON_TOOLS := $(TARGET)/python-tools
 BUILD_PACKAGES := build-essential ccache gfortran clang-22 libclang-22-dev flang-22 libflang-22-dev \
 	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libisl-dev libzstd-dev \
 	zlib1g-dev libopenmpi-dev openmpi-bin
-TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv bsdutils
+TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv bsdutils \
+	chromium $(if $(shell command -v npm),,npm)
 
 # The project's own C, C++ and Python. Programs that tests and examples feed to pcc keep their authors' styles.
 GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \
 	-name tests -prune -o \( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON := $(shell find examples lit-tests scripts -name '*.py')
+WEB := driver/src/report/page test/browser eslint.config.js
 
-.PHONY: build demo install deb test lint format rust-tests lit random bench packages test-packages clean
+.PHONY: build demo install deb test lint format rust-tests lit browser random bench packages test-packages clean
 .NOTPARALLEL:
 
 build: packages
@@ -47,9 +49,9 @@ deb: build
 $(PCC):
 	$(MAKE) build
 
-test: lint rust-tests lit
+test: lint rust-tests lit browser
 
-lint: test-packages $(PYTHON_TOOLS)
+lint: test-packages $(PYTHON_TOOLS) node_modules
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	clang-format-22 --dry-run --Werror $(GLUE)
@@ -58,11 +60,14 @@ lint: test-packages $(PYTHON_TOOLS)
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 --check $(PYTHON)
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON)
 	$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $(PYTHON)
+	npx prettier --check $(WEB)
+	npx eslint --max-warnings 0 $(WEB)
 
-format: test-packages $(PYTHON_TOOLS)
+format: test-packages $(PYTHON_TOOLS) node_modules
 	cargo fmt --all
 	clang-format-22 -i $(GLUE)
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 $(PYTHON)
+	npx prettier --write $(WEB)
 
 # Unit tests, snapshots of printed source, the command line, and whole programs under mpirun.
 rust-tests: test-packages
@@ -72,6 +77,11 @@ lit: test-packages
 	cargo build --workspace --locked
 	$(LLVM)/bin/lit --succinct --verbose --param pcc=$(TARGET)/debug/pcc lit-tests
 	PATH=$(TARGET)/debug:$(LLVM)/bin:$$PATH lit --succinct --verbose examples/plugin/test
+
+# The HTML report, in headless Chromium. It leaves screenshots in $(TARGET)/screenshots.
+browser: test-packages node_modules
+	cargo build --workspace --locked
+	PCC=$(TARGET)/debug/pcc SCREENSHOTS=$(TARGET)/screenshots node --test test/browser/report.test.js
 
 # For example: make random COUNT=5000 OPTIONS='--seed 1000 --language c'
 COUNT ?= 1000
@@ -91,6 +101,10 @@ test-packages:
 $(PYTHON_TOOLS): | test-packages
 	python3 -m venv $@
 	$@/bin/pip install --quiet --disable-pip-version-check ruff==0.12.0 mypy==1.16.1 || { rm -r $@; false; }
+
+node_modules: package-lock.json | test-packages
+	npm ci --no-audit --no-fund
+	touch $@
 
 clean:
 	cargo clean

@@ -92,15 +92,33 @@ impl<'a> Job<'a> {
         }
         self.run_pipeline(&pipeline(self.options, &settings))?;
 
+        let format = self.options.report.iter().flatten().map(|path| Format::of(path)).next();
+        let generated = if format == Some(Format::Html) { self.preview() } else { Printed::new() };
         let report = Report::new(self.module.program(), obstacle);
         let remarks = if self.options.remarks { report.remarks() } else { Vec::new() };
         error::print(&remarks.into_iter().chain(report.warning()).collect_vec(), self.module.program());
-        match &self.options.report {
-            Some(Some(path)) => self.outputs.write(path, report.in_format(Format::of(path))?.as_bytes())?,
-            Some(None) => error::write_stderr(&report.text()),
-            None => {}
+        let Some(destination) = &self.options.report else { return Ok(()) };
+        let text = match format.unwrap_or(Format::Text) {
+            Format::Text => report.text(),
+            Format::Json => report.json()?,
+            Format::Html => report.html(&self.options.target.to_string(), &generated),
+            Format::Sarif => report.sarif(),
+        };
+        match destination {
+            Some(path) => self.outputs.write(path, text.as_bytes())?,
+            None => error::write_stderr(&text),
         }
         Ok(())
+    }
+
+    /// The source that would be emitted, leaving the module as it is. A pipeline of the user's may end in a
+    /// module that has none; if source is asked for, printing it says why.
+    fn preview(&mut self) -> Printed {
+        let copy = Module::from_program(self.module.program().clone());
+        let module = std::mem::replace(&mut self.module, copy);
+        let printed = self.print(false);
+        self.module = module;
+        printed.unwrap_or_default()
     }
 
     /// Why the module is not the whole program, as every analysis assumes it to be.

@@ -151,7 +151,7 @@ fn reports_come_in_three_formats() {
     let report: serde_json::Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
     let lines: Vec<_> = report["loops"].as_array().unwrap().iter().map(|it| &it["line"]).collect();
     assert_eq!(lines, [6, 7]);
-    assert!(sandbox.read("r.html").contains("i &lt; 1000; i++) sum += a[i];</pre>\n<details"));
+    assert!(sandbox.read("r.html").contains(r"i \u003c 1000; i++) sum += a[i];"));
 }
 
 #[test]

@@ -9,7 +9,6 @@ use anyhow::Result;
 use clap::Parser;
 use itertools::Itertools;
 use regex_lite::Regex;
-use std::fmt;
 use std::sync::LazyLock;
 
 const PAGES: [&str; 2] =
@@ -28,7 +27,7 @@ pub struct Options {
 pub struct Entry {
     code: &'static str,
     pub rows: Vec<&'static Row>,
-    pub example: Option<String>,
+    example: Option<String>,
 }
 
 pub struct Row {
@@ -48,7 +47,7 @@ pub fn run(words: &[String]) -> Result<()> {
         ROWS.iter().unique_by(|row| row.code).map(line).join("")
     } else {
         let entry = |code: &String| look_up(code.trim_matches(['[', ']'])).ok_or_else(|| unknown(code));
-        options.codes.iter().map(entry).process_results(|mut entries| entries.join("\n"))?
+        options.codes.iter().map(entry).process_results(|entries| entries.map(|it| it.for_terminal()).join("\n"))?
     };
     files::write_stdout(text.as_bytes())
 }
@@ -116,16 +115,24 @@ fn wrapped(label: &str, text: &str) -> String {
     lines.join("\n") + "\n"
 }
 
-impl fmt::Display for Entry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.code)?;
+impl Entry {
+    /// Each cause with its remedy, and the example. `paragraph` lays out a label and its text.
+    fn details(&self, paragraph: impl Fn(&str, &str) -> String) -> String {
+        let mut parts = Vec::new();
         for (section, rows) in &self.rows.iter().chunk_by(|row| row.section) {
-            writeln!(f, "\n{section}")?;
-            for row in rows {
-                write!(f, "\n{}{}", wrapped("  Cause: ", &row.cause), wrapped("  Remedy:", &row.remedy))?;
-            }
+            parts.push(format!("{section}\n"));
+            parts.extend(rows.map(|row| paragraph("Cause:", &row.cause) + &paragraph("Remedy:", &row.remedy)));
         }
-        self.example.iter().try_for_each(|example| write!(f, "\n{example}"))
+        parts.iter().chain(&self.example).join("\n")
+    }
+
+    /// For a reader that breaks lines by itself.
+    pub fn unwrapped(&self) -> String {
+        self.details(|label, text| format!("{label} {text}\n"))
+    }
+
+    fn for_terminal(&self) -> String {
+        format!("{}\n\n{}", self.code, self.details(|label, text| wrapped(&format!("  {label:<7}"), text)))
     }
 }
 

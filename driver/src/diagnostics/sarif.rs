@@ -48,7 +48,7 @@ fn rule(code: &str) -> Value {
     let mut rule = json!({ "id": code });
     if let Some(entry) = explain::look_up(code) {
         rule["shortDescription"] = json!({ "text": entry.rows[0].cause });
-        rule["help"] = json!({ "text": entry.to_string() });
+        rule["help"] = json!({ "text": entry.unwrapped() });
     }
     rule
 }

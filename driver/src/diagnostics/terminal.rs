@@ -64,7 +64,7 @@ fn range_of(files: &SimpleFiles<&str, String>, id: usize, mark: &Mark) -> Option
 }
 
 /// The bytes as text that is safe to show, with one `?` for each byte that is not, so that columns hold.
-fn same_length_text(bytes: &[u8]) -> String {
+pub fn same_length_text(bytes: &[u8]) -> String {
     let is_unsafe = |it: char| it.is_ascii_control() && !it.is_ascii_whitespace();
     let chunks = bytes.utf8_chunks();
     chunks.map(|chunk| chunk.valid().replace(is_unsafe, "?") + &"?".repeat(chunk.invalid().len())).collect()

@@ -3,8 +3,9 @@
 //! Passes copy and split loops, so several loops of the IR may stand for one of the source.
 
 use super::accesses::Statements;
-use super::{ArrayTransfer, Dependence, Explanation, Loop, Report};
+use super::{ArrayTransfer, Dependence, Explanation, Loop, Report, tasks, templates, threads};
 use pcc_dialects::ir::{self, *};
+use pcc_passes::analysis::reasons;
 use std::collections::BTreeMap;
 
 /// What the loops of the IR that stand for one loop of the source know between them.
@@ -16,7 +17,16 @@ struct Merged<'a> {
     placement: Option<&'a Placement>,
     undivided: Option<&'a Reason>,
     partitioned: bool,
+    restructured: Option<&'a str>,
+    language: Language,
+    around: Around<'a>,
+}
+
+/// What the construct that divides a loop says of it.
+#[derive(Clone, Default)]
+struct Around<'a> {
     transfers: Vec<ArrayTransfer<'a>>,
+    threads: Vec<String>,
 }
 
 /// A path, a line and a column.
@@ -36,20 +46,26 @@ impl<'a> Report<'a> {
         let (loops, array_operations) = Default::default();
         let mut collector =
             Collector { program, statements: Statements::new(program), loops, array_operations };
-        let mut alone = obstacle.as_ref();
+        let (mut alone, mut needs_runtime) = (obstacle.as_ref(), None);
         for proc in program.procs.values() {
-            collector.block(proc, &proc.body, &[]);
+            collector.block(proc, &proc.body, &Around::default());
             proc.body.walk(&mut |stmt| {
-                if let StmtKind::Mpi(op) = &stmt.kind
-                    && let MpiOp::Init { alone: Some(reason) } = &**op
-                {
-                    alone = Some(reason);
+                let StmtKind::Mpi(op) = &stmt.kind else { return };
+                match &**op {
+                    MpiOp::Init { alone: Some(reason) } => alone = Some(reason),
+                    MpiOp::Direct(DirectOp::Resolution { obstacles }) => needs_runtime = Some(&obstacles[..]),
+                    _ => {}
                 }
             });
         }
         let loops = collector.loops.iter().flat_map(|(at, all)| all.iter().map(move |it| (at, it)));
         let operations = collector.array_operations.iter();
+        let explain = |all: &[Reason]| all.iter().map(|reason| Explanation::new(reason, program)).collect();
         Self {
+            needs_runtime: needs_runtime.map(explain),
+            templates: templates::collect(program),
+            task_graphs: tasks::collect(program),
+            task_refusals: explain(&program.task_refusals),
             alone: alone.map(|reason| Explanation::new(reason, program)),
             loops: loops.map(|(at, it)| collector.entry(*at, it, "loop")).collect(),
             array_operations: operations
@@ -60,24 +76,24 @@ impl<'a> Report<'a> {
     }
 }
 
-fn path_of(program: &Program, at: Location) -> &str {
+pub fn path_of(program: &Program, at: Location) -> &str {
     program.files.get(&at.file).map_or(at.file.0.as_str(), |file| &file.path)
 }
 
 impl<'a> Collector<'a> {
-    /// `transfers` are those of the partition that divides the loop at the top of the block.
-    fn block(&mut self, proc: &'a Proc, block: &'a Block, transfers: &[ArrayTransfer<'a>]) {
+    /// `around` is for the loop at the top of the block.
+    fn block(&mut self, proc: &'a Proc, block: &'a Block, around: &Around<'a>) {
         for stmt in &block.stmts {
             if let Some(facts) = stmt.loop_facts() {
+                let (procedure, language) = (proc.name.as_str(), proc.language);
                 let last_line = self.statements.last_line(stmt.location);
-                let first = Merged { procedure: proc.name.as_str(), last_line, ..Merged::default() };
-                self.merged_for(stmt.location, facts, first)
-                    .into_iter()
-                    .for_each(|it| it.add(facts, transfers));
+                let first = Merged { procedure, last_line, language, ..Merged::default() };
+                self.merged_for(stmt.location, facts, first).into_iter().for_each(|it| it.add(facts, around));
             }
             let inner = match &stmt.kind {
-                StmtKind::Dist(op) => transfers_of(op),
-                _ => Vec::new(),
+                StmtKind::Dist(op) => Around { transfers: transfers_of(op), ..Around::default() },
+                StmtKind::Omp(op) => Around { threads: threads::clauses(op, self.program), ..around.clone() },
+                _ => Around::default(),
             };
             stmt.blocks().into_iter().for_each(|block| self.block(proc, block, &inner));
         }
@@ -104,6 +120,10 @@ impl<'a> Collector<'a> {
         let Merged { procedure, last_line, verdict, placement, undivided, partitioned, .. } = *merged;
         let blockers = verdict.into_iter().flat_map(|it| &it.blockers);
         let reasons = blockers.chain(undivided.filter(|_| !partitioned));
+        let explain = |reason: &Reason| Explanation {
+            directive: directive_line(reason, merged.language),
+            ..Explanation::new(reason, self.program)
+        };
         Loop {
             file,
             line,
@@ -114,7 +134,7 @@ impl<'a> Collector<'a> {
             conditional: verdict.is_some_and(|it| !it.conditions.is_empty()),
             partitioned,
             conditions: verdict.map_or(&[], |it| &it.conditions),
-            reasons: reasons.map(|reason| Explanation::new(reason, self.program)).collect(),
+            reasons: reasons.map(explain).collect(),
             roles: verdict.map_or(&[], |it| &it.roles),
             dependences: verdict
                 .iter()
@@ -122,7 +142,9 @@ impl<'a> Collector<'a> {
                 .map(|it| self.dependence(it))
                 .collect(),
             placement,
-            transfers: merged.transfers.clone(),
+            transfers: merged.around.transfers.clone(),
+            threads: merged.around.threads.clone(),
+            restructured: merged.restructured,
             noun,
         }
     }
@@ -156,7 +178,7 @@ fn transfers_of(op: &DistOp) -> Vec<ArrayTransfer<'_>> {
 }
 
 impl<'a> Merged<'a> {
-    fn add(&mut self, facts: &'a LoopFacts, transfers: &[ArrayTransfer<'a>]) {
+    fn add(&mut self, facts: &'a LoopFacts, around: &Around<'a>) {
         // Of an array operation's loops, the one that is divided speaks for it, or else the outermost.
         if facts.implied && facts.partitioned && !self.partitioned {
             (self.verdict, self.placement) = (None, None);
@@ -165,19 +187,31 @@ impl<'a> Merged<'a> {
         self.placement = self.placement.or(facts.placement.as_ref());
         self.undivided = self.undivided.or(facts.undivided.as_ref());
         self.partitioned |= facts.partitioned;
-        for transfer in transfers {
-            if !self.transfers.contains(transfer) {
-                self.transfers.push(transfer.clone());
-            }
+        self.restructured = self.restructured.or(facts.restructured.as_deref());
+        extend_with_new(&mut self.around.transfers, &around.transfers);
+        extend_with_new(&mut self.around.threads, &around.threads);
+    }
+}
+
+fn extend_with_new<T: Clone + PartialEq>(known: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !known.contains(item) {
+            known.push(item.clone());
         }
     }
 }
 
+fn directive_line(reason: &Reason, language: Language) -> Option<String> {
+    let sentinel = if language.is_fortran() { "!$" } else { "#pragma " };
+    Some(format!("{sentinel}{}", reasons::directive_in(&reason.remedy)?))
+}
+
 impl Explanation {
-    fn new(reason: &Reason, program: &Program) -> Self {
+    pub(super) fn new(reason: &Reason, program: &Program) -> Self {
         let Reason { code, variable, at, message, remedy } = reason.clone();
         let file = at.map(|at| path_of(program, at).to_owned());
         let (line, column) = at.map(|at| (at.line, at.column)).unzip();
-        Self { code, variable, file, line, column, message, remedy }
+        let mendable = !remedy.is_empty() && remedy != reasons::NO_REMEDY;
+        Self { code, variable, file, line, column, message, remedy, mendable, directive: None }
     }
 }

@@ -1,42 +1,113 @@
-//! The report as one self-contained page: the source, with each loop's verdict under its header.
+//! The report as one self-contained page.
+//!
+//! The page holds the JSON report and the sources as data, and the scripts in `page/` draw them. Users' text
+//! appears nowhere else, so this is the one place where it must be escaped.
 
-use super::{Loop, Report};
+use super::Report;
+use crate::backend::Printed;
+use crate::diagnostics::{explain, terminal};
+use imara_diff::{Algorithm, Diff, InternedInput};
 use itertools::Itertools;
+use pcc_dialects::ir::{Language, SourceFile};
+use regex_lite::Regex;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-const HEAD: &str = "<!DOCTYPE html>
-<html lang=\"en\"><meta charset=\"utf-8\"><title>pcc report</title>
-<style>
-  body { font-family: sans-serif; margin: 2em; color-scheme: light dark }
-  pre { margin: 0 }
-  pre span { opacity: .5; user-select: none }
-  details { margin: .2em 0 .2em 4em; padding: .2em .6em; border-left: .3em solid; background: #8882 }
-  .parallel { border-color: #2a2 } .pipeline { border-color: #d90 } .serial { border-color: #d33 }
-</style>
-";
+macro_rules! page_files {
+    ($($name:literal),* $(,)?) => { [$(include_str!(concat!("page/", $name))),*] };
+}
+
+const TEMPLATE: &str = include_str!("page/page.html");
+const STYLES: &[&str] = &page_files!["frame.css", "code.css", "panels.css"];
+/// Modules, each after those that it imports. They become one script, so no two may define the same name.
+const SCRIPTS: &[&str] = &page_files![
+    "dom.js",
+    "data.js",
+    "widgets.js",
+    "virtual.js",
+    "highlight.js",
+    "code.js",
+    "arrows.js",
+    "pictures.js",
+    "transfers.js",
+    "layouts.js",
+    "inspector.js",
+    "source.js",
+    "compare.js",
+    "tasks.js",
+    "profile.js",
+    "list.js",
+    "main.js",
+];
+
+#[derive(Serialize)]
+struct Page<'a> {
+    title: String,
+    target: &'a str,
+    report: &'a Report<'a>,
+    files: Vec<File<'a>>,
+    /// What `pcc explain` says of each code.
+    explanations: BTreeMap<&'a str, String>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a str,
+    language: Language,
+    text: String,
+    generated: Option<Generated>,
+}
+
+#[derive(Serialize)]
+struct Generated {
+    text: String,
+    /// Counting from 0, the serial lines `[0]..[1]` give way to the generated ones that end at `[2]`.
+    changes: Vec<[u32; 3]>,
+}
 
 impl Report<'_> {
-    pub(super) fn html(&self) -> String {
-        let mut page = format!("{HEAD}<h1>pcc report</h1>\n<p>{}</p>\n", escape(&self.summary()));
-        for (path, loops) in &self.loops.iter().chunk_by(|it| it.file) {
-            let loops = loops.into_group_map_by(|it| it.line);
-            let file = self.program.files.values().find(|file| file.path == path);
-            let source = String::from_utf8_lossy(file.map_or(&[], |file| &file.bytes));
-            page += &format!("<h2>{}</h2>\n", escape(path));
-            for (number, line) in (1..).zip(source.lines()) {
-                page += &format!("<pre><span>{number:5} </span>{}</pre>\n", escape(line));
-                page.extend(loops.get(&number).into_iter().flatten().map(|it| self.note(it)));
-            }
-        }
-        page + "</html>\n"
-    }
+    /// `generated` is the source that pcc writes for the target.
+    pub fn html(&self, target: &str, generated: &Printed) -> String {
+        let main = self.program.main().and_then(|main| self.program.files.get(&main.location.file));
+        let all = main.into_iter().chain(self.program.files.values());
+        let files = all.unique_by(|file| &file.path).map(|file| File::new(file, generated)).collect_vec();
+        let title = files.first().and_then(|file| Path::new(file.path).file_name()).unwrap_or_default();
+        let codes = self.explanations().map(|reason| reason.code.as_str()).unique();
+        let explanations = codes.filter_map(|code| Some((code, explain::look_up(code)?.unwrapped()))).collect();
+        let page = Page { title: title.display().to_string(), target, report: self, files, explanations };
 
-    fn note(&self, entry: &Loop) -> String {
-        let details = entry.details(self.program).iter().map(|line| escape(line)).join("<br>");
-        let (class, headline) = (entry.class, escape(&entry.headline()));
-        format!("<details open class=\"{class}\"><summary>{headline}</summary>{details}</details>\n")
+        // Without `<`, no text can end the element or open a comment in it.
+        let data = serde_json::to_string(&page).expect("its maps have strings as keys").replace('<', "\\u003c");
+        TEMPLATE
+            .replacen("<!-- style -->", &format!("<style>\n{}</style>", STYLES.concat()), 1)
+            .replacen("<!-- script -->", &format!("<script type=\"module\">\n{}</script>", script()), 1)
+            .replacen("<!-- data -->", &format!("<script id=\"data\" type=\"application/json\">{data}</script>"), 1)
     }
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+fn script() -> String {
+    let links = Regex::new(r"(?m)^import [^;]*;\n|^export ").expect("it is valid");
+    links.replace_all(&SCRIPTS.join("\n"), "").into()
+}
+
+impl<'a> File<'a> {
+    fn new(file: &'a SourceFile, generated: &Printed) -> Self {
+        let text = terminal::same_length_text(&file.bytes);
+        let printed = generated.iter().find(|(id, bytes)| *id == file.id && *bytes != *file.bytes);
+        let generated = printed.map(|(_, bytes)| Generated::new(&text, terminal::same_length_text(bytes)));
+        Self { path: &file.path, language: file.language, text, generated }
+    }
+}
+
+impl Generated {
+    /// Lines that have only moved to the right count as the same.
+    fn new(serial: &str, text: String) -> Self {
+        let mut lines = InternedInput::default();
+        lines.update_before(serial.lines().map(str::trim));
+        lines.update_after(text.lines().map(str::trim));
+        let diff = Diff::compute(Algorithm::Histogram, &lines);
+        let changes = diff.hunks().map(|hunk| [hunk.before.start, hunk.before.end, hunk.after.end]).collect();
+        Self { text, changes }
+    }
 }

@@ -1,15 +1,17 @@
 //! What pcc has decided about each loop, and why. It is read from the module, where the passes left it.
 //!
-//! This file has the model, which is also the JSON. `collect` fills it in; `text`, `remarks` and `html` show it.
+//! This file has the model, which is also the JSON. `collect` fills it in; `text`, `remarks` and `page/` show it.
 //! A new fact is a field here, a line in `collect`, and a line in each view that should show it.
 
 mod accesses;
 mod collect;
 mod html;
 mod remarks;
+mod tasks;
+mod templates;
 mod text;
+mod threads;
 
-use crate::diagnostics::sarif;
 use accesses::Excerpt;
 use anyhow::Result;
 use pcc_dialects::ir::{DependenceKind, LoopClass, Placement, Program, Role, Transfer};
@@ -24,6 +26,12 @@ pub struct Report<'a> {
     loops: Vec<Loop<'a>>,
     /// One for each statement that stands for loops, as array syntax and `memcpy` do.
     array_operations: Vec<Loop<'a>>,
+    /// What keeps emitted source from being plain MPI; `None` if no pass has tried to make it so.
+    needs_runtime: Option<Vec<Explanation>>,
+    templates: Vec<templates::Template<'a>>,
+    task_graphs: Vec<tasks::Graph<'a>>,
+    /// Why long statements do not run as tasks.
+    task_refusals: Vec<Explanation>,
     #[serde(skip)]
     program: &'a Program,
 }
@@ -45,6 +53,10 @@ struct Loop<'a> {
     dependences: Vec<Dependence<'a>>,
     placement: Option<&'a Placement>,
     transfers: Vec<ArrayTransfer<'a>>,
+    /// The clauses with which threads share it.
+    threads: Vec<String>,
+    /// How its nest is reordered for locality.
+    restructured: Option<&'a str>,
     /// What to call it: `loop` or `array operation`.
     #[serde(skip)]
     noun: &'static str,
@@ -60,6 +72,10 @@ struct Explanation {
     column: Option<u32>,
     message: String,
     remedy: String,
+    /// Whether the user has anything to mend.
+    mendable: bool,
+    /// The line that the remedy says to put above the loop.
+    directive: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -102,23 +118,15 @@ impl Format {
 }
 
 impl Report<'_> {
-    pub fn in_format(&self, format: Format) -> Result<String> {
-        Ok(match format {
-            Format::Text => self.text(),
-            Format::Json => serde_json::to_string_pretty(self)? + "\n",
-            Format::Html => self.html(),
-            Format::Sarif => {
-                let all: Vec<_> = self.warning().into_iter().chain(self.remarks()).collect();
-                sarif::log(&all, |path| crate::inputs::text_of(self.program, path))
-            }
-        })
+    pub fn json(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
     }
-}
 
-impl Loop<'_> {
-    /// The reasons that the user could do something about.
-    fn obstacles(&self) -> impl Iterator<Item = &Explanation> {
-        self.reasons.iter().filter(|reason| reason.remedy != pcc_passes::analysis::reasons::NO_REMEDY)
+    /// Every reason that the report gives.
+    fn explanations(&self) -> impl Iterator<Item = &Explanation> {
+        let of_loops = self.loops.iter().chain(&self.array_operations).flat_map(|it| &it.reasons);
+        let of_tasks = self.task_graphs.iter().flat_map(tasks::Graph::reasons).chain(&self.task_refusals);
+        of_loops.chain(of_tasks).chain(self.needs_runtime.iter().flatten()).chain(&self.alone)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::accesses::Excerpt;
 use super::{Explanation, Loop, Report};
-use crate::diagnostics::{Diagnostic, Mark, Severity};
+use crate::diagnostics::{Diagnostic, Mark, Severity, sarif};
+use crate::inputs;
 use itertools::Itertools;
 use pcc_dialects::ir::LoopClass;
 
@@ -14,10 +15,15 @@ impl Report<'_> {
         Some(reason.diagnostic(Severity::Warning, "the program is not parallelized", marks))
     }
 
+    pub fn sarif(&self) -> String {
+        let all = self.warning().into_iter().chain(self.remarks()).collect_vec();
+        sarif::log(&all, |path| inputs::text_of(self.program, path))
+    }
+
     /// One for each reason that the user can do something about.
     pub fn remarks(&self) -> Vec<Diagnostic> {
         let all = self.loops.iter().chain(&self.array_operations).sorted_by_key(|it| (it.file, it.line));
-        all.flat_map(|it| it.obstacles().map(|reason| it.remark(reason))).collect()
+        all.flat_map(|it| it.reasons.iter().filter(|reason| reason.mendable).map(|reason| it.remark(reason))).collect()
     }
 }
 

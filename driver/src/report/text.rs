@@ -15,13 +15,26 @@ impl Report<'_> {
             text += &self.array_operations.iter().map(entry).join("");
             text += &format!("array operations: {}\n", counts(&self.array_operations));
         }
-        text
+        text.extend(self.task_graphs.iter().map(|graph| graph.text()));
+        if !self.task_refusals.is_empty() {
+            text += &listed("long statements that stay in order:", &self.task_refusals);
+        }
+        text + &match self.needs_runtime.as_deref() {
+            None => String::new(),
+            Some([]) => "the source is self-contained\n".into(),
+            Some(obstacles) => listed("the source needs the runtime:", obstacles),
+        }
     }
 
-    pub(super) fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let alone = self.alone.as_ref().map(|reason| format!("; one rank runs all: {}", reason.message));
         format!("loops: {}{}", counts(&self.loops), alone.unwrap_or_default())
     }
+}
+
+fn listed(heading: &str, reasons: &[Explanation]) -> String {
+    let lines = reasons.iter().flat_map(Explanation::lines).map(|line| format!("    {line}\n"));
+    format!("{heading}\n{}", lines.collect::<String>())
 }
 
 fn counts(loops: &[Loop]) -> String {
@@ -32,13 +45,13 @@ fn counts(loops: &[Loop]) -> String {
 }
 
 impl Loop<'_> {
-    pub(super) fn headline(&self) -> String {
+    fn headline(&self) -> String {
         let conditional = if self.conditional { " if a run-time test passes" } else { "" };
         let partitioned = if self.partitioned { ", partitioned" } else { "" };
         format!("{} in {} is {}{conditional}{partitioned}", self.noun, self.procedure, self.class)
     }
 
-    pub(super) fn details(&self, program: &Program) -> Vec<String> {
+    fn details(&self, program: &Program) -> Vec<String> {
         let mut lines = self.conditions.iter().map(|condition| format!("test: {condition}")).collect_vec();
         lines.extend(self.reasons.iter().flat_map(Explanation::lines));
         for (role, all) in &self.roles.iter().sorted_by_key(|role| &role.is).chunk_by(|role| &role.is) {
@@ -49,12 +62,14 @@ impl Loop<'_> {
         );
         lines.extend(self.placement.map(|placement| placement_line(placement, program)));
         lines.extend(self.transfers.iter().map(ArrayTransfer::line));
+        lines.extend((!self.threads.is_empty()).then(|| format!("threads: {}", self.threads.join(", "))));
+        lines.extend(self.restructured.map(|how| format!("restructured: {how}")));
         lines
     }
 }
 
 impl Explanation {
-    fn lines(&self) -> Vec<String> {
+    pub(super) fn lines(&self) -> Vec<String> {
         let place = self.file.as_ref().zip(self.line).map(|(file, line)| format!(" ({file}:{line})"));
         let mut lines = vec![format!("{}{} [{}]", self.message, place.unwrap_or_default(), self.code)];
         lines.extend((!self.remedy.is_empty()).then(|| format!("remedy: {}", self.remedy)));

@@ -9,6 +9,11 @@ const DIVERTING: [&str; 9] =
 /// The remedy where the user has nothing to mend.
 pub const NO_REMEDY: &str = "none is needed";
 
+/// The directive that a remedy ends with, less its sentinel: `pcc private(t)`.
+pub fn directive_in(remedy: &str) -> Option<&str> {
+    remedy.rsplit_once("add the directive `")?.1.strip_suffix('`')
+}
+
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Why {
