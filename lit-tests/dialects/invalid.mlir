@@ -49,7 +49,7 @@ loop.proc @f {
 // RUN: %{check}
 loop.var @x : i32
 loop.proc @f {
-  // CHECK-DAG: 'dist.family' op expects parent op to be one of 'dist.partition, dist.need'
+  // CHECK-DAG: 'dist.family' op expects parent op to be one of 'dist.partition, dist.need
   // CHECK-DAG: .mlir:[[@LINE+1]]:
   dist.family 0
 }

@@ -30,14 +30,16 @@ fn main() -> ExitCode {
 
 fn run(script: &str) -> Result<(), libtest_mimic::Failed> {
     let plugin = format!("ln -s '{}' ../bin/my-pcc", env!("CARGO_BIN_EXE_plugin-under-test"));
-    let ran = Sandbox::copy_of(&fixtures("../examples")).run(&format!("{plugin}{PREPARATION}set -x\n{script}"));
+    let ran =
+        Sandbox::copy_of(&fixtures("../examples")).run(&format!("{plugin}{PREPARATION}set -x\n{script}"));
     if ran.status == 0 { Ok(()) } else { Err(format!("{}{}", ran.stdout, ran.stderr).into()) }
 }
 
 fn commands(page: &str) -> String {
     let mut script = String::new();
     for (start, fence) in page.match_indices("```sh\n") {
-        let is_excused = page[..start].trim_end().lines().last().is_some_and(|it| it.starts_with("<!-- not run: "));
+        let is_excused =
+            page[..start].trim_end().lines().last().is_some_and(|it| it.starts_with("<!-- not run: "));
         let block = page[start + fence.len()..].split("```").next().unwrap();
         if !is_excused && !block.lines().any(works_on_the_checkout) {
             // `sh -e` overlooks a failure to the left of `&&`.

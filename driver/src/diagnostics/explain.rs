@@ -47,7 +47,11 @@ pub fn run(words: &[String]) -> Result<()> {
         ROWS.iter().unique_by(|row| row.code).map(line).join("")
     } else {
         let entry = |code: &String| look_up(code.trim_matches(['[', ']'])).ok_or_else(|| unknown(code));
-        options.codes.iter().map(entry).process_results(|entries| entries.map(|it| it.for_terminal()).join("\n"))?
+        options
+            .codes
+            .iter()
+            .map(entry)
+            .process_results(|entries| entries.map(|it| it.for_terminal()).join("\n"))?
     };
     files::write_stdout(text.as_bytes())
 }
@@ -121,7 +125,8 @@ impl Entry {
         let mut parts = Vec::new();
         for (section, rows) in &self.rows.iter().chunk_by(|row| row.section) {
             parts.push(format!("{section}\n"));
-            parts.extend(rows.map(|row| paragraph("Cause:", &row.cause) + &paragraph("Remedy:", &row.remedy)));
+            parts
+                .extend(rows.map(|row| paragraph("Cause:", &row.cause) + &paragraph("Remedy:", &row.remedy)));
         }
         parts.iter().chain(&self.example).join("\n")
     }

@@ -74,15 +74,21 @@ impl Report<'_> {
         let files = all.unique_by(|file| &file.path).map(|file| File::new(file, generated)).collect_vec();
         let title = files.first().and_then(|file| Path::new(file.path).file_name()).unwrap_or_default();
         let codes = self.explanations().map(|reason| reason.code.as_str()).unique();
-        let explanations = codes.filter_map(|code| Some((code, explain::look_up(code)?.unwrapped()))).collect();
+        let explanations =
+            codes.filter_map(|code| Some((code, explain::look_up(code)?.unwrapped()))).collect();
         let page = Page { title: title.display().to_string(), target, report: self, files, explanations };
 
         // Without `<`, no text can end the element or open a comment in it.
-        let data = serde_json::to_string(&page).expect("its maps have strings as keys").replace('<', "\\u003c");
+        let data =
+            serde_json::to_string(&page).expect("its maps have strings as keys").replace('<', "\\u003c");
         TEMPLATE
             .replacen("<!-- style -->", &format!("<style>\n{}</style>", STYLES.concat()), 1)
             .replacen("<!-- script -->", &format!("<script type=\"module\">\n{}</script>", script()), 1)
-            .replacen("<!-- data -->", &format!("<script id=\"data\" type=\"application/json\">{data}</script>"), 1)
+            .replacen(
+                "<!-- data -->",
+                &format!("<script id=\"data\" type=\"application/json\">{data}</script>"),
+                1,
+            )
     }
 }
 

@@ -23,7 +23,8 @@ impl Report<'_> {
     /// One for each reason that the user can do something about.
     pub fn remarks(&self) -> Vec<Diagnostic> {
         let all = self.loops.iter().chain(&self.array_operations).sorted_by_key(|it| (it.file, it.line));
-        all.flat_map(|it| it.reasons.iter().filter(|reason| reason.mendable).map(|reason| it.remark(reason))).collect()
+        all.flat_map(|it| it.reasons.iter().filter(|reason| reason.mendable).map(|reason| it.remark(reason)))
+            .collect()
     }
 }
 

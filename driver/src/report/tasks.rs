@@ -55,10 +55,18 @@ impl Graph<'_> {
     pub(super) fn text(&self) -> String {
         let Self { file, line, procedure, schedule, tasks } = self;
         let predicted = schedule.map(|TaskSchedule { ranks, time, time_in_step, .. }| {
-            format!(": {} on {ranks} ranks, against {} one after another", duration(*time), duration(*time_in_step))
+            format!(
+                ": {} on {ranks} ranks, against {} one after another",
+                duration(*time),
+                duration(*time_in_step)
+            )
         });
         let lines = tasks.iter().flat_map(Task::lines).map(|line| format!("    {line}\n")).join("");
-        format!("{file}:{line}: {} tasks in {procedure}{}\n{lines}", tasks.len(), predicted.unwrap_or_default())
+        format!(
+            "{file}:{line}: {} tasks in {procedure}{}\n{lines}",
+            tasks.len(),
+            predicted.unwrap_or_default()
+        )
     }
 }
 
@@ -82,9 +90,13 @@ impl<'a> Task<'a> {
     fn lines(&self) -> Vec<String> {
         let Self { number, line, kind, timing, .. } = self;
         let callee = self.callee.map(|callee| format!(" {callee}")).unwrap_or_default();
-        let mut parts = vec![format!("T{number} {kind}{callee}, line {line}, {} {timing}", duration(self.time))];
+        let mut parts =
+            vec![format!("T{number} {kind}{callee}, line {line}, {} {timing}", duration(self.time))];
         if !self.edges.is_empty() {
-            parts.push(format!("after {}", self.edges.iter().map(|edge| format!("T{}", edge.from)).join(", ")));
+            parts.push(format!(
+                "after {}",
+                self.edges.iter().map(|edge| format!("T{}", edge.from)).join(", ")
+            ));
         }
         parts.extend(self.slot.map(|TaskSlot { first_rank, ranks, start, finish }| {
             let group = match ranks {

@@ -54,13 +54,19 @@ pub enum Why {
 
 impl Why {
     pub fn at(self, at: Location) -> Reason {
+        let directive = self.directive();
+        let mut reason = self.certain_at(at);
+        if let Some((case, directive)) = directive {
+            reason.remedy += &format!("; {case}, add the directive `pcc {directive}`");
+        }
+        reason
+    }
+
+    /// For an obstacle that is plain to see, so that the remedy offers no directive to deny it.
+    pub fn certain_at(self, at: Location) -> Reason {
         let (message, remedy) = self.explain();
-        let remedy = match self.directive() {
-            Some((case, directive)) => format!("{remedy}; {case}, add the directive `pcc {directive}`"),
-            None => remedy.into(),
-        };
         let variable = self.variable().map(|name| name.to_string());
-        Reason { code: <&str>::from(self).into(), variable, at: Some(at), message, remedy }
+        Reason { code: <&str>::from(self).into(), variable, at: Some(at), message, remedy: remedy.into() }
     }
 
     /// The directive that lifts this obstacle, and when it is true.

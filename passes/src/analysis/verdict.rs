@@ -233,8 +233,14 @@ impl<'p> Analysis<'p> {
                 let is_unknown =
                     group.writes().any(|it| it.address.base == Base::Unknown || it.bytes.is_none());
                 verdict.blockers.push(match all.first() {
+                    _ if group.cell().is_some() && self.against_privacy(iterations, group).is_some() => {
+                        Why::CarriedScalar(name).certain_at(group.accesses[0].at)
+                    }
                     _ if group.is_state(self, iterations) => {
                         Why::CarriedScalar(name).at(group.accesses[0].at)
+                    }
+                    Some(first) if !is_unknown && first.distances[0].is_constant() => {
+                        Why::CarriedDependence(name, first.kind).certain_at(first.sink.at)
                     }
                     Some(first) if !is_unknown => Why::CarriedDependence(name, first.kind).at(first.sink.at),
                     _ => Why::UnknownSubscript(name).at(at),
