@@ -1,0 +1,164 @@
+//! Roughly how long code runs, and how much of that several ranks can share.
+//!
+//! It looks only at the nesting of loops, their verdicts and direct calls. So it is cheap enough to tell, before
+//! any analysis, that a program has nothing to gain from tasks.
+
+use super::precedence::predecessors;
+use crate::analysis::control::constant;
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The trips assumed of a loop whose bounds are not constants.
+const GUESSED_TRIPS: f64 = 1000.0;
+/// A parallel loop with fewer operations is never divided.
+const LEAST_DIVIDED: f64 = 2000.0;
+const LIBRARY_CALL: f64 = 20.0;
+
+/// Operations, by guessed sizes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shape {
+    pub serial: f64,
+    pub divisible: f64,
+    /// Whether some of them are counted only at run time.
+    pub is_open_ended: bool,
+}
+
+impl Shape {
+    pub fn total(self) -> f64 {
+        self.serial + self.divisible
+    }
+
+    pub fn divisible_percent(self) -> u32 {
+        (100.0 * self.divisible / self.total().max(1.0)).round() as u32
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self {
+            serial: self.serial + next.serial,
+            divisible: self.divisible + next.divisible,
+            is_open_ended: self.is_open_ended || next.is_open_ended,
+        }
+    }
+
+    fn repeated(self, trips: Option<f64>) -> Self {
+        // The limit keeps deep nests finite.
+        let times = |operations: f64| (operations * trips.unwrap_or(GUESSED_TRIPS)).min(1e30);
+        let is_open_ended = self.is_open_ended || trips.is_none();
+        Self { serial: times(self.serial), divisible: times(self.divisible), is_open_ended }
+    }
+}
+
+pub struct Shapes {
+    /// The procedures, callees first.
+    pub bottom_up: Vec<ProcId>,
+    pub recursive: FxHashSet<ProcId>,
+    procs: FxHashMap<ProcId, Shape>,
+}
+
+impl Shapes {
+    pub fn new(program: &Program) -> Self {
+        let mut calls: DiGraphMap<usize, ()> = DiGraphMap::new();
+        for (caller, proc) in program.procs.values().enumerate() {
+            calls.add_node(caller);
+            proc.body.walk(&mut |stmt| {
+                for callee in direct_callees(stmt).iter().filter_map(|it| program.procs.get_index_of(it)) {
+                    calls.add_edge(caller, callee, ());
+                }
+            });
+        }
+        let mut this = Self { bottom_up: vec![], recursive: FxHashSet::default(), procs: FxHashMap::default() };
+        for cycle in petgraph::algo::kosaraju_scc(&calls) {
+            let procs = cycle.iter().map(|number| &program.procs[*number]).collect_vec();
+            if cycle.len() > 1 || calls.contains_edge(cycle[0], cycle[0]) {
+                this.recursive.extend(procs.iter().map(|proc| proc.id));
+            }
+            this.bottom_up.extend(procs.iter().map(|proc| proc.id));
+            procs.into_iter().for_each(|proc| this.update(proc));
+        }
+        this
+    }
+
+    /// Takes in a procedure, after those that it calls.
+    pub fn update(&mut self, proc: &Proc) {
+        let once = self.of_all(&proc.body.stmts);
+        self.procs.insert(proc.id, if self.recursive.contains(&proc.id) { once.repeated(None) } else { once });
+    }
+
+    pub fn of_all(&self, stmts: &[Stmt]) -> Shape {
+        stmts.iter().map(|stmt| self.of(stmt)).fold(Shape::default(), Shape::then)
+    }
+
+    pub fn of(&self, stmt: &Stmt) -> Shape {
+        let blocks = stmt.blocks().into_iter().map(|block| self.of_all(&block.stmts));
+        match &stmt.kind {
+            StmtKind::For(_) | StmtKind::While(_) => {
+                let whole = blocks.fold(self.of_own(stmt), Shape::then).repeated(constant_trips(stmt));
+                let is_divided = is_divisible(stmt) && (whole.is_open_ended || whole.total() >= LEAST_DIVIDED);
+                if is_divided { Shape { serial: 0.0, divisible: whole.total(), ..whole } } else { whole }
+            }
+            StmtKind::If { .. } | StmtKind::Switch(_) => {
+                let longest = blocks.max_by(|left, right| left.total().total_cmp(&right.total()));
+                self.of_own(stmt).then(longest.unwrap_or_default())
+            }
+            StmtKind::Task(op) => match &**op {
+                TaskOp::Graph(graph) if graph.schedule.is_some() => self.of_scheduled(graph),
+                _ => blocks.fold(Shape::default(), Shape::then),
+            },
+            _ => blocks.fold(self.of_own(stmt), Shape::then),
+        }
+    }
+
+    fn of_own(&self, stmt: &Stmt) -> Shape {
+        let mut shape = Shape::default();
+        stmt.walk_nodes(&mut |node| {
+            let unseen = Shape { serial: LIBRARY_CALL, ..Shape::default() };
+            shape = shape.then(match node {
+                Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => match call.callee {
+                    Callee::Direct(callee, _) => self.procs.get(&callee).copied().unwrap_or(unseen),
+                    _ => unseen,
+                },
+                Node::Expr(_) => Shape { serial: 0.5, ..Shape::default() },
+                Node::Place(_) => Shape::default(),
+            });
+        });
+        shape
+    }
+
+    /// Of tasks that run side by side, only the longest chain is serial.
+    fn of_scheduled(&self, graph: &TaskGraph) -> Shape {
+        let (mut whole, mut chains) = (Shape::default(), Vec::<f64>::new());
+        for (task, earlier) in graph.members().zip(predecessors(graph.members().map(|it| &it.facts))) {
+            let own = self.of_all(&task.body.stmts);
+            chains.push(own.serial + earlier.iter().map(|(from, _)| chains[*from]).fold(0.0, f64::max));
+            whole = whole.then(own);
+        }
+        let serial = chains.into_iter().fold(0.0, f64::max);
+        Shape { serial, divisible: whole.total() - serial, ..whole }
+    }
+}
+
+/// Whether a statement is a loop whose iterations several ranks can work on at once.
+pub fn is_divisible(stmt: &Stmt) -> bool {
+    stmt.loop_facts().and_then(|facts| facts.verdict.as_ref()).is_some_and(|it| it.class != LoopClass::Serial)
+}
+
+/// The procedures that a statement's own expressions call by name.
+pub fn direct_callees(stmt: &Stmt) -> Vec<ProcId> {
+    let mut callees = vec![];
+    stmt.walk_nodes(&mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node
+            && let Callee::Direct(callee, _) = call.callee
+        {
+            callees.push(callee);
+        }
+    });
+    callees
+}
+
+fn constant_trips(stmt: &Stmt) -> Option<f64> {
+    let StmtKind::For(counted) = &stmt.kind else { return None };
+    let [first, limit, step] = [&counted.first, &counted.limit, &counted.step].map(constant);
+    Some(((limit? as f64 - first? as f64) / step.filter(|step| *step != 0)? as f64 + 1.0).max(0.0))
+}
