@@ -5,6 +5,7 @@
 mod formulas;
 mod machine;
 mod shapes;
+pub mod schedule;
 
 pub use formulas::Cost;
 pub use machine::{Machine, MachineError};

@@ -4,14 +4,18 @@
 //! predecessors are placed, the most urgent goes where it can start first. The first recipes rank tasks by
 //! their distance from the end of the graph, and a seeded local search then improves the best.
 //!
-//! The compiler includes this file too, so it stands on the standard library alone. It counts in integers, so
-//! all ranks come to the same schedule.
+//! The compiler predicts with it, and the runtime decides with it. All ranks come to the same schedule.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Nanoseconds.
 pub type Time = u64;
+
+/// Describing one task and routing its data.
+pub const PLANNING: Time = 10_000;
+/// Setting up a group of ranks, whose loops then start without cached plans.
+pub const GROUPING: Time = 50_000;
 
 /// The search spends at most this share of the tasks' own time, and at most `LONGEST_SEARCH`.
 const SEARCH_SHARE: Time = 500;
@@ -35,6 +39,13 @@ pub struct Job {
 }
 
 impl Job {
+    /// A job of which this percentage is divisible. Its time is cut to some days, which keeps sums in range.
+    pub fn new(time: Time, divisible: i64) -> Self {
+        let time = time.clamp(1, 1 << 48);
+        let divisible = time * divisible.clamp(0, 100) as Time / 100;
+        Self { serial: time - divisible, divisible, ..Self::default() }
+    }
+
     pub fn time_on(&self, ranks: usize) -> Time {
         self.serial + self.divisible / ranks as Time + if ranks > 1 { self.grouping } else { 0 }
     }

@@ -9,7 +9,7 @@ use crate::files::{self, Outputs};
 use crate::inputs::{self, Rest, units};
 use crate::report::{Format, Report};
 use crate::tool::Tool;
-use crate::{pipeline, progress};
+use crate::{pipeline, progress, tasks};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{Callee, Expr, ExprKind, Language, Node, Program, Reason, StmtKind};
@@ -19,12 +19,17 @@ use std::path::{Component, Path, PathBuf};
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
     let is_all_mlir = line.inputs().all(|input| input.kind == InputKind::Mlir);
-    let emit = options.emit.unwrap_or(if is_all_mlir { Emit::Mlir } else { Emit::Exe });
+    let annotated = options.translation.tasks.annotate;
+    let emit = annotated.map(|_| Emit::Source).or(options.emit).unwrap_or(if is_all_mlir { Emit::Mlir } else { Emit::Exe });
     let path = options.output.as_deref().unwrap_or(Path::new(if emit == Emit::Exe { "a.out" } else { "-" }));
     let depfile = Depfile::asked_for(line, path)?;
     let mut job = Job::read(&options.translation, line)?;
     job.outputs.check(path)?;
     depfile.iter().try_for_each(|depfile| depfile.write(&job.outputs))?;
+    if let Some(stage) = annotated {
+        let printed = tasks::annotated(job.module.program(), &options.translation.settings(), stage)?;
+        return write_source(job.module.program(), &printed, path, &job.outputs);
+    }
     job.translate(emit)?;
     match emit {
         Emit::Mlir => {
@@ -77,12 +82,16 @@ impl<'a> Job<'a> {
         }
         inputs::paths(&program).for_each(|path| outputs.protect(path));
         options.pass_pipeline.iter().flat_map(|it| &it.path).for_each(|path| outputs.protect(path));
+        options.tasks.profile_use.iter().for_each(|path| outputs.protect(path));
         Ok(Self { options, line, outputs, module: Module::from_program(program), rest })
     }
 
     /// Runs the user's or the target's pipeline, and reports what it has decided.
     pub fn translate(&mut self, emit: Emit) -> Result<()> {
         let mut settings = self.options.settings();
+        if let Some(path) = &self.options.tasks.task_graph {
+            self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
+        }
         let is_translated = is_parallel(self.module.program());
         let runs_target = self.options.pass_pipeline.as_ref().is_none_or(|it| it.includes_default());
         let may_parallelize = settings.target != Target::Serial && runs_target;

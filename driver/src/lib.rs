@@ -19,6 +19,7 @@ mod pipeline;
 mod progress;
 mod report;
 mod separate;
+mod tasks;
 mod threads;
 mod tool;
 mod verify;

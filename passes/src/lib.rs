@@ -8,10 +8,12 @@ pub mod make;
 pub mod manager;
 mod pass;
 pub mod pipelines;
+mod tasks;
 mod transforms;
 
 pub use analysis::library::check_effects;
 pub use pass::{Options, Pass, PassOption};
+pub use tasks::graphviz;
 
 /// Every pass of pcc.
 pub const PASSES: &[Pass] = &[
@@ -20,6 +22,11 @@ pub const PASSES: &[Pass] = &[
     transforms::count_loops::PASS,
     transforms::analyze_dependences::PASS,
     transforms::unify_distribution::PASS,
+    transforms::build_task_graph::PASS,
+    transforms::time_tasks::PASS,
+    transforms::merge_tasks::PASS,
+    transforms::schedule_tasks::PASS,
+    transforms::instrument_tasks::PASS,
     transforms::split_boundary_loops::PASS,
     transforms::partition_loops::PASS,
     transforms::insert_communication::PASS,

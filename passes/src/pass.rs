@@ -28,4 +28,9 @@ impl Options {
     pub fn get(&self, option: &PassOption) -> &str {
         self.0.get(option.name).map(String::as_str).or(option.values.first().copied()).unwrap_or_default()
     }
+
+    /// A file's name, in which `%20` stands for a blank, and likewise for any other byte.
+    pub fn path(&self, option: &PassOption) -> String {
+        percent_encoding::percent_decode_str(self.get(option)).decode_utf8_lossy().into_owned()
+    }
 }

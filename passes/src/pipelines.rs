@@ -1,5 +1,6 @@
 //! Every target's pipeline.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use strum::{Display, EnumString, VariantNames};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -47,8 +48,39 @@ pub enum Communication {
     Runtime,
 }
 
+/// Where independent statements run as tasks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Tasks {
+    #[default]
+    Profitable,
+    Always,
+    Never,
+}
+
+/// How far the passes for tasks have come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TaskStage {
+    Graph,
+    Timed,
+    Merged,
+    Scheduled,
+}
+
+/// The profile of tasks, unless the user names another file.
+pub const TASK_PROFILE: &str = "pcc-tasks.profile";
+
+#[derive(Clone, Debug, Default)]
+pub struct TaskSettings {
+    pub when: Tasks,
+    pub generated_profile: Option<String>,
+    pub used_profile: Option<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
+    pub tasks: TaskSettings,
     pub communication: Communication,
     pub target: Target,
     pub parallelize: Parallelize,
@@ -68,13 +100,15 @@ pub fn pipeline(settings: &Settings) -> String {
         forced.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
     let passes = match target {
         Target::Serial => vec![],
+        _ if let Some(path) = &settings.tasks.generated_profile => {
+            let instrument = format!("instrument-tasks{{output={}}}", escaped(path));
+            [verdicts(), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
+        }
         Target::Mpi => vec![
-            // These restate code, so they come before anything is concluded about it.
-            "expand-array-operations".into(),
-            "isolate-effects".into(),
-            "count-loops".into(),
-            "analyze-dependences".into(),
+            verdicts().join(","),
             format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
+            // Tasks leave alone the loops that are placed, and their data joins the families of those loops.
+            scheduled_tasks(settings).join(","),
             // A nest is split once it is known to run on its owner, and before its sections are described.
             "split-boundary-loops".into(),
             format!("partition-loops{choices}"),
@@ -86,7 +120,52 @@ pub fn pipeline(settings: &Settings) -> String {
             },
         ],
     };
+    module(passes)
+}
+
+/// The pipeline that makes every statement a task, only to show it.
+pub fn showing_tasks(settings: &Settings, stage: TaskStage) -> String {
+    module([verdicts(), task_passes(settings, true, stage)].concat())
+}
+
+fn module(mut passes: Vec<String>) -> String {
+    passes.retain(|pass| !pass.is_empty());
     format!("builtin.module({})", passes.join(","))
+}
+
+/// All but the last restate code, so they come before anything is concluded about it.
+fn verdicts() -> Vec<String> {
+    ["expand-array-operations", "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
+}
+
+/// The baselines stand for compilers that know only loops.
+fn scheduled_tasks(settings: &Settings) -> Vec<String> {
+    let has_tasks = settings.tasks.when != Tasks::Never && settings.distribution == Distribution::Unified;
+    if has_tasks { task_passes(settings, false, TaskStage::Scheduled) } else { vec![] }
+}
+
+fn task_passes(settings: &Settings, is_shown: bool, last: TaskStage) -> Vec<String> {
+    let (graphs, keep) = match settings.tasks.when {
+        _ if is_shown => ("all", "shown"),
+        Tasks::Always => ("legal", "forced"),
+        Tasks::Profitable | Tasks::Never => ("promising", "profitable"),
+    };
+    let profile = settings.tasks.used_profile.as_ref().map(|path| format!("{{profile={}}}", escaped(path)));
+    let time = format!("time-tasks{}", profile.unwrap_or_default());
+    let stages = [
+        (TaskStage::Graph, format!("build-task-graph{{graphs={graphs}}}")),
+        (TaskStage::Timed, time.clone()),
+        // Forced tasks stay as small as they are.
+        (TaskStage::Merged, if keep == "forced" { String::new() } else { format!("merge-tasks,{time}") }),
+        (TaskStage::Scheduled, format!("schedule-tasks{{keep={keep}}}")),
+    ];
+    stages.into_iter().filter(|(stage, pass)| *stage <= last && !pass.is_empty()).map(|(_, pass)| pass).collect()
+}
+
+/// A path as one word of a pipeline.
+fn escaped(path: &str) -> String {
+    const SPECIAL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    utf8_percent_encode(path, SPECIAL).to_string()
 }
 
 /// The pipeline that turns what is left of the `dist` and `mpi` dialects into code that can be printed.

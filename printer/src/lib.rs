@@ -17,6 +17,7 @@ macro_rules! text {
     };
 }
 
+mod acpt;
 mod c;
 mod check;
 mod fortran;
@@ -29,6 +30,8 @@ mod syntax;
 mod text;
 mod unit;
 mod vocabulary;
+
+pub use acpt::{Annotating, annotate};
 
 use pcc_dialects::ir::{FileId, Program, SourceError};
 

@@ -17,6 +17,8 @@ module pcc_runtime
   public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
+  public :: pcc_tasks, pcc_task, pcc_follows, pcc_most_ranks, pcc_prints, pcc_uses, pcc_sets, pcc_schedule
+  public :: pcc_next_task, pcc_runs, pcc_load, pcc_store, pcc_time_tasks, pcc_start_clock, pcc_stop_clock
   public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
   public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
   public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
@@ -123,10 +125,67 @@ module pcc_runtime
       import
       type(*), intent(in) :: var(..)
     end function
+    subroutine pcc_prints() bind(c)
+    end subroutine
+    subroutine pcc_schedule() bind(c)
+    end subroutine
+    subroutine pcc_start_clock() bind(c)
+    end subroutine
+    subroutine pcc_load(number, var) bind(c, name="pcc_load_described")
+      import
+      type(*), intent(in) :: number(..)
+      type(*) :: var(..)
+    end subroutine
+    subroutine pcc_store(number, var) bind(c, name="pcc_store_described")
+      import
+      type(*), intent(in) :: number(..), var(..)
+    end subroutine
   end interface
 
   ! What the procedures below stand on.
   interface
+    integer(c_int) function begin_tasks(site, length, size, values) bind(c, name="pcc_begin_tasks")
+      import
+      character(kind=c_char), intent(in) :: site(*)
+      integer(wide), value :: length, size, values
+    end function
+    subroutine task(work, pace, divisible) bind(c, name="pcc_task")
+      import
+      integer(wide), value :: work, pace, divisible
+    end subroutine
+    subroutine follows(number) bind(c, name="pcc_follows")
+      import
+      integer(wide), value :: number
+    end subroutine
+    subroutine most_ranks(number) bind(c, name="pcc_most_ranks")
+      import
+      integer(wide), value :: number
+    end subroutine
+    subroutine uses(number) bind(c, name="pcc_uses")
+      import
+      integer(wide), value :: number
+    end subroutine
+    subroutine sets(number) bind(c, name="pcc_sets")
+      import
+      integer(wide), value :: number
+    end subroutine
+    integer(c_int) function next_task() bind(c, name="pcc_next_task")
+      import
+    end function
+    integer(c_int) function runs(number) bind(c, name="pcc_runs")
+      import
+      integer(wide), value :: number
+    end function
+    subroutine begin_timing(path, path_length, heading, heading_length) bind(c, name="pcc_begin_timing")
+      import
+      character(kind=c_char), intent(in) :: path(*), heading(*)
+      integer(wide), value :: path_length, heading_length
+    end subroutine
+    subroutine add_time(name, length, work) bind(c, name="pcc_add_time")
+      import
+      character(kind=c_char), intent(in) :: name(*)
+      integer(wide), value :: length, work
+    end subroutine
     subroutine add_static(address, offset, bytes) bind(c, name="pcc_add_static")
       import
       type(c_ptr), value :: address
@@ -343,6 +402,57 @@ contains
     character(*), intent(in) :: site
     pcc_need_on_root = begin_need(site, len(site, wide), 1_c_int) /= 0
   end function
+
+  logical function pcc_tasks(site, size, values)
+    character(*), intent(in) :: site
+    class(*), intent(in) :: size, values
+    pcc_tasks = begin_tasks(site, len(site, wide), whole(size), whole(values)) /= 0
+  end function
+
+  subroutine pcc_task(work, pace, divisible)
+    class(*), intent(in) :: work, pace, divisible
+    call task(whole(work), whole(pace), whole(divisible))
+  end subroutine
+
+  subroutine pcc_follows(number)
+    class(*), intent(in) :: number
+    call follows(whole(number))
+  end subroutine
+
+  subroutine pcc_most_ranks(number)
+    class(*), intent(in) :: number
+    call most_ranks(whole(number))
+  end subroutine
+
+  subroutine pcc_uses(number)
+    class(*), intent(in) :: number
+    call uses(whole(number))
+  end subroutine
+
+  subroutine pcc_sets(number)
+    class(*), intent(in) :: number
+    call sets(whole(number))
+  end subroutine
+
+  logical function pcc_next_task()
+    pcc_next_task = next_task() /= 0
+  end function
+
+  logical function pcc_runs(number)
+    class(*), intent(in) :: number
+    pcc_runs = runs(whole(number)) /= 0
+  end function
+
+  subroutine pcc_time_tasks(path, heading)
+    character(*), intent(in) :: path, heading
+    call begin_timing(path, len(path, wide), heading, len(heading, wide))
+  end subroutine
+
+  subroutine pcc_stop_clock(name, work)
+    character(*), intent(in) :: name
+    class(*), intent(in) :: work
+    call add_time(name, len(name, wide), whole(work))
+  end subroutine
 
   subroutine pcc_reads_family(family)
     class(*), intent(in) :: family

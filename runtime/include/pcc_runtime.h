@@ -199,6 +199,50 @@ int pcc_mine(void);
 #define pcc_need_on_root(site) pcc_begin_need(site, __builtin_strlen(site), 1)
 void pcc_exchange(void);
 
+/* ---- Tasks ----------------------------------------------------------------------------------------------
+ *
+ *     if (pcc_tasks(site, size, 1)) {
+ *         pcc_task(work, 0, 0); pcc_sets(1);
+ *         pcc_task(work, 0, 0); pcc_follows(1); pcc_uses(1); <arrays>
+ *         pcc_schedule();
+ *     }
+ *     while (pcc_next_task()) {
+ *         if (pcc_runs(1)) { x = f(); pcc_store(1, x); }
+ *         if (pcc_runs(2)) { pcc_load(1, x); g(x, v); }
+ *         if (pcc_runs(0)) pcc_load(1, x);
+ *     }
+ *
+ * Tasks count from 1, and 0 is the end of the graph. Each trip of the loop runs one task of this rank: alone,
+ * or with a group in which this whole interface works as it does on all ranks. If that would not pay, the
+ * loop makes one trip, and all ranks run every task in step. */
+
+/* `size` is any measure of the graph's work, or -1 to run the tasks apart however small they are. `values`
+ * counts the scalars that travel by value. False if there is nothing to describe. */
+#define pcc_tasks(site, size, values) pcc_begin_tasks(site, __builtin_strlen(site), size, values)
+/* (work, pace, divisible): starts the next task's description. `pace` is the picoseconds in one operation, or
+ * 0 for the machine's. A group of ranks can share `divisible` percent of the time. */
+void pcc_task(pcc_int, pcc_int, pcc_int);
+/* (task): it must wait for this earlier one. */
+void pcc_follows(pcc_int);
+void pcc_most_ranks(pcc_int);
+/* It writes output, so rank 0 runs it. */
+void pcc_prints(void);
+/* (value), counted from 1. */
+void pcc_uses(pcc_int);
+void pcc_sets(pcc_int);
+/* Ends the description: schedules, posts all receives, and sends what the tasks need from before the graph. */
+void pcc_schedule(void);
+int pcc_next_task(void);
+int pcc_runs(pcc_int);
+#define pcc_load(value, var) PCC_UPDATE(var, pcc_copy_value(value, (void *)&pcc_copy, sizeof pcc_copy, 0))
+#define pcc_store(value, var) PCC_UPDATE(var, pcc_copy_value(value, (void *)&pcc_copy, sizeof pcc_copy, 1))
+
+/* For --profile-generate. At exit the file gets the heading, and each task's calls, time and work. */
+#define pcc_time_tasks(path, heading)                                                                        \
+  pcc_begin_timing(path, __builtin_strlen(path), heading, __builtin_strlen(heading))
+void pcc_start_clock(void);
+#define pcc_stop_clock(task, work) pcc_add_time(task, __builtin_strlen(task), work)
+
 /* ---- Arrays ---------------------------------------------------------------------------------------------
  * Sections are clipped to their object: the one that the group's address (after pcc_follow, the loaded
  * pointer) points into. Where the ranks might not agree on that object, the family becomes valid everywhere,
@@ -284,6 +328,10 @@ int pcc_clear_pages(void *, pcc_int);
 int pcc_begin_loop(const char *, pcc_int, pcc_int, pcc_int, pcc_int, pcc_int);
 int pcc_begin_owner(const char *, pcc_int);
 int pcc_begin_need(const char *, pcc_int, int);
+int pcc_begin_tasks(const char *, pcc_int, pcc_int, pcc_int);
+void pcc_copy_value(pcc_int, void *, pcc_int, int);
+void pcc_begin_timing(const char *, pcc_int, const char *, pcc_int);
+void pcc_add_time(const char *, pcc_int, pcc_int);
 void pcc_require_true(int);
 void pcc_begin_group(void *, pcc_int, int);
 void pcc_add_section(int, pcc_int, const struct pcc_axis *, pcc_int);

@@ -10,6 +10,7 @@ pub struct Directives {
     /// Those of every family, in order, less the ones that the preprocessor leaves out.
     pub lines: Vec<DirectiveLine>,
     pub layouts: Vec<Layout>,
+    pub tasks: Vec<TaskAdvice>,
 }
 
 /// `#pragma FAMILY text` in C; `!$FAMILY text` or `!FAMILY$ text` in Fortran.

@@ -99,6 +99,21 @@ pub enum Joining {
     Never,
 }
 
+/// What `acpt` lines say about the statement at a line and column of their file. It changes only speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskAdvice {
+    pub line: u32,
+    pub column: u32,
+    /// It is about the merged task that starts with the statement.
+    pub merged: bool,
+    /// These four are as in [`TaskFacts`].
+    pub time: Option<u64>,
+    pub operations: Option<u64>,
+    pub most_ranks: Option<u32>,
+    pub joins: Option<Joining>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TaskEdge {

@@ -106,6 +106,8 @@ pub struct Translation {
     /// Verify the IR after each pass
     #[arg(long, help_heading = "Passes")]
     pub verify_each: bool,
+    #[command(flatten)]
+    pub tasks: crate::tasks::TaskOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -121,7 +123,7 @@ pub enum Print {
     Ir,
 }
 
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
@@ -139,6 +141,7 @@ impl Translation {
             communication,
             grid: self.grid,
             cyclic: self.cyclic,
+            tasks: self.tasks.settings(),
         }
     }
 }

@@ -10,6 +10,7 @@ pub struct Findings {
     /// Loops are named by their addresses, so the unit must not change in between.
     advice: FxHashMap<*const Stmt, Advice>,
     layouts: Table<VarId, (FileId, Vec<Spread>)>,
+    tasks: Table<(Location, bool), TaskAdvice>,
     /// Tables of effects, each as a path and a text.
     effects: Vec<(String, String)>,
 }
@@ -24,6 +25,12 @@ impl Findings {
         let advice = self.advice(site.next_loop()?);
         advice.line = if advice.line == 0 { site.line.line } else { advice.line };
         Ok(advice)
+    }
+
+    /// The advice on a statement as a task, or on the merged task that starts with it.
+    pub fn advise_task(&mut self, stmt: &Stmt, merged: bool) -> &mut TaskAdvice {
+        let Location { line, column, .. } = stmt.location;
+        self.tasks.entry((stmt.location, merged)).or_insert(TaskAdvice { line, column, merged, ..TaskAdvice::default() })
     }
 
     pub fn layout(&self, array: VarId) -> Option<&[Spread]> {
@@ -56,6 +63,9 @@ impl Findings {
         }
         for (array, (file, dims)) in self.layouts {
             unit.files[&file].directives.layouts.push(Layout { array, dims });
+        }
+        for ((at, _), advice) in self.tasks {
+            unit.files.get_mut(&at.file).into_iter().for_each(|file| file.directives.tasks.push(advice));
         }
         if let Some((_, file)) = unit.files.first_mut() {
             file.build.effects.extend(self.effects);

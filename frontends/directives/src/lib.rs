@@ -2,8 +2,10 @@
 //!
 //! The frontends collect directive lines without understanding them. This crate parses three families, `own`
 //! (`!$pcc` and `#pragma pcc`), `craft` and `hpf`, into the same few things: advice on a loop, an array's
-//! layout, and a line of the table of effects. Whether an assertion is false is for the analyses to say.
+//! layout, and a line of the table of effects. `acpt` adds advice on tasks.
+//! Whether an assertion is false is for the analyses to say.
 
+mod acpt;
 mod craft;
 mod findings;
 mod hpf;
@@ -23,15 +25,17 @@ type Parsed<T = ()> = Result<T, String>;
 
 /// Records the meaning of a unit's directives. It comes before linking.
 pub fn read(unit: &mut Program) -> Result<(), Vec<SourceError>> {
-    if lines(unit, &["pcc", "dir", "hpf"]).next().is_none() {
+    if lines(unit, &["pcc", "dir", "hpf", "acpt"]).next().is_none() {
         return Ok(());
     }
     let (index, mut findings, mut errors) = (Unit::new(unit), Findings::default(), vec![]);
     let (mut craft, mut hpf) = (craft::Reader::default(), hpf::Reader::default());
-    for (file, line) in lines(unit, &["pcc", "dir", "hpf"]) {
+    let mut acpt = acpt::Reader::default();
+    for (file, line) in lines(unit, &["pcc", "dir", "hpf", "acpt"]) {
         let site = Site::new(&index, file, line);
         let outcome = match line.family.as_str() {
             "pcc" => own::read(site, &mut findings),
+            "acpt" => acpt.read(site, &mut findings),
             _ if !file.language.is_fortran() => Ok(()),
             "dir" => craft.read(site, &mut findings),
             _ => hpf.read(site, &mut findings),
@@ -41,6 +45,7 @@ pub fn read(unit: &mut Program) -> Result<(), Vec<SourceError>> {
     // A faulty line would make sound ones that refer to it look faulty too.
     if errors.is_empty() {
         errors.extend(craft.finish(unit, &mut findings).err());
+        errors.extend(acpt.finish().err());
         errors.extend(hpf.finish(&mut findings).err());
     }
     findings.apply(unit);

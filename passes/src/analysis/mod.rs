@@ -9,6 +9,7 @@ mod aliasing;
 mod allocators;
 pub mod axes;
 pub mod call_graph;
+mod conflicts;
 mod constraints;
 pub mod control;
 pub mod copies;

@@ -50,6 +50,8 @@ pub enum Why {
     AddressAsNumber,
     UnmodelledIo,
     CallsMpi(ProcId),
+    PinnedTask(String),
+    TasksDoNotPay,
 }
 
 impl Why {
@@ -240,6 +242,14 @@ impl Why {
             Self::UnmodelledIo => (
                 "this statement both uses a file and has other effects, which pcc cannot separate".into(),
                 "assign function results to variables before the statement",
+            ),
+            Self::PinnedTask(cause) => (
+                format!("it cannot run beside other statements: {cause}"),
+                "keep input, output, allocation and error exits in statements of their own",
+            ),
+            Self::TasksDoNotPay => (
+                "independent statements start here, but would not be faster as tasks".into(),
+                "measure them with --profile-generate, or run them apart anyway with --tasks=always",
             ),
             Self::CallsMpi(proc) => (
                 format!("the program already calls `{}`", called(proc)),

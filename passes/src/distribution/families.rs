@@ -3,7 +3,7 @@
 //! Only this storage can ever be out of date on a rank. A read that cannot be described by a section
 //! asks for its whole family instead.
 
-use super::{as_footprint, as_partition, is_written};
+use super::{as_footprint, is_written, setup_of};
 use crate::analysis::Analysis;
 use crate::analysis::points_to::{ObjectId, Objects};
 use itertools::Itertools;
@@ -36,7 +36,7 @@ impl Families {
         for proc in an.program.procs.values() {
             proc.body.walk(&mut |stmt| {
                 let footprints =
-                    as_partition(stmt).into_iter().flat_map(|it| &it.setup.stmts).filter_map(as_footprint);
+                    setup_of(stmt).into_iter().flat_map(|it| &it.stmts).filter_map(as_footprint);
                 for footprint in footprints.filter(|it| is_written(it)) {
                     families
                         .extend(Self::objects(an, footprint).iter().map(|object| (object, footprint.family)));

@@ -14,7 +14,7 @@ pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
 pub use families::Families;
 pub use footprints::Describer;
 pub use openness::Openness;
-pub use plan::{Plan, plan_loop, plan_owner};
+pub use plan::{Plan, plan_loop, plan_owner, stores_pointers};
 
 use pcc_dialects::ir::*;
 
@@ -24,6 +24,11 @@ pub fn as_dist(stmt: &Stmt) -> Option<&DistOp> {
 
 pub fn as_partition(stmt: &Stmt) -> Option<&Partition> {
     if let Some(DistOp::Partition(partition)) = as_dist(stmt) { Some(partition) } else { None }
+}
+
+/// What a partition or a task touches.
+pub fn setup_of(stmt: &Stmt) -> Option<&Block> {
+    as_partition(stmt).map(|it| &it.setup).or(stmt.as_task().map(|it| &it.setup))
 }
 
 pub fn as_footprint(stmt: &Stmt) -> Option<&Footprint> {

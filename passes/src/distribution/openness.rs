@@ -3,7 +3,7 @@
 //! Such code is *open*: the state of the directory changes inside it, so its reads are served one statement
 //! at a time. All other code is *closed*, and is served as a whole before it starts.
 
-use super::{as_footprint, as_partition, is_written};
+use super::{as_footprint, as_partition, is_written, setup_of};
 use crate::analysis::{Analysis, Site, site};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
@@ -52,14 +52,13 @@ impl Openness {
         for stmt in &block.stmts {
             let mut parts: Vec<BTreeSet<u32>> =
                 an.calls.callees(stmt).iter().filter_map(|it| self.procs.get(it).cloned()).collect();
-            match as_partition(stmt) {
-                // Whatever its body calls runs on one rank.
-                Some(partition) => {
-                    let written =
-                        partition.setup.stmts.iter().filter_map(as_footprint).filter(|it| is_written(it));
-                    parts.push(written.map(|footprint| footprint.family).collect());
-                }
-                None => parts.extend(stmt.blocks().into_iter().filter_map(|inner| self.scan(an, inner))),
+            if let Some(setup) = setup_of(stmt) {
+                let written = setup.stmts.iter().filter_map(as_footprint).filter(|it| is_written(it));
+                parts.push(written.map(|footprint| footprint.family).collect());
+            }
+            // Whatever a partition's body calls runs on one rank.
+            if as_partition(stmt).is_none() {
+                parts.extend(stmt.blocks().into_iter().filter_map(|inner| self.scan(an, inner)));
             }
             if let Some(own) = parts.into_iter().reduce(|all, more| &all | &more) {
                 all.get_or_insert_default().extend(&own);

@@ -168,7 +168,7 @@ impl Planner<'_, '_> {
                 self.read(name, reads());
                 return Ok(());
             }
-            _ if group.writes().any(|write| self.stores_pointers(write)) => {
+            _ if group.writes().any(|write| stores_pointers(an, write)) => {
                 return Err(Why::WritesPointers(name));
             }
             Role::Private { copied_in, .. }
@@ -249,14 +249,6 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    fn stores_pointers(&self, write: &Access) -> bool {
-        let is_untyped = write.tag.class == Class::Any && !write.ty.is_arithmetic() || write.bytes == Some(1);
-        let is_anywhere = write.address.place().is_none() && write.ty == Type::Void;
-        self.an.program.holds_pointers(&write.ty)
-            || is_anywhere
-            || (is_untyped && !self.an.points_to.contents(&write.objects).is_empty())
-    }
-
     fn read(&mut self, name: Name, mut reads: Vec<Access>) {
         reads.retain(|read| !read.ty.is_pointer());
         if !reads.is_empty() {
@@ -299,3 +291,13 @@ impl Planner<'_, '_> {
         Ok(())
     }
 }
+
+/// Whether a write may store an address or free storage, which no other rank can do for this one.
+    pub fn stores_pointers(an: &Analysis, write: &Access) -> bool {
+        let is_untyped = write.tag.class == Class::Any && !write.ty.is_arithmetic() || write.bytes == Some(1);
+        let is_anywhere = write.address.place().is_none() && write.ty == Type::Void;
+        an.program.holds_pointers(&write.ty)
+            || is_anywhere
+            || (is_untyped && !an.points_to.contents(&write.objects).is_empty())
+    }
+

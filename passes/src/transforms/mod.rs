@@ -1,6 +1,11 @@
 //! The passes, one module each.
 
 pub mod analyze_dependences;
+pub mod build_task_graph;
+pub mod time_tasks;
+pub mod merge_tasks;
+pub mod schedule_tasks;
+pub mod instrument_tasks;
 pub mod centralize_data;
 pub mod count_loops;
 pub mod expand_array_operations;

@@ -21,6 +21,7 @@ use crate::analysis::symbolic::Atom;
 use crate::distribution::tiling::{Inner, Tiler, inner_of_loop, inner_of_owner};
 use crate::distribution::{Describer, Families, Plan, plan_loop, plan_owner};
 use crate::edits::Edits;
+use crate::tasks::setups::Setups;
 use crate::{Options, Pass, make};
 use pcc_dialects::ir::*;
 
@@ -58,7 +59,9 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let written = footprints.filter_map(|op| {
         if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None }
     });
-    let families = Families::of_sets(&written.collect::<Vec<_>>());
+    let tasks = Setups::new(&an);
+    let families = Families::of_sets(&written.chain(tasks.written()).collect::<Vec<_>>());
+    tasks.insert(&families, &mut edits);
     let tiler = Tiler { an: &an, families: &families, strict: options.get(&FP_MODEL) == "strict" };
     for Planned { proc, stmt, placement, accesses, index, inner, plan } in planned {
         let at = stmt.location;

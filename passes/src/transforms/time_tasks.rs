@@ -40,7 +40,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     if !has_graphs(program) {
         return Ok(());
     }
-    let clock = Clock { machine: crate::machine::of(program)?, profile, annotations: Annotations::read(program)? };
+    let clock = Clock { machine: crate::machine::of(program)?, profile, annotations: Annotations::new(program) };
     for proc in program.procs.values_mut() {
         proc.body.walk_mut(&mut |stmt| {
             let Some(graph) = stmt.as_task_graph_mut() else { return };

@@ -26,6 +26,7 @@ mod plan;
 mod ranks;
 mod region;
 mod split;
+pub mod tasks;
 mod template;
 mod tiles;
 mod transfers;
@@ -93,6 +94,7 @@ pub struct Planner {
     last_loop: Option<usize>,
     /// Unlike the caches, this is the same on all ranks.
     shapes: Map<i64, ()>,
+    graphs: tasks::Histories,
     surveys: Cache<Survey>,
     plans: Cache<Option<Rc<Plan>>>,
 }
@@ -107,6 +109,7 @@ impl Planner {
             is_even: Vec::new(),
             last_loop: None,
             shapes: Map::default(),
+            graphs: Default::default(),
             surveys: Cache::new(SURVEY_BUDGET),
             plans: Cache::new(PLAN_BUDGET),
         }

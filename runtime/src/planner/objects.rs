@@ -24,6 +24,7 @@ pub const HEAP_PADDING: usize = HEAP_LEAD + 1;
 /// How many of the newest heap blocks can be freed without ever entering the table.
 const NURSERY: usize = 16;
 
+#[derive(Clone)]
 pub struct Object {
     pub start: usize,
     pub size: i64,
@@ -45,7 +46,7 @@ pub struct Place {
     pub offset: i64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Objects {
     slots: Vec<Object>,
     vacant: Vec<Slot>,

@@ -36,7 +36,7 @@ fn values(op: i64, element: c_int, start: *mut u8, count: i64) -> Values {
 impl Runtime {
     /// # Safety
     /// `site` must be a string constant of that length.
-    unsafe fn enter(&mut self, site: *const c_char, length: i64) -> usize {
+    pub(super) unsafe fn enter(&mut self, site: *const c_char, length: i64) -> usize {
         self.sites.enter(unsafe { std::slice::from_raw_parts(site.cast(), length as usize) })
     }
 

@@ -26,7 +26,7 @@ fn packed_length(message: &Message) -> usize {
 
 /// Shows `action` the program's memory for each run. Plans list only bytes inside live objects.
 #[inline]
-fn for_each_run(objects: &Objects, message: &Message, packed: bool, mut action: impl FnMut(&mut [u8])) {
+pub fn for_each_run(objects: &Objects, message: &Message, packed: bool, mut action: impl FnMut(&mut [u8])) {
     for piece in pieces(message, packed) {
         let object = objects[piece.slot].start as *mut u8;
         let mut runs = |length| {

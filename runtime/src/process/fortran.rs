@@ -109,6 +109,12 @@ export! {
     fn pcc_take_described(var: Descriptor) {
         results::take(var.header().base);
     }
+    fn pcc_load_described(number: Descriptor, var: Descriptor) {
+        unsafe { super::tasks::copy_value(number.integer(), var.header().base, var.bytes(), false) }
+    }
+    fn pcc_store_described(number: Descriptor, var: Descriptor) {
+        unsafe { super::tasks::copy_value(number.integer(), var.header().base, var.bytes(), true) }
+    }
     fn pcc_stride(var: Descriptor, dim: Descriptor) -> i64 {
         var.dimensions()[dim.integer() as usize - 1].stride
     }

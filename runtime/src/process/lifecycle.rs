@@ -67,6 +67,7 @@ export! {
             buffers: Default::default(),
             results: Default::default(),
             sites: Sites::new(checking, rank == 0 && is_set("PCC_STATS")),
+            tasks: Default::default(),
             runner: Runner::Everyone,
             divided: None,
             step: 0,
@@ -193,7 +194,7 @@ pub fn vanish() -> ! {
 /// Only rank 0 returns, with the job's status, and goes on as a serial program.
 fn finish(status: c_int) -> c_int {
     let Some(runtime) = RUNTIME.take() else { return status };
-    let status = runtime.network.leave(status, runtime.divided.is_some());
+    let status = runtime.network.leave(status, runtime.divided.is_some() || runtime.tasks.are_running());
     runtime.sites.report();
     status
 }

@@ -22,6 +22,7 @@ mod rows;
 mod sites;
 mod streams;
 mod system;
+mod tasks;
 
 use crate::planner::{Plan, Planner, Runner};
 use std::cell::Cell;
@@ -33,6 +34,7 @@ struct Runtime {
     buffers: exchange::Buffers,
     results: results::Results,
     sites: sites::Sites,
+    tasks: tasks::Tasks,
     /// Who runs the region that is being described.
     runner: Runner,
     /// The plan of the divided region that is running.

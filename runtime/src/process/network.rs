@@ -3,6 +3,10 @@
 //! Every communication belongs to a numbered *step*, the same on all ranks. A rank that exits says which
 //! step it completed last. Whoever then waits in a later step knows that it waits in vain, and leaves too.
 
+mod groups;
+
+pub use groups::Posted;
+
 use super::libc::{self, c_int};
 use super::lifecycle;
 use crate::planner::Rank;
@@ -67,6 +71,9 @@ struct Farewell {
 pub struct Network {
     pub rank: Rank,
     pub ranks: usize,
+    /// Inside a task, ranks count from the first of its group, which is this one of the job.
+    first_rank: Rank,
+    outside: Vec<groups::Outside>,
     step: u64,
     /// Requests on the caller's memory, which `complete` waits for.
     sending: Vec<Request>,
@@ -87,6 +94,8 @@ impl Network {
         let mut network = Self {
             rank,
             ranks,
+            first_rank: 0,
+            outside: Vec::new(),
             step: 0,
             sending: Vec::new(),
             receiving: Vec::new(),
@@ -102,12 +111,13 @@ impl Network {
     }
 
     pub fn begin_step(&mut self) {
-        self.step += 1;
+        self.step += u64::from(self.outside.is_empty());
     }
 
     /// # Safety
     /// `data` must stay as it is until `complete` returns.
     pub unsafe fn send(&mut self, channel: Channel, peer: Rank, data: &[u8]) {
+        let peer = self.first_rank + peer;
         let send = |part: &[u8]| unsafe {
             pcc_mpi_send(part.as_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
         };
@@ -126,6 +136,7 @@ impl Network {
     /// # Safety
     /// `data` must not be used or freed until `complete` returns.
     pub unsafe fn receive(&mut self, channel: Channel, peer: Rank, data: &mut [u8]) {
+        let peer = self.first_rank + peer;
         for part in data.chunks_mut(channel.part_length(data.len())) {
             self.receiving.push(unsafe {
                 pcc_mpi_receive(part.as_mut_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
@@ -164,7 +175,7 @@ impl Network {
             }
             self.hear();
             if let Some(gone) = self.earliest.filter(|gone| gone.completed < self.step) {
-                let status = if self.rank == 0 { report(gone) } else { 0 };
+                let status = if self.first_rank + self.rank == 0 { report(gone) } else { 0 };
                 self.leave(status, true);
                 libc::exit(status);
             }
@@ -190,6 +201,7 @@ impl Network {
     /// Takes this rank out of the job. Only rank 0 returns, with the status for the job.
     /// `midway` says that others may still wait for this rank in the current step.
     pub fn leave(&mut self, mut status: c_int, midway: bool) -> c_int {
+        while self.leave_group() {}
         let completed = self.step - u64::from(midway);
         let farewell = Farewell { rank: self.rank, status: status.into(), completed };
         let peers = if self.rank == 0 { 1..self.ranks } else { 0..1 };

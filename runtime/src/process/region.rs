@@ -131,7 +131,7 @@ pub fn is_outermost() -> bool {
 }
 
 /// The planner loads only from inside objects that are alive.
-struct ProgramMemory;
+pub struct ProgramMemory;
 
 impl Memory for ProgramMemory {
     fn pointer(&self, address: usize) -> usize {

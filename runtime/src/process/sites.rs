@@ -24,7 +24,7 @@ pub struct Sites {
     by_name: Map<&'static [u8], usize>,
     current: usize,
     /// The sites passed so far and their traffic. `None` unless checking.
-    path: Option<Digest>,
+    pub path: Option<Digest>,
     /// The last site up to which the ranks are known to agree.
     agreed: Option<usize>,
     wants_report: bool,

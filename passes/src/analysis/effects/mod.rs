@@ -13,6 +13,7 @@ mod io;
 mod loops;
 mod places;
 mod recorder;
+mod sequence;
 mod shapes;
 mod slices;
 mod stmts;
@@ -21,6 +22,7 @@ mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
 pub use slices::Guesses;
+pub use sequence::computed_value;
 pub use summary::{Summary, merge_neighbours};
 pub use updates::extreme_with_companions;
 

@@ -224,16 +224,18 @@ impl<'p> Walker<'_, 'p> {
             return self.block(arms[taken]);
         }
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
-        let mut ends = vec![];
+        let (mut ends, mut longest, outside) = (vec![], Poly::default(), std::mem::take(&mut self.work));
         let [(then, middle, then_depth), (otherwise, end, else_depth)] = [0, 1].map(|arm| {
             self.nested(|this| {
                 this.assume(&facts[arm]);
                 let depth = this.context.len();
                 this.block(arms[arm]);
+                longest = longest.termwise_max(&std::mem::take(&mut this.work));
                 ends.push(this.assigned.path());
                 (std::mem::replace(&mut this.known, before.clone()), this.recorder.len(), depth)
             })
         });
+        self.work = &outside + &longest;
         self.assigned.end_path();
         self.assigned.join(ends);
         // What both arms write is written.
@@ -254,6 +256,7 @@ impl<'p> Walker<'_, 'p> {
     fn choose_arm(&mut self, stmt: &'p Stmt) {
         self.header(stmt);
         let (touches, mut ends) = (self.an.touches(stmt), vec![]);
+        let (mut longest, outside) = (Poly::default(), std::mem::take(&mut self.work));
         for arm in stmt.blocks() {
             self.forget(&touches);
             // In C an arm runs on into the next.
@@ -264,7 +267,9 @@ impl<'p> Walker<'_, 'p> {
                 this.block(arm);
                 this.assigned.path()
             }));
+            longest = longest.termwise_max(&std::mem::take(&mut self.work));
         }
+        self.work = &outside + &longest;
         self.forget(&touches);
         if matches!(&stmt.kind, StmtKind::Switch(it) if it.has_default) {
             self.assigned.end_path();

@@ -62,7 +62,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         "legal" => Wanted::Legal,
         _ => Wanted::All,
     };
-    let (shapes, annotations) = (Shapes::new(program), Annotations::read(program)?);
+    let (shapes, annotations) = (Shapes::new(program), Annotations::new(program));
     let machine = crate::machine::of(program)?;
     let scout = Scout { program, shapes: &shapes, annotations: &annotations, machine, wanted };
     let hosts = scout.hosts();

@@ -44,9 +44,10 @@ pub fn insert<'p>(
     }
     for proc in procs {
         proc.body.walk(&mut |stmt| {
-            let eager = as_partition(stmt)
+            let eager = (as_partition(stmt).is_some() || stmt.as_task_graph().is_some())
+                .then(|| openness.distributed_by(stmt))
                 .into_iter()
-                .flat_map(|_| openness.distributed_by(stmt))
+                .flatten()
                 .filter(|it| server.eager.contains(it));
             server.edits.after(stmt, need(eager.map(DistOp::Family).collect(), false, stmt.location));
         });
@@ -127,6 +128,7 @@ impl<'p> Server<'_, 'p> {
             self.guard_open_calls(stmt);
             match as_partition(stmt) {
                 Some(partition) => self.partition(proc, stmt, partition),
+                None if matches!(stmt.kind, StmtKind::Task(_)) => self.task_graph(proc, stmt),
                 None if whole => self.statement(proc, stmt),
                 None => self.header(proc, stmt),
             }
@@ -156,6 +158,14 @@ impl<'p> Server<'_, 'p> {
         let describing =
             [stmt].into_iter().chain(&partition.setup.stmts).chain(&partition.results.stmts).chain(header);
         let needs = self.needs_to_evaluate(proc, describing.collect(), stmt.location);
+        self.edits.before(stmt, needs);
+    }
+
+    /// All tasks are described where their graph starts.
+    fn task_graph(&mut self, proc: &'p Proc, stmt: &'p Stmt) {
+        let tasks = stmt.as_task_graph().into_iter().flat_map(|graph| &graph.tasks.stmts);
+        let setups = tasks.clone().filter_map(Stmt::as_task).flat_map(|task| &task.setup.stmts);
+        let needs = self.needs_to_evaluate(proc, tasks.chain(setups).collect(), stmt.location);
         self.edits.before(stmt, needs);
     }
 

@@ -130,5 +130,5 @@ fn can_follow<'p>(an: &Analysis<'p>, proc: &'p Proc, declaration: &Stmt) -> bool
         is_passed |= (is_before || parent.is_some())
             && own_targets(stmt).iter().any(|it| matches!(it, Target::Label(_)));
     });
-    !is_passed && declaration.origin.is_some()
+    !is_passed && (declaration.origin.is_some() || parent.is_none_or(|it| !it.holes().is_empty()))
 }

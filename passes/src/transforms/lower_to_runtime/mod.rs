@@ -14,6 +14,7 @@
 mod footprints;
 mod partitions;
 mod tiles;
+mod tasks;
 
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
@@ -45,7 +46,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let mut bodies = vec![];
     for proc in program.procs.values() {
         let mut is_parallel = false;
-        proc.body.walk(&mut |stmt| is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_)));
+        proc.body.walk(&mut |stmt| is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_)));
         if is_parallel {
             let mut lowering = Lowering { program, proc, edits: &mut edits, entered: vec![] };
             let mut body = lowering.block(proc.body.clone())?;
@@ -98,6 +99,7 @@ impl Lowering<'_> {
             match stmt.kind {
                 StmtKind::Dist(op) => lowered.extend(self.dist(*op, at)?),
                 StmtKind::Mpi(op) => lowered.extend(self.mpi(*op, at)?),
+                StmtKind::Task(op) => lowered.extend(self.task_graph(*op, at)?),
                 StmtKind::Return(_) => lowered.extend(self.leave(at).into_iter().chain([stmt])),
                 _ => {
                     for inner in stmt.blocks_mut() {

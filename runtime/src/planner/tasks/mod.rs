@@ -4,6 +4,7 @@
 //! through on the directories in the schedule's order, which finds each message.
 
 mod routes;
+#[path = "../../../../cost/src/schedule.rs"]
 pub mod schedule;
 
 pub use routes::{Agenda, Parcel, Turn};
@@ -14,12 +15,7 @@ use super::footprint::{Memory, Survey, Touch};
 use super::ranks::Ranks;
 use super::work::{self, Cost};
 use super::{Planner, Team};
-use schedule::{Job, Schedule, Time, is_clear_gain, time_in_step};
-
-/// Describing one task and routing its data.
-const PLANNING: Time = 10_000;
-/// Setting up a group of ranks, whose loops then start without cached plans.
-const GROUPING: Time = 50_000;
+use schedule::{GROUPING, Job, PLANNING, Schedule, Time, is_clear_gain, time_in_step};
 
 /// What the program says about one task before its graph runs.
 #[derive(Default)]
@@ -154,15 +150,11 @@ fn can_move(description: &Description, survey: &Survey) -> bool {
 
 fn job(task: &Task) -> Job {
     let pace = if task.pace > 0 { task.pace.into() } else { work::OPERATION };
-    let time = nanoseconds(Cost::from(task.operations) * pace).max(1);
-    let divisible = time * task.divisible.clamp(0, 100) as Time / 100;
     Job {
-        serial: time - divisible,
-        divisible,
-        grouping: 0,
         most_ranks: task.most_ranks,
         on_root: task.prints,
         after: task.follows.iter().map(|&earlier| (earlier, 0)).collect(),
+        ..Job::new(nanoseconds(Cost::from(task.operations) * pace), task.divisible)
     }
 }
 

@@ -129,7 +129,12 @@ pub(super) unsafe fn copy_value(number: i64, scalar: *mut u8, bytes: usize, stor
     with_runtime(|runtime| {
         let Some(run) = runtime.tasks.runs.last_mut() else { return };
         let (scalar, kept) = (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
-        if stores { kept.copy_from_slice(scalar) } else { scalar.copy_from_slice(kept) }
+        if stores {
+            kept.copy_from_slice(scalar);
+        } else if scalar != kept {
+            // A dummy argument that no task did set may be a constant.
+            scalar.copy_from_slice(kept);
+        }
     });
 }
 
