@@ -56,7 +56,11 @@ impl<'a, 'p> Setups<'a, 'p> {
             for (stmt, effects, uses) in &graph.tasks {
                 let describer = Describer::new(self.an, graph.proc, &effects.accesses, None);
                 let setup = graph.setup(&describer, uses, families, stmt.location);
-                edits.change(stmt, |stmt| stmt.as_task_mut().into_iter().for_each(|it| it.setup = Block::of(setup.clone())));
+                edits.change(stmt, |stmt| {
+                    if let Some(task) = stmt.as_task_mut() {
+                        task.setup = Block::of(setup);
+                    }
+                });
             }
         }
     }
