@@ -75,7 +75,7 @@ pub struct Schedule {
 
 /// The time of the jobs one after another, each on all ranks and with its data in place.
 pub fn time_in_step(jobs: &[Job], ranks: usize) -> Time {
-    jobs.iter().map(|job| job.serial + job.divisible / ranks as Time).sum()
+    jobs.iter().map(|job| job.serial + job.divisible / job.widest(ranks) as Time).sum()
 }
 
 /// Whether tasks gain enough to outweigh the errors of estimates.

@@ -52,7 +52,7 @@ pub struct TaskFacts {
     pub timing: Timing,
     /// The percentage of its time that the ranks of a group can share.
     pub divisible: u32,
-    /// The most ranks that it may take, if the user has limited them.
+    /// The most ranks that it can use, or that the user allows it.
     pub most_ranks: Option<u32>,
     /// It writes output, so rank 0 runs it.
     pub prints: bool,

@@ -21,6 +21,8 @@ const LIBRARY_CALL: f64 = 20.0;
 pub struct Shape {
     pub serial: f64,
     pub divisible: f64,
+    /// The most ranks that the divisible ones can keep busy.
+    pub widest: f64,
     /// Whether some of them are counted only at run time.
     pub is_open_ended: bool,
 }
@@ -34,10 +36,16 @@ impl Shape {
         (100.0 * self.divisible / self.total().max(1.0)).round() as u32
     }
 
+    /// `None` if there is no limit, or nothing to divide.
+    pub fn most_ranks(self) -> Option<u32> {
+        (self.widest.is_finite() && self.widest > 0.0).then(|| self.widest.round().max(2.0) as u32)
+    }
+
     fn then(self, next: Self) -> Self {
         Self {
             serial: self.serial + next.serial,
             divisible: self.divisible + next.divisible,
+            widest: self.widest.max(next.widest),
             is_open_ended: self.is_open_ended || next.is_open_ended,
         }
     }
@@ -46,7 +54,7 @@ impl Shape {
         // The limit keeps deep nests finite.
         let times = |operations: f64| (operations * trips.unwrap_or(GUESSED_TRIPS)).min(1e30);
         let is_open_ended = self.is_open_ended || trips.is_none();
-        Self { serial: times(self.serial), divisible: times(self.divisible), is_open_ended }
+        Self { serial: times(self.serial), divisible: times(self.divisible), is_open_ended, ..self }
     }
 }
 
@@ -96,7 +104,7 @@ impl Shapes {
             StmtKind::For(_) | StmtKind::While(_) => {
                 let whole = blocks.fold(self.of_own(stmt), Shape::then).repeated(constant_trips(stmt));
                 let is_divided = is_divisible(stmt) && (whole.is_open_ended || whole.total() >= LEAST_DIVIDED);
-                if is_divided { Shape { serial: 0.0, divisible: whole.total(), ..whole } } else { whole }
+                if is_divided { Shape { serial: 0.0, divisible: whole.total(), widest: f64::INFINITY, ..whole } } else { whole }
             }
             StmtKind::If { .. } | StmtKind::Switch(_) => {
                 let longest = blocks.max_by(|left, right| left.total().total_cmp(&right.total()));
@@ -126,7 +134,8 @@ impl Shapes {
         shape
     }
 
-    /// Of tasks that run side by side, only the longest chain is serial.
+    /// Of tasks that run side by side, only the longest chain is serial. Without divided loops, they keep as many
+    /// ranks busy as that chain fits into their time.
     fn of_scheduled(&self, graph: &TaskGraph) -> Shape {
         let (mut whole, mut chains) = (Shape::default(), Vec::<f64>::new());
         for (task, earlier) in graph.members().zip(predecessors(graph.members().map(|it| &it.facts))) {
@@ -135,6 +144,10 @@ impl Shapes {
             whole = whole.then(own);
         }
         let serial = chains.into_iter().fold(0.0, f64::max);
+        if whole.widest.is_finite() {
+            let widest = whole.widest.max(1.0) * (whole.total() / serial.max(1.0)).min(graph.tasks.stmts.len() as f64);
+            return Shape { serial: 0.0, divisible: whole.total(), widest, ..whole };
+        }
         Shape { serial, divisible: whole.total() - serial, ..whole }
     }
 }

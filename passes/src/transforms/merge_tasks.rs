@@ -38,8 +38,13 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     for proc in program.procs.values_mut() {
         proc.body.walk_mut(&mut |stmt| {
             let Some(graph) = stmt.as_task_graph_mut() else { return };
+            let mut edges: Table<_, _> = graph.members().map(|it| (it.facts.number, it.facts.edges.clone())).collect();
             while let Some(first) = next_pair(graph, &machine) {
                 merge(graph, first, &mut last_number);
+            }
+            // Parts keep their edges to one another, which merging has redirected.
+            for part in graph.members_mut().flat_map(|task| &mut task.body.stmts).filter_map(Stmt::as_task_mut) {
+                edges.swap_remove(&part.facts.number).into_iter().for_each(|own| part.facts.edges = own);
             }
         });
     }

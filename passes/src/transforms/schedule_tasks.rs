@@ -40,7 +40,10 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let Program { procs, vars, task_refusals, .. } = program;
     for id in shapes.bottom_up.clone() {
         rewrite_graphs(&mut procs[&id].body, &mut |mut graph, at| {
-            graph.members_mut().for_each(|task| task.facts.divisible = shapes.of_all(&task.body.stmts).divisible_percent());
+            for MacroTask { facts, body, .. } in graph.members_mut() {
+                let shape = shapes.of_all(&body.stmts);
+                (facts.divisible, facts.most_ranks) = (shape.divisible_percent(), facts.most_ranks.or(shape.most_ranks()));
+            }
             let pays = book(&mut graph, &machine, keep == "forced");
             if keep == "shown" {
                 return vec![statement(TaskOp::Graph(graph), at)];
@@ -63,7 +66,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
 fn book(graph: &mut TaskGraph, machine: &Machine, forced: bool) -> bool {
     let jobs = jobs(graph, machine);
     let planning = PLANNING * jobs.len() as u64;
-    let gains = |jobs: &[Job], ranks| is_clear_gain(schedule(jobs, ranks).time + planning, time_in_step(jobs, ranks));
+    let gains = |apart: &[Job], ranks| is_clear_gain(schedule(apart, ranks).time + planning, time_in_step(&jobs, ranks));
     let planned = machine.ranks.clamp(1, 1 << 16) as usize;
     let paying = [planned, 2].into_iter().find(|ranks| gains(&jobs, *ranks));
     let ranks = paying.unwrap_or(planned);

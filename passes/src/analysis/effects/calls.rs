@@ -3,7 +3,7 @@
 use super::summary::Summary;
 use super::*;
 use crate::analysis::copies::is_dense;
-use crate::analysis::library::{Routine, Use};
+use crate::analysis::library::{Routine, Use, function_work};
 use crate::analysis::symbolic::Meaning;
 use itertools::Itertools;
 
@@ -78,7 +78,8 @@ impl<'p> Walker<'_, 'p> {
             }
         }
         self.forget(&touches);
-        self.spend(if routine.sets_errno { 20 } else { 2 });
+        let name = if let Callee::Direct(callee, _) = call.callee { callee.0.as_str() } else { "" };
+        self.spend(function_work(name).unwrap_or(if routine.sets_errno { 20 } else { 2 }));
         let is_new =
             routine.allocates && !call.args.iter().any(|arg| routine.use_of(arg.position) == Use::Free);
         if is_new { self.fresh(whole) } else { Value::Unknown }

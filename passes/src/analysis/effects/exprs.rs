@@ -1,6 +1,7 @@
 //! Evaluates expressions: records what they read, and follows integers and pointers.
 
 use super::*;
+use crate::analysis::library::function_work;
 
 impl Walker<'_, '_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Value {
@@ -211,7 +212,7 @@ impl Walker<'_, '_> {
             call.name.as_str(),
             "int" | "real" | "dble" | "float" | "abs" | "cmplx" | "conjg" | "aimag"
         );
-        self.spend(if is_cheap { 1 } else { 20 });
+        self.spend(function_work(&call.name).unwrap_or(if is_cheap { 1 } else { 20 }));
         if call.name == "int" { first } else { Value::Unknown }
     }
 

@@ -4,6 +4,7 @@ use super::Wanted;
 use super::edges::{Member, connect};
 use super::hosts::{Host, Scout, Weight, has_pair};
 use crate::analysis::Analysis;
+use crate::analysis::effects::computed_value;
 use crate::distribution::Describer;
 use crate::tasks::precedence::Precedence;
 use crate::tasks::shapes::direct_callees;
@@ -50,6 +51,7 @@ impl<'p> Finder<'_, 'p> {
     /// Whether a statement, which follows these in its graph, can stand in a block of its own.
     fn can_wrap(&self, proc: &Proc, stmt: &Stmt, earlier: &[Stmt]) -> bool {
         match &stmt.kind {
+            StmtKind::Declare(all) if earlier.is_empty() && all.iter().all(|it| computed_value(it).is_none()) => false,
             StmtKind::Declare(all) => declarations::can_hoist(self.an.program, all, earlier),
             // In C these may declare something.
             StmtKind::Opaque(_) => proc.language.is_fortran(),
