@@ -9,7 +9,9 @@ use pcc_cost::schedule::schedule;
 fn ten_thousand_tasks(criterion: &mut Criterion) {
     let jobs = support::graph(&mut fastrand::Rng::with_seed(1), 10_000);
     for ranks in [8, 256] {
-        criterion.bench_function(&format!("10,000 tasks on {ranks} ranks"), |it| it.iter(|| schedule(&jobs, ranks)));
+        criterion.bench_function(&format!("10,000 tasks on {ranks} ranks"), |it| {
+            it.iter(|| schedule(&jobs, ranks))
+        });
     }
 }
 

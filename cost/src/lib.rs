@@ -4,8 +4,8 @@
 
 mod formulas;
 mod machine;
-mod shapes;
 pub mod schedule;
+mod shapes;
 
 pub use formulas::Cost;
 pub use machine::{Machine, MachineError};

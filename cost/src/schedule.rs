@@ -118,7 +118,8 @@ pub fn schedule(jobs: &[Job], ranks: usize) -> Schedule {
 
 impl Scheduler<'_> {
     fn recipe(&self, grain: Time) -> Recipe {
-        let width = |job: &Job| ((job.divisible + grain / 2) / grain).clamp(1, job.widest(self.ranks) as Time);
+        let width =
+            |job: &Job| ((job.divisible + grain / 2) / grain).clamp(1, job.widest(self.ranks) as Time);
         let widths: Vec<_> = self.jobs.iter().map(|job| width(job) as usize).collect();
         let mut priorities = vec![0; self.jobs.len()];
         for (at, job) in self.jobs.iter().enumerate().rev() {
@@ -163,10 +164,12 @@ impl Scheduler<'_> {
     }
 
     fn follow(&self, recipe: &Recipe) -> Schedule {
-        let mut schedule = Schedule { bookings: vec![Booking::default(); self.jobs.len()], ..Schedule::default() };
+        let mut schedule =
+            Schedule { bookings: vec![Booking::default(); self.jobs.len()], ..Schedule::default() };
         let mut waiting: Vec<_> = self.jobs.iter().map(|job| job.after.len()).collect();
         let urgency = |job: usize| (recipe.priorities[job], Reverse(job));
-        let mut ready: BinaryHeap<_> = (0..waiting.len()).filter(|&job| waiting[job] == 0).map(urgency).collect();
+        let mut ready: BinaryHeap<_> =
+            (0..waiting.len()).filter(|&job| waiting[job] == 0).map(urgency).collect();
         let mut free_at = vec![0; self.ranks];
         while let Some((_, Reverse(job))) = ready.pop() {
             let booking = self.book(&self.jobs[job], recipe.widths[job], &schedule.bookings, &free_at);
@@ -197,7 +200,8 @@ impl Scheduler<'_> {
         let last_choice = if job.on_root { 0 } else { self.ranks - ranks };
         let (mut best, mut first) = ((Time::MAX, 0, 0), 0);
         while first <= last_choice {
-            let (free, busiest) = (first..first + ranks).map(|rank| (free_at[rank], rank)).max().unwrap_or_default();
+            let (free, busiest) =
+                (first..first + ranks).map(|rank| (free_at[rank], rank)).max().unwrap_or_default();
             let start = free.max(if ranks == 1 && first == source { at_source } else { elsewhere });
             // Of equal starts, the one that leaves ranks idle for the shortest time.
             best = best.min((start, start - free, first));

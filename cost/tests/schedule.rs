@@ -30,7 +30,13 @@ fn check(jobs: &[Job], ranks: usize, Schedule { bookings, order, time }: &Schedu
 }
 
 /// Tries every order, width and group. Jobs are placed in the order of their starts, which loses no schedule.
-fn improve(jobs: &[Job], booked: &mut [Option<Booking>], free_at: &[Time], last_start: Time, best: &mut Time) {
+fn improve(
+    jobs: &[Job],
+    booked: &mut [Option<Booking>],
+    free_at: &[Time],
+    last_start: Time,
+    best: &mut Time,
+) {
     if !booked.contains(&None) {
         *best = free_at.iter().copied().max().unwrap_or(0);
         return;
@@ -70,7 +76,11 @@ fn small_graphs_come_within_five_percent_of_the_optimum() {
         let own = found.time as f64 / optimum as f64 - 1.0;
         (excess, worst) = (excess + own / f64::from(GRAPHS), worst.max(own));
     }
-    println!("longer than the optimum by {:.2}% on average, and {:.1}% at most", 100.0 * excess, 100.0 * worst);
+    println!(
+        "longer than the optimum by {:.2}% on average, and {:.1}% at most",
+        100.0 * excess,
+        100.0 * worst
+    );
     assert!(excess < 0.05, "{excess}");
 }
 
@@ -85,7 +95,10 @@ fn large_graphs_get_valid_schedules() {
 #[test]
 fn two_half_divisible_tasks_share_eight_ranks() {
     let booked = schedule(&vec![Job::new(80_000_000, 50); 2], 8);
-    assert_eq!(booked.bookings.iter().map(|it| (it.first_rank, it.ranks)).collect::<Vec<_>>(), [(0, 4), (4, 4)]);
+    assert_eq!(
+        booked.bookings.iter().map(|it| (it.first_rank, it.ranks)).collect::<Vec<_>>(),
+        [(0, 4), (4, 4)]
+    );
     assert_eq!(booked.time, 50_000_000);
 }
 

@@ -20,7 +20,11 @@ use std::path::{Component, Path, PathBuf};
 pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
     let is_all_mlir = line.inputs().all(|input| input.kind == InputKind::Mlir);
     let annotated = options.translation.tasks.annotate;
-    let emit = annotated.map(|_| Emit::Source).or(options.emit).unwrap_or(if is_all_mlir { Emit::Mlir } else { Emit::Exe });
+    let emit = annotated.map(|_| Emit::Source).or(options.emit).unwrap_or(if is_all_mlir {
+        Emit::Mlir
+    } else {
+        Emit::Exe
+    });
     let path = options.output.as_deref().unwrap_or(Path::new(if emit == Emit::Exe { "a.out" } else { "-" }));
     let depfile = Depfile::asked_for(line, path)?;
     let mut job = Job::read(&options.translation, line)?;

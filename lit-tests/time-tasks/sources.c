@@ -5,7 +5,7 @@
 // RUN: pcc %s --annotate=timed --profile-use=%t.profile | FileCheck %s --check-prefix=MEASURED
 // RUN: pcc %s --emit=source --communication=runtime --profile-use=%t.profile | FileCheck %s --check-prefix=PACE
 
-// RUN: sed 's/x . 2/x / 3/' %s > %t.c
+// RUN: sed 's/halve/half/' %s > %t.c
 // RUN: not pcc %t.c --emit=source --profile-use=%t.profile 2>&1 | FileCheck %s --check-prefix=STALE
 // STALE: the profile is stale, because the sources have changed
 // RUN: echo 'one two' >> %t.profile

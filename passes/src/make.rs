@@ -69,6 +69,11 @@ pub fn runtime_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: T
     Expr::new(ExprKind::Call(Box::new(call)), ty)
 }
 
+/// A statement that calls the runtime's routine `pcc_NAME`.
+pub fn runtime_statement(name: &str, values: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {
+    Stmt::new(StmtKind::Eval(runtime_call(name, values, Type::Void)), at)
+}
+
 /// How a runtime routine is given a place's address in a language.
 pub fn address(place: Place, language: Language) -> Operand {
     match place.kind {

@@ -135,7 +135,9 @@ fn module(mut passes: Vec<String>) -> String {
 
 /// All but the last restate code, so they come before anything is concluded about it.
 fn verdicts() -> Vec<String> {
-    ["expand-array-operations", "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
+    ["expand-array-operations", "isolate-effects", "count-loops", "analyze-dependences"]
+        .map(String::from)
+        .into()
 }
 
 /// The baselines stand for compilers that know only loops.
@@ -159,7 +161,11 @@ fn task_passes(settings: &Settings, is_shown: bool, last: TaskStage) -> Vec<Stri
         (TaskStage::Merged, if keep == "forced" { String::new() } else { format!("merge-tasks,{time}") }),
         (TaskStage::Scheduled, format!("schedule-tasks{{keep={keep}}}")),
     ];
-    stages.into_iter().filter(|(stage, pass)| *stage <= last && !pass.is_empty()).map(|(_, pass)| pass).collect()
+    stages
+        .into_iter()
+        .filter(|(stage, pass)| *stage <= last && !pass.is_empty())
+        .map(|(_, pass)| pass)
+        .collect()
 }
 
 /// A path as one word of a pipeline.

@@ -55,12 +55,14 @@ pub fn annotate(program: &Program, how: Annotating) -> Vec<(FileId, Vec<u8>)> {
 impl Annotator<'_> {
     fn block(&mut self, block: &Block) {
         for stmt in &block.stmts {
-            let Some((task, (start, end))) = stmt.as_task().and_then(|it| Some((it, self.extent(it)?))) else {
+            let Some((task, (start, end))) = stmt.as_task().and_then(|it| Some((it, self.extent(it)?)))
+            else {
                 stmt.blocks().into_iter().for_each(|inner| self.block(inner));
                 continue;
             };
             let is_merged = task.facts.kind == TaskKind::Merged;
-            let lines = self.describe(task).into_iter().chain(is_merged.then(|| "+ Block Start Merge".into()));
+            let lines =
+                self.describe(task).into_iter().chain(is_merged.then(|| "+ Block Start Merge".into()));
             self.lines.extend(lines.map(|text| (start, start, text)));
             self.block(&task.body);
             self.lines.extend(is_merged.then(|| (end, start, "+ Block End".into())));
@@ -70,20 +72,29 @@ impl Annotator<'_> {
     /// The start of a task's first line and of the line after its last, if no other code precedes it on its line.
     fn extent(&self, task: &MacroTask) -> Option<(usize, usize)> {
         let mut spans = vec![];
-        let parts = task.body.stmts.iter().flat_map(|it| it.as_task().map_or(std::slice::from_ref(it), |it| &it.body.stmts));
+        let parts = task
+            .body
+            .stmts
+            .iter()
+            .flat_map(|it| it.as_task().map_or(std::slice::from_ref(it), |it| &it.body.stmts));
         for part in parts {
             spans.push(part.span().filter(|span| span.file == self.file.id)?);
         }
-        let (before, end) = (self.file.bytes.get(..spans.first()?.start as usize)?, spans.last()?.end as usize);
+        let (before, end) =
+            (self.file.bytes.get(..spans.first()?.start as usize)?, spans.last()?.end as usize);
         let start = before.rfind_byte(b'\n').map_or(0, |at| at + 1);
-        let end = self.file.bytes.get(end..)?.find_byte(b'\n').map_or(self.file.bytes.len(), |at| end + at + 1);
-        let is_margin = |byte: &u8| byte.is_ascii_whitespace() || (byte.is_ascii_digit() && self.file.language.is_fortran());
+        let end =
+            self.file.bytes.get(end..)?.find_byte(b'\n').map_or(self.file.bytes.len(), |at| end + at + 1);
+        let is_margin = |byte: &u8| {
+            byte.is_ascii_whitespace() || (byte.is_ascii_digit() && self.file.language.is_fortran())
+        };
         let is_spliced = before[..start].trim_ascii_end().ends_with(b"\\");
         (before[start..].iter().all(is_margin) && !is_spliced).then_some((start, end))
     }
 
     fn describe(&self, task: &MacroTask) -> Vec<String> {
-        let TaskFacts { number, kind, callee, edges, time, operations, most_ranks, pinned, slot, .. } = &task.facts;
+        let TaskFacts { number, kind, callee, edges, time, operations, most_ranks, pinned, slot, .. } =
+            &task.facts;
         let is_timed = self.how.transfer_time.is_some();
         let time = if is_timed { time.to_string() } else { "JOB()".into() };
         let edge_time = |edge: &TaskEdge| match (edge.kind, self.how.transfer_time) {
@@ -93,18 +104,28 @@ impl Annotator<'_> {
         };
         let callee = callee.iter().map(|name| format!(" {name}")).join("");
         let timed = edges.iter().map(|edge| format!(" ({} {})", edge.from, edge_time(edge))).join("");
-        let mut lines =
-            vec![format!("TASK ({number} {time} {kind}{callee} {}) ({}{timed})", most_ranks.unwrap_or(0), edges.len())];
-        let data = |edge: &TaskEdge| format!(" ({} {}{})", edge.from, edge.kind, edge.data.iter().map(|it| format!(" {it}")).join(""));
-        lines.extend((!edges.is_empty()).then(|| format!("DATA ({}{})", edges.len(), edges.iter().map(data).join(""))));
+        let mut lines = vec![format!(
+            "TASK ({number} {time} {kind}{callee} {}) ({}{timed})",
+            most_ranks.unwrap_or(0),
+            edges.len()
+        )];
+        let data = |edge: &TaskEdge| {
+            format!(" ({} {}{})", edge.from, edge.kind, edge.data.iter().map(|it| format!(" {it}")).join(""))
+        };
+        lines.extend(
+            (!edges.is_empty()).then(|| format!("DATA ({}{})", edges.len(), edges.iter().map(data).join(""))),
+        );
 
         let mut info = Vec::from_iter(is_timed.then(|| format!("operations={operations}")));
         if let [Stmt { kind: StmtKind::For(counted), .. }] = &task.body.stmts[..] {
             info.push(format!("index={}", self.program[counted.index].name));
         }
         info.extend(pinned.iter().map(|_| "pinned=yes".into()));
-        info.extend(slot.map(|it| format!("first_rank={} ranks={} start={}", it.first_rank, it.ranks, it.start)));
-        let is_apart = task.facts.joins == Some(Joining::Never) || (self.how.is_merged && *kind != TaskKind::Merged);
+        info.extend(
+            slot.map(|it| format!("first_rank={} ranks={} start={}", it.first_rank, it.ranks, it.start)),
+        );
+        let is_apart =
+            (task.facts.joins == Some(Joining::Never) || self.how.is_merged) && *kind != TaskKind::Merged;
         info.extend(is_apart.then(|| "apart".into()));
         lines.extend((!info.is_empty()).then(|| format!("INFO ({})", info.join(" "))));
         lines.extend(task.body.stmts.iter().exactly_one().ok().and_then(|stmt| self.reductions(stmt)));
@@ -118,11 +139,15 @@ impl Annotator<'_> {
         }
         let mut named = vec![];
         stmt.walk(&mut |inner| {
-            inner.walk_nodes(&mut |node| named.extend(if let Node::Place(it) = node { it.as_var() } else { None }))
+            inner.walk_nodes(&mut |node| {
+                named.extend(if let Node::Place(it) = node { it.as_var() } else { None })
+            })
         });
         let spelled = |role: &Role| {
             let (_, signs) = OPERATORS.iter().find(|(name, _)| *name == role.is)?;
-            named.iter().find(|var| self.program[**var].name == role.of && self.program[**var].ty.is_arithmetic())?;
+            named
+                .iter()
+                .find(|var| self.program[**var].name == role.of && self.program[**var].ty.is_arithmetic())?;
             Some(format!("({}: {})", signs[usize::from(self.file.language.is_fortran())], role.of))
         };
         let all = stmt.loop_facts()?.verdict.as_ref()?.roles.iter().filter_map(spelled).join(" ");
@@ -138,7 +163,11 @@ impl Annotator<'_> {
             for (_, like, text) in new.peeking_take_while(|(before, ..)| *before <= start) {
                 let indent = bytes[*like..].iter().take_while(|byte| b" \t".contains(byte));
                 out.extend(indent.filter(|_| self.file.language != Language::FixedFortran));
-                out.extend(text![if self.file.language.is_fortran() { "!$acpt " } else { "#pragma acpt " }, text, "\n"]);
+                out.extend(text![
+                    if self.file.language.is_fortran() { "!$acpt " } else { "#pragma acpt " },
+                    text,
+                    "\n"
+                ]);
             }
             while old.next_if(|it| it.end as usize <= start).is_some() {}
             start += line.len();

@@ -86,6 +86,8 @@ void pcc_in_order(void);
  * touches. The second, after a region, gathers all distributed data on rank 0 and drops the other copies. */
 void pcc_broadcast(void);
 void pcc_recall(void);
+/* For another baseline, at the start of the program: each array travels in a message of its own. */
+void pcc_unpacked(void);
 /* If the condition is false, all data becomes valid everywhere and the loop is not divided. */
 #define pcc_require(condition) pcc_require_true(!!(condition))
 /* Ends the description: plans, moves what is missing and fixes this rank's block. */

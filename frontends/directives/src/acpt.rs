@@ -55,7 +55,9 @@ impl<'p> Reader<'p> {
     }
 
     pub fn finish(mut self) -> Result<(), SourceError> {
-        self.open.pop().map_or(Ok(()), |(site, _)| Err(site.error("this `Block Start` has no `Block End`".into())))
+        self.open
+            .pop()
+            .map_or(Ok(()), |(site, _)| Err(site.error("this `Block Start` has no `Block End`".into())))
     }
 }
 

@@ -30,7 +30,12 @@ impl Findings {
     /// The advice on a statement as a task, or on the merged task that starts with it.
     pub fn advise_task(&mut self, stmt: &Stmt, merged: bool) -> &mut TaskAdvice {
         let Location { line, column, .. } = stmt.location;
-        self.tasks.entry((stmt.location, merged)).or_insert(TaskAdvice { line, column, merged, ..TaskAdvice::default() })
+        self.tasks.entry((stmt.location, merged)).or_insert(TaskAdvice {
+            line,
+            column,
+            merged,
+            ..TaskAdvice::default()
+        })
     }
 
     pub fn layout(&self, array: VarId) -> Option<&[Spread]> {

@@ -32,7 +32,8 @@ impl<'p> Analysis<'p> {
         // No loop is around both, so the tester gets one that neither mentions.
         let (frame, index) = (FrameKind::Maybe.into(), self.symbols.local(None, None));
         let iterations = Iterations { frame, index, each: Effects::default(), inductions: vec![] };
-        let tester = Tester { an: self, iterations: &iterations, row_lengths: row_lengths(&self.symbols, earlier) };
+        let tester =
+            Tester { an: self, iterations: &iterations, row_lengths: row_lengths(&self.symbols, earlier) };
         self.isl.start_loop();
         let meets = in_one_array.into_iter().any(|pair| tester.overlap(pair, false) != Overlap::Never);
         self.isl.finish_loop();

@@ -173,7 +173,8 @@ mod tests {
 /// The operations that a mathematical function of either language is worth. A square root is one instruction,
 /// and the others are long polynomials.
 pub fn function_work(name: &str) -> Option<i64> {
-    const TRANSCENDENTAL: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh exp expm1 log log10 log1p pow cbrt erf";
+    const TRANSCENDENTAL: &str =
+        "sin cos tan asin acos atan atan2 sinh cosh tanh exp expm1 log log10 log1p pow cbrt erf";
     // A letter at either end gives the precision: `sinf`, `dsin`.
     let stems = [Some(name), name.strip_suffix(['f', 'l']), name.strip_prefix(['d', 'a'])];
     stems.into_iter().flatten().find_map(|stem| match stem {

@@ -35,8 +35,7 @@ impl Families {
         let mut families = Table::default();
         for proc in an.program.procs.values() {
             proc.body.walk(&mut |stmt| {
-                let footprints =
-                    setup_of(stmt).into_iter().flat_map(|it| &it.stmts).filter_map(as_footprint);
+                let footprints = setup_of(stmt).into_iter().flat_map(|it| &it.stmts).filter_map(as_footprint);
                 for footprint in footprints.filter(|it| is_written(it)) {
                     families
                         .extend(Self::objects(an, footprint).iter().map(|object| (object, footprint.family)));

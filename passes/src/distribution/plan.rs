@@ -293,11 +293,10 @@ impl Planner<'_, '_> {
 }
 
 /// Whether a write may store an address or free storage, which no other rank can do for this one.
-    pub fn stores_pointers(an: &Analysis, write: &Access) -> bool {
-        let is_untyped = write.tag.class == Class::Any && !write.ty.is_arithmetic() || write.bytes == Some(1);
-        let is_anywhere = write.address.place().is_none() && write.ty == Type::Void;
-        an.program.holds_pointers(&write.ty)
-            || is_anywhere
-            || (is_untyped && !an.points_to.contents(&write.objects).is_empty())
-    }
-
+pub fn stores_pointers(an: &Analysis, write: &Access) -> bool {
+    let is_untyped = write.tag.class == Class::Any && !write.ty.is_arithmetic() || write.bytes == Some(1);
+    let is_anywhere = write.address.place().is_none() && write.ty == Type::Void;
+    an.program.holds_pointers(&write.ty)
+        || is_anywhere
+        || (is_untyped && !an.points_to.contents(&write.objects).is_empty())
+}

@@ -10,7 +10,8 @@ impl Annotations {
     pub fn new(program: &Program) -> Self {
         let of_file = |file: &SourceFile| {
             let (file, all) = (file.id, file.directives.tasks.clone());
-            all.into_iter().map(move |it| ((Location { file, line: it.line, column: it.column }, it.merged), it))
+            all.into_iter()
+                .map(move |it| ((Location { file, line: it.line, column: it.column }, it.merged), it))
         };
         Self(program.files.values().flat_map(of_file).collect())
     }

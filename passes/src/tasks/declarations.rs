@@ -24,13 +24,17 @@ pub fn can_hoist(program: &Program, declarators: &[Declarator], across: &[Stmt])
             && (computed_value(declarator).is_none() || var.ty.is_arithmetic())
     };
     let names = || declarators.iter().map(|it| program[it.var].name);
-    declarators.iter().all(is_plain) && !across.iter().any(|stmt| names().any(|it| mentions(program, stmt, it)))
+    declarators.iter().all(is_plain)
+        && !across.iter().any(|stmt| names().any(|it| mentions(program, stmt, it)))
 }
 
 /// Whether a name occurs in a statement's text, or in what its macros stand for.
 fn mentions(program: &Program, stmt: &Stmt, name: Name) -> bool {
-    let is_in = |text: &[u8]| text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == name.as_bytes());
-    let text = stmt.span().and_then(|it| program.files.get(&it.file)?.bytes.get(it.start as usize..it.end as usize));
+    let is_in = |text: &[u8]| {
+        text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == name.as_bytes())
+    };
+    let text =
+        stmt.span().and_then(|it| program.files.get(&it.file)?.bytes.get(it.start as usize..it.end as usize));
     let mut found = text.is_none_or(is_in);
     stmt.walk(&mut |inner| {
         inner.walk_nodes(&mut |node| {

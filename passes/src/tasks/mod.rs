@@ -21,7 +21,10 @@ pub(crate) const LONG: u64 = 50_000;
 
 pub(crate) fn has_graphs(program: &Program) -> bool {
     let mut found = false;
-    program.procs.values().for_each(|proc| proc.body.walk(&mut |stmt| found |= stmt.as_task_graph().is_some()));
+    program
+        .procs
+        .values()
+        .for_each(|proc| proc.body.walk(&mut |stmt| found |= stmt.as_task_graph().is_some()));
     found
 }
 
@@ -39,7 +42,8 @@ pub(crate) fn rewrite_graphs(block: &mut Block, change: &mut dyn FnMut(TaskGraph
         let at = stmt.location;
         match stmt.as_task_graph_mut() {
             Some(graph) => {
-                let graph = TaskGraph { tasks: std::mem::take(&mut graph.tasks), schedule: graph.schedule.take() };
+                let graph =
+                    TaskGraph { tasks: std::mem::take(&mut graph.tasks), schedule: graph.schedule.take() };
                 block.stmts.extend(change(graph, at));
             }
             None => block.stmts.push(stmt),

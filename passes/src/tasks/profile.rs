@@ -25,21 +25,30 @@ pub struct Profile(FxHashMap<String, Measured>);
 impl Profile {
     /// Fails for a profile of other sources than the program's.
     pub fn read(path: &str, program: &Program) -> Result<Self, SourceError> {
-        let fault = |line: u32, message: String| SourceError { path: path.into(), line, column: line.min(1), message };
-        let text =
-            std::fs::read_to_string(path).map_err(|error| fault(0, format!("cannot read the profile: {error}")))?;
+        let fault = |line: u32, message: String| SourceError {
+            path: path.into(),
+            line,
+            column: line.min(1),
+            message,
+        };
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| fault(0, format!("cannot read the profile: {error}")))?;
         let mut lines = (1..).zip(text.lines());
         let remedy = "build with --profile-generate, and run that program";
         match lines.next().map(|(_, first)| first).filter(|first| first.starts_with(MAGIC)) {
             None => return Err(fault(1, format!("this is not a profile of tasks; {remedy}"))),
             Some(first) if first != heading(program) => {
-                return Err(fault(1, format!("the profile is stale, because the sources have changed; {remedy} again")));
+                return Err(fault(
+                    1,
+                    format!("the profile is stale, because the sources have changed; {remedy} again"),
+                ));
             }
             Some(_) => {}
         }
         let entry = |line: &str| {
             let mut words = line.splitn(4, ' ');
-            let [calls, time, operations] = [(); 3].map(|()| words.next().and_then(|it| it.parse::<u128>().ok()));
+            let [calls, time, operations] =
+                [(); 3].map(|()| words.next().and_then(|it| it.parse::<u128>().ok()));
             let mean = |total: Option<u128>| u64::try_from(total?.checked_div(calls?)?).ok();
             Some((words.next()?.to_owned(), Measured { time: mean(time)?, operations: mean(operations)? }))
         };

@@ -30,7 +30,8 @@ impl<'a, 'p> Setups<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
         let mut graphs = vec![];
         for proc in an.program.procs.values() {
-            proc.body.walk(&mut |stmt| graphs.extend(stmt.as_task_graph().map(|it| Graph::new(an, proc, it))));
+            proc.body
+                .walk(&mut |stmt| graphs.extend(stmt.as_task_graph().map(|it| Graph::new(an, proc, it))));
         }
         Self { an, graphs }
     }
@@ -104,7 +105,8 @@ impl<'p> Graph<'p> {
                 values.extend((!used.is_scratch()).then(|| statement(value, at)));
             } else if used.is_result {
                 let numbered = |footprint: Footprint| {
-                    let family = *families.among(Families::objects(describer.an, &footprint).iter()).first()?;
+                    let family =
+                        *families.among(Families::objects(describer.an, &footprint).iter()).first()?;
                     Some(DistOp::Footprint(Footprint { family, ..footprint }))
                 };
                 ops.push(used.footprint(describer).and_then(numbered).unwrap_or_else(refuse));

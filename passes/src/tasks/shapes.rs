@@ -76,7 +76,8 @@ impl Shapes {
                 }
             });
         }
-        let mut this = Self { bottom_up: vec![], recursive: FxHashSet::default(), procs: FxHashMap::default() };
+        let mut this =
+            Self { bottom_up: vec![], recursive: FxHashSet::default(), procs: FxHashMap::default() };
         for cycle in petgraph::algo::kosaraju_scc(&calls) {
             let procs = cycle.iter().map(|number| &program.procs[*number]).collect_vec();
             if cycle.len() > 1 || calls.contains_edge(cycle[0], cycle[0]) {
@@ -91,7 +92,8 @@ impl Shapes {
     /// Takes in a procedure, after those that it calls.
     pub fn update(&mut self, proc: &Proc) {
         let once = self.of_all(&proc.body.stmts);
-        self.procs.insert(proc.id, if self.recursive.contains(&proc.id) { once.repeated(None) } else { once });
+        self.procs
+            .insert(proc.id, if self.recursive.contains(&proc.id) { once.repeated(None) } else { once });
     }
 
     pub fn of_all(&self, stmts: &[Stmt]) -> Shape {
@@ -103,8 +105,13 @@ impl Shapes {
         match &stmt.kind {
             StmtKind::For(_) | StmtKind::While(_) => {
                 let whole = blocks.fold(self.of_own(stmt), Shape::then).repeated(constant_trips(stmt));
-                let is_divided = is_divisible(stmt) && (whole.is_open_ended || whole.total() >= LEAST_DIVIDED);
-                if is_divided { Shape { serial: 0.0, divisible: whole.total(), widest: f64::INFINITY, ..whole } } else { whole }
+                let is_divided =
+                    is_divisible(stmt) && (whole.is_open_ended || whole.total() >= LEAST_DIVIDED);
+                if is_divided {
+                    Shape { serial: 0.0, divisible: whole.total(), widest: f64::INFINITY, ..whole }
+                } else {
+                    whole
+                }
             }
             StmtKind::If { .. } | StmtKind::Switch(_) => {
                 let longest = blocks.max_by(|left, right| left.total().total_cmp(&right.total()));
@@ -145,7 +152,8 @@ impl Shapes {
         }
         let serial = chains.into_iter().fold(0.0, f64::max);
         if whole.widest.is_finite() {
-            let widest = whole.widest.max(1.0) * (whole.total() / serial.max(1.0)).min(graph.tasks.stmts.len() as f64);
+            let widest =
+                whole.widest.max(1.0) * (whole.total() / serial.max(1.0)).min(graph.tasks.stmts.len() as f64);
             return Shape { serial: 0.0, divisible: whole.total(), widest, ..whole };
         }
         Shape { serial, divisible: whole.total() - serial, ..whole }

@@ -102,7 +102,8 @@ pub fn hazard<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt) -> Option<R
             StmtKind::Scope(scope) => scope.locals.clone(),
             _ => vec![],
         };
-        let lasting = declared.into_iter().map(|var| &an.program[var]).find(|it| it.storage != Storage::Automatic);
+        let lasting =
+            declared.into_iter().map(|var| &an.program[var]).find(|it| it.storage != Storage::Automatic);
         hidden = hidden.or(lasting.map(|var| var.name));
     });
     let is_excused = |reason: &Reason| reason.code == "input-output" && prints(an, proc, stmt);

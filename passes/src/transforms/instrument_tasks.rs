@@ -10,11 +10,13 @@
 //! A merged task is timed as a whole, and so is each of its parts.
 
 use crate::edits::Edits;
+use crate::make::runtime_statement as call;
 use crate::tasks::{declarations, profile, rewrite_graphs};
 use crate::{Options, Pass, PassOption, make};
 use pcc_dialects::ir::*;
 
-const OUTPUT: PassOption = PassOption { name: "output", summary: "the file that the program writes", values: &[] };
+const OUTPUT: PassOption =
+    PassOption { name: "output", summary: "the file that the program writes", values: &[] };
 
 pub const PASS: Pass = Pass {
     name: "instrument-tasks",
@@ -54,17 +56,13 @@ fn timed(stmts: Vec<Stmt>, saved_work: &mut dyn FnMut(&MacroTask) -> Expr) -> Ve
     let time = |mut stmt: Stmt| {
         let at = stmt.location;
         let Some(task) = stmt.as_task_mut() else { return vec![stmt] };
-        let stop = call("stop_clock", [text(&profile::key(task, at)), saved_work(task)], at);
+        let stop = call("stop_clock", [text(&profile::key(task, at)), Operand::Value(saved_work(task))], at);
         let body = timed(std::mem::take(&mut task.body.stmts), saved_work);
         [vec![call("start_clock", [], at)], body, vec![stop]].concat()
     };
     stmts.into_iter().flat_map(time).collect()
 }
 
-fn text(text: &str) -> Expr {
-    Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None })
-}
-
-fn call(name: &str, values: impl IntoIterator<Item = Expr>, at: Location) -> Stmt {
-    Stmt::new(StmtKind::Eval(make::runtime_call(name, values.into_iter().map(Operand::Value), Type::Void)), at)
+fn text(text: &str) -> Operand {
+    Operand::Value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
 }

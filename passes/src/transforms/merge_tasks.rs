@@ -33,17 +33,21 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     }
     let (machine, mut last_number) = (crate::machine::of(program)?, 0);
     for proc in program.procs.values() {
-        proc.body.walk(&mut |stmt| last_number = last_number.max(stmt.as_task().map_or(0, |it| it.facts.number)));
+        proc.body
+            .walk(&mut |stmt| last_number = last_number.max(stmt.as_task().map_or(0, |it| it.facts.number)));
     }
     for proc in program.procs.values_mut() {
         proc.body.walk_mut(&mut |stmt| {
             let Some(graph) = stmt.as_task_graph_mut() else { return };
-            let mut edges: Table<_, _> = graph.members().map(|it| (it.facts.number, it.facts.edges.clone())).collect();
+            let mut edges: Table<_, _> =
+                graph.members().map(|it| (it.facts.number, it.facts.edges.clone())).collect();
             while let Some(first) = next_pair(graph, &machine) {
                 merge(graph, first, &mut last_number);
             }
             // Parts keep their edges to one another, which merging has redirected.
-            for part in graph.members_mut().flat_map(|task| &mut task.body.stmts).filter_map(Stmt::as_task_mut) {
+            for part in
+                graph.members_mut().flat_map(|task| &mut task.body.stmts).filter_map(Stmt::as_task_mut)
+            {
                 edges.swap_remove(&part.facts.number).into_iter().for_each(|own| part.facts.edges = own);
             }
         });
@@ -59,7 +63,8 @@ fn next_pair(graph: &TaskGraph, machine: &Machine) -> Option<usize> {
     let large: Set = is_small.iter().positions(|small| !small).map(|position| 1 << position).sum();
     let is_wanted = |first: usize| {
         let [earlier, later] = [first, first + 1].map(|position| &tasks[position].facts);
-        let is_fused = precedence.orders(first, first + 1) && [first, first + 1].iter().all(|it| is_doall(tasks[*it]));
+        let is_fused =
+            precedence.orders(first, first + 1) && [first, first + 1].iter().all(|it| is_doall(tasks[*it]));
         // Output ties a task to rank 0.
         let is_tied = (earlier.prints && !later.prints && !is_small[first + 1])
             || (later.prints && !earlier.prints && !is_small[first]);
@@ -70,7 +75,9 @@ fn next_pair(graph: &TaskGraph, machine: &Machine) -> Option<usize> {
         let is_after = |task: &usize| precedence.orders(first, *task) || precedence.orders(first + 1, *task);
         let mut after = (first..tasks.len()).filter(|task| !is_small[*task]).filter(is_after);
         // The first of the two does not come to wait for the second.
-        after.all(|task| before & !precedence.with_ancestors(task) & !(Set::from(task == first) << (first + 1)) == 0)
+        after.all(|task| {
+            before & !precedence.with_ancestors(task) & !(Set::from(task == first) << (first + 1)) == 0
+        })
     };
     (0..tasks.len().saturating_sub(1)).find(|&first| match tasks[first + 1].facts.joins {
         Some(joining) => joining == Joining::Always,
@@ -79,7 +86,8 @@ fn next_pair(graph: &TaskGraph, machine: &Machine) -> Option<usize> {
 }
 
 fn is_small(task: &TaskFacts, graph: &TaskGraph, machine: &Machine) -> bool {
-    let leaving = graph.members().flat_map(|other| &other.facts.edges).filter(|edge| edge.from == task.number);
+    let leaving =
+        graph.members().flat_map(|other| &other.facts.edges).filter(|edge| edge.from == task.number);
     let messages = task.edges.iter().chain(leaving).filter(|edge| edge.kind == EdgeKind::Comm);
     let communication: i128 = messages.map(|edge| machine.message(edge.bytes)).sum();
     i128::from(task.time) < communication / 1000 + i128::from(PLANNING)
@@ -122,7 +130,10 @@ fn merge(graph: &mut TaskGraph, first: usize, last_number: &mut u32) {
     let merged = MacroTask { facts, work, private: vec![], setup: Block::default(), body };
     graph.tasks.stmts.insert(first, statement(TaskOp::Task(merged), at));
     for task in graph.members_mut().skip(first + 1) {
-        let redirected = |edge: TaskEdge| TaskEdge { from: if numbers.contains(&edge.from) { number } else { edge.from }, ..edge };
+        let redirected = |edge: TaskEdge| TaskEdge {
+            from: if numbers.contains(&edge.from) { number } else { edge.from },
+            ..edge
+        };
         task.facts.edges = united(std::mem::take(&mut task.facts.edges).into_iter().map(redirected));
     }
 }
@@ -131,7 +142,8 @@ fn merge(graph: &mut TaskGraph, first: usize, last_number: &mut u32) {
 fn united(edges: impl Iterator<Item = TaskEdge>) -> Vec<TaskEdge> {
     let mut united: Table<u32, TaskEdge> = Table::default();
     for edge in edges {
-        let known = united.entry(edge.from).or_insert_with(|| TaskEdge { from: edge.from, ..TaskEdge::default() });
+        let known =
+            united.entry(edge.from).or_insert_with(|| TaskEdge { from: edge.from, ..TaskEdge::default() });
         if edge.kind > known.kind {
             *known = edge;
         } else if edge.kind == known.kind && !edge.data.iter().all(|name| known.data.contains(name)) {

@@ -2,20 +2,20 @@
 
 pub mod analyze_dependences;
 pub mod build_task_graph;
-pub mod time_tasks;
-pub mod merge_tasks;
-pub mod schedule_tasks;
-pub mod instrument_tasks;
 pub mod centralize_data;
 pub mod count_loops;
 pub mod expand_array_operations;
 pub mod insert_communication;
+pub mod instrument_tasks;
 pub mod isolate_effects;
 pub mod lower_to_runtime;
+pub mod merge_tasks;
 pub mod optimize_communication;
 pub mod partition_loops;
 pub mod pipe_through;
+pub mod schedule_tasks;
 pub mod split_boundary_loops;
+pub mod time_tasks;
 pub mod unify_distribution;
 
 use crate::PassOption;

@@ -36,16 +36,22 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     if !has_graphs(program) {
         return Ok(());
     }
-    let (machine, keep, mut shapes) = (crate::machine::of(program)?, options.get(&KEEP), Shapes::new(program));
+    let (machine, keep, mut shapes) =
+        (crate::machine::of(program)?, options.get(&KEEP), Shapes::new(program));
     let Program { procs, vars, task_refusals, .. } = program;
     for id in shapes.bottom_up.clone() {
         rewrite_graphs(&mut procs[&id].body, &mut |mut graph, at| {
             for MacroTask { facts, body, .. } in graph.members_mut() {
                 let shape = shapes.of_all(&body.stmts);
-                (facts.divisible, facts.most_ranks) = (shape.divisible_percent(), facts.most_ranks.or(shape.most_ranks()));
+                (facts.divisible, facts.most_ranks) =
+                    (shape.divisible_percent(), facts.most_ranks.or(shape.most_ranks()));
             }
             let pays = book(&mut graph, &machine, keep == "forced");
             if keep == "shown" {
+                if !pays {
+                    graph.schedule = None;
+                    graph.members_mut().for_each(|task| task.facts.slot = None);
+                }
                 return vec![statement(TaskOp::Graph(graph), at)];
             }
             if (keep == "profitable" && !pays) || graph.members().any(|task| task.facts.pinned.is_some()) {
@@ -66,7 +72,9 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
 fn book(graph: &mut TaskGraph, machine: &Machine, forced: bool) -> bool {
     let jobs = jobs(graph, machine);
     let planning = PLANNING * jobs.len() as u64;
-    let gains = |apart: &[Job], ranks| is_clear_gain(schedule(apart, ranks).time + planning, time_in_step(&jobs, ranks));
+    let gains = |apart: &[Job], ranks| {
+        is_clear_gain(schedule(apart, ranks).time + planning, time_in_step(&jobs, ranks))
+    };
     let planned = machine.ranks.clamp(1, 1 << 16) as usize;
     let paying = [planned, 2].into_iter().find(|ranks| gains(&jobs, *ranks));
     let ranks = paying.unwrap_or(planned);
@@ -109,7 +117,8 @@ fn flatten(task: &mut MacroTask) {
     let is_shared_in = |part: &&MacroTask, var: &VarId| {
         let mut is_named = false;
         part.body.walk(&mut |stmt| {
-            is_named |= matches!(&stmt.kind, StmtKind::For(it) if it.index == *var) || matches!(stmt.kind, StmtKind::Opaque(_));
+            is_named |= matches!(&stmt.kind, StmtKind::For(it) if it.index == *var)
+                || matches!(stmt.kind, StmtKind::Opaque(_));
             stmt.walk_nodes(&mut |node| {
                 is_named |= match node {
                     Node::Place(place) => place.as_var() == Some(*var),
@@ -120,7 +129,8 @@ fn flatten(task: &mut MacroTask) {
         is_named && !part.private.contains(var)
     };
     let private = parts.iter().flat_map(|part| &part.private).unique();
-    let private = private.filter(|var| !parts.iter().any(|part| is_shared_in(part, var))).copied().collect_vec();
+    let private =
+        private.filter(|var| !parts.iter().any(|part| is_shared_in(part, var))).copied().collect_vec();
     task.private.extend(private);
     task.body.stmts = unwrapped(std::mem::take(&mut task.body.stmts));
 }

@@ -40,7 +40,8 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     if !has_graphs(program) {
         return Ok(());
     }
-    let clock = Clock { machine: crate::machine::of(program)?, profile, annotations: Annotations::new(program) };
+    let clock =
+        Clock { machine: crate::machine::of(program)?, profile, annotations: Annotations::new(program) };
     for proc in program.procs.values_mut() {
         proc.body.walk_mut(&mut |stmt| {
             let Some(graph) = stmt.as_task_graph_mut() else { return };
@@ -67,11 +68,15 @@ impl Clock {
             let operations = annotation.operations.unwrap_or(facts.operations);
             // pcc's own estimate, read back, must not hide a measurement.
             if i128::from(time) != (self.machine.work(operations) / 1000).max(1) {
-                (facts.time, facts.operations, facts.timing) = (time.min(1 << 50), operations, Timing::Annotated);
+                (facts.time, facts.operations, facts.timing) =
+                    (time.min(1 << 50), operations, Timing::Annotated);
             }
         }
-        if let Some(measured) = measured.filter(|_| is_merged && annotation.time.is_none() || facts.timing != Timing::Annotated) {
-            (facts.time, facts.operations, facts.timing) = (measured.time.min(1 << 50), measured.operations, Timing::Measured);
+        if let Some(measured) =
+            measured.filter(|_| is_merged && annotation.time.is_none() || facts.timing != Timing::Annotated)
+        {
+            (facts.time, facts.operations, facts.timing) =
+                (measured.time.min(1 << 50), measured.operations, Timing::Measured);
         }
         facts.most_ranks = annotation.most_ranks.or(facts.most_ranks);
     }
@@ -110,7 +115,9 @@ fn note_depths(expr: &Expr, around: u32, depths: &mut Depths) {
     match term(expr) {
         Term::Number(_) => {}
         Term::Size => _ = depths.entry(expr.clone()).and_modify(|it| *it = depth.max(*it)).or_insert(depth),
-        Term::Operation(_, left, right) => [left, right].into_iter().for_each(|it| note_depths(it, depth, depths)),
+        Term::Operation(_, left, right) => {
+            [left, right].into_iter().for_each(|it| note_depths(it, depth, depths))
+        }
         Term::Same(inner) => note_depths(inner, depth, depths),
     }
 }
@@ -118,7 +125,9 @@ fn note_depths(expr: &Expr, around: u32, depths: &mut Depths) {
 fn value(expr: &Expr, depths: &Depths) -> f64 {
     match term(expr) {
         Term::Number(number) => number,
-        Term::Size => GUESSED_ITERATIONS.powf(1.0 / f64::from(depths.get(expr).copied().unwrap_or(1))).round(),
+        Term::Size => {
+            GUESSED_ITERATIONS.powf(1.0 / f64::from(depths.get(expr).copied().unwrap_or(1))).round()
+        }
         Term::Same(inner) => value(inner, depths),
         Term::Operation(op, left, right) => match (op, value(left, depths), value(right, depths)) {
             (BinaryOp::Add, left, right) => left + right,

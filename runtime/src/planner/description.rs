@@ -83,6 +83,8 @@ pub struct Description {
     pub in_order: bool,
     /// Every rank fetches all that the whole loop touches.
     pub broadcasts: bool,
+    /// Each array travels in a message of its own. It stays so for later regions.
+    pub is_unpacked: bool,
     /// A condition of the loop's verdict failed, so it may touch anything.
     pub refuted: bool,
     /// The families that it may read anywhere.
@@ -104,6 +106,7 @@ impl Default for Description {
             is_even: true,
             in_order: false,
             broadcasts: false,
+            is_unpacked: false,
             refuted: false,
             families: Vec::new(),
             groups: Vec::new(),

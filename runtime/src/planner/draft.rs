@@ -33,7 +33,8 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(region: &'a Region<'a>) -> Self {
-        let (directories, transfers) = (Vec::new(), Transfers::new(region.team.rank));
+        let (directories, transfers) =
+            (Vec::new(), Transfers::new(region.team.rank, region.description.is_unpacked));
         Self {
             region,
             directories,

@@ -29,17 +29,23 @@ struct Link {
 
 pub struct Transfers {
     rank: Rank,
-    /// By sender, receiver, and the receiver's tile.
-    links: Map<(Rank, Rank, usize), Link>,
+    /// By sender, receiver, the receiver's tile, and the array if each travels by itself.
+    links: Map<(Rank, Rank, usize, usize), Link>,
+    /// If arrays do so, their numbers, in an order that all ranks share.
+    arrays: Option<Map<Slot, usize>>,
 }
 
 impl Transfers {
-    pub fn new(rank: Rank) -> Self {
-        Self { rank, links: Map::default() }
+    pub fn new(rank: Rank, is_unpacked: bool) -> Self {
+        Self { rank, links: Map::default(), arrays: is_unpacked.then(Map::default) }
     }
 
     pub fn add(&mut self, from: Rank, to: Rank, slot: Slot, run: Run, timing: Timing) {
-        let link = self.links.entry((from, to, timing.needed_by)).or_default();
+        let array = self.arrays.as_mut().map_or(0, |arrays| {
+            let next = arrays.len();
+            *arrays.entry(slot).or_insert(next)
+        });
+        let link = self.links.entry((from, to, timing.needed_by, array)).or_default();
         link.bytes += run.bytes();
         link.digest = link.digest.with([slot as i64, run.start, run.end]);
         link.sent_after = link.sent_after.max(timing.sent_after);
@@ -54,7 +60,7 @@ impl Transfers {
             return;
         }
         let mut load = vec![0; *ranks];
-        for (&(from, to, _), link) in &self.links {
+        for (&(from, to, ..), link) in &self.links {
             plan.traffic.messages += 1;
             plan.traffic.bytes += link.bytes;
             load[from] += machine.message(link.bytes);
@@ -79,7 +85,7 @@ impl Transfers {
             .iter()
             .all(|(&(from, ..), link)| from == root && link.digest == first.digest)
             .then_some(())?;
-        let mut members: Vec<_> = self.links.keys().map(|&(_, to, _)| to).collect();
+        let mut members: Vec<_> = self.links.keys().map(|&(_, to, ..)| to).collect();
         members.sort_unstable();
         members.insert(0, root);
         Some((members, first.bytes))
@@ -90,12 +96,12 @@ impl Transfers {
         let mut own: Vec<_> =
             self.links.into_iter().filter(|(_, link)| !link.message.pieces.is_empty()).collect();
         // Starting after its own rank spreads the first messages of an all-to-all over all receivers.
-        own.sort_unstable_by_key(|((.., tile), link)| {
-            ((link.message.peer + ranks - self.rank) % ranks, *tile)
+        own.sort_unstable_by_key(|((.., tile, array), link)| {
+            ((link.message.peer + ranks - self.rank) % ranks, *tile, *array)
         });
         // Messages to one rank must leave in the order in which it expects them.
         let mut latest = (self.rank, None);
-        for ((from, to, needed_by), Link { sent_after, message, .. }) in own {
+        for ((from, to, needed_by, _), Link { sent_after, message, .. }) in own {
             if from == self.rank {
                 latest = (to, if latest.0 == to { sent_after.max(latest.1) } else { sent_after });
             }

@@ -173,6 +173,9 @@ export! {
     fn pcc_in_order() {
         describe(|region| region.in_order = true);
     }
+    fn pcc_unpacked() {
+        describe(|region| region.is_unpacked = true);
+    }
     fn pcc_broadcast() {
         describe(|region| region.broadcasts = true);
     }

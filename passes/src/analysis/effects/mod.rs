@@ -21,8 +21,8 @@ mod summary;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
-pub use slices::Guesses;
 pub use sequence::computed_value;
+pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};
 pub use updates::extreme_with_companions;
 

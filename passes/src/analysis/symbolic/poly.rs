@@ -22,7 +22,9 @@ impl Poly {
 
     /// For each monomial, the factor of the greater size. Of two estimates of work, it is the longer.
     pub fn termwise_max(&self, other: &Self) -> Self {
-        let size = |poly: &Self, monomial| poly.0.iter().find(|it| it.0 == monomial).map_or(0, |it| it.1.unsigned_abs());
+        let size = |poly: &Self, monomial| {
+            poly.0.iter().find(|it| it.0 == monomial).map_or(0, |it| it.1.unsigned_abs())
+        };
         let kept = self.filter(|it| size(self, it.clone()) >= size(other, it.clone()));
         &kept + &other.filter(|it| size(self, it.clone()) < size(other, it.clone()))
     }

@@ -51,13 +51,18 @@ impl<'p> Finder<'_, 'p> {
     /// Whether a statement, which follows these in its graph, can stand in a block of its own.
     fn can_wrap(&self, proc: &Proc, stmt: &Stmt, earlier: &[Stmt]) -> bool {
         match &stmt.kind {
-            StmtKind::Declare(all) if earlier.is_empty() && all.iter().all(|it| computed_value(it).is_none()) => false,
+            StmtKind::Declare(all)
+                if earlier.is_empty() && all.iter().all(|it| computed_value(it).is_none()) =>
+            {
+                false
+            }
             StmtKind::Declare(all) => declarations::can_hoist(self.an.program, all, earlier),
             // In C these may declare something.
             StmtKind::Opaque(_) => proc.language.is_fortran(),
-            StmtKind::Group(inner) => inner.stmts.iter().all(|it| {
-                !matches!(it.kind, StmtKind::Declare(_)) && self.can_wrap(proc, it, earlier)
-            }),
+            StmtKind::Group(inner) => inner
+                .stmts
+                .iter()
+                .all(|it| !matches!(it.kind, StmtKind::Declare(_)) && self.can_wrap(proc, it, earlier)),
             StmtKind::Assign(_)
             | StmtKind::Eval(_)
             | StmtKind::For(_)
@@ -97,11 +102,15 @@ impl<'p> Finder<'_, 'p> {
             }
         };
         let parts = concurrent_parts(&tasks, &host.weights[run.clone()], wanted);
-        if wanted == Wanted::All || parts.iter().any(|part| wanted == Wanted::Legal || part.len() == run.len()) {
+        if wanted == Wanted::All
+            || parts.iter().any(|part| wanted == Wanted::Legal || part.len() == run.len())
+        {
             return self.add(&host.block.stmts[run], tasks);
         }
         // What is known of a task is in terms of where its graph starts, so each part is walked again.
-        parts.into_iter().for_each(|part| self.search_run(host, run.start + part.start..run.start + part.end));
+        parts
+            .into_iter()
+            .for_each(|part| self.search_run(host, run.start + part.start..run.start + part.end));
     }
 
     /// The tasks of a run, or the first statement that cannot be one.
@@ -115,7 +124,8 @@ impl<'p> Finder<'_, 'p> {
                 return Err((position, why.at(stmt.location)));
             }
             let mut task = self.task(stmt, self.numbered + tasks.len() as u32 + 1);
-            (task.work, task.facts.prints) = (describer.estimate(&effects.work), uses::prints(an, proc, stmt));
+            (task.work, task.facts.prints) =
+                (describer.estimate(&effects.work), uses::prints(an, proc, stmt));
             task.private = uses.iter().filter_map(|it| self.private(proc, it)).collect();
             tasks.push(task);
             members.push(uses);
@@ -127,7 +137,8 @@ impl<'p> Finder<'_, 'p> {
 
     fn task(&self, stmt: &Stmt, number: u32) -> MacroTask {
         let callee = direct_callees(stmt).into_iter().find_map(|id| self.an.program.procs.get(&id));
-        let is_parallel = |facts: &LoopFacts| facts.verdict.as_ref().is_some_and(|it| it.class == LoopClass::Parallel);
+        let is_parallel =
+            |facts: &LoopFacts| facts.verdict.as_ref().is_some_and(|it| it.class == LoopClass::Parallel);
         let kind = match (&stmt.kind, stmt.loop_facts()) {
             (_, Some(facts)) if is_parallel(facts) => TaskKind::Doall,
             (_, Some(_)) => TaskKind::Doacross,
@@ -137,7 +148,8 @@ impl<'p> Finder<'_, 'p> {
         };
         let callee = callee.filter(|_| kind == TaskKind::Func).map(|proc| proc.name.to_string());
         let shape = self.scout.shapes.of(stmt);
-        let facts = TaskFacts { number, kind, callee, divisible: shape.divisible_percent(), ..TaskFacts::default() };
+        let facts =
+            TaskFacts { number, kind, callee, divisible: shape.divisible_percent(), ..TaskFacts::default() };
         let work = Expr::int(shape.total() as i64);
         MacroTask { facts, work, private: vec![], setup: Block::default(), body: Block::default() }
     }
@@ -147,10 +159,12 @@ impl<'p> Finder<'_, 'p> {
         let an = self.an;
         let var = &an.program[used.scalar().filter(|_| self.is_shared && used.is_scratch())?];
         let object = an.points_to.var(var.id).iter().exactly_one().ok()?;
-        let is_local = var.storage == Storage::Automatic || (var.storage == Storage::Static && proc.flags.main);
+        let is_local =
+            var.storage == Storage::Automatic || (var.storage == Storage::Static && proc.flags.main);
         let is_seen_by = |inner: &Proc| {
             let touches = || an.call_touches(inner.id);
-            inner.host == Some(proc.id) && (touches().reads.contains_key(&object) || touches().writes.contains_key(&object))
+            inner.host == Some(proc.id)
+                && (touches().reads.contains_key(&object) || touches().writes.contains_key(&object))
         };
         let is_reached = an.is_pointed_at(object) || an.program.procs.values().any(is_seen_by);
         (var.owner == Some(proc.id) && is_local && !is_reached).then_some(var.id)
@@ -179,7 +193,8 @@ impl<'p> Finder<'_, 'p> {
 fn concurrent_parts(tasks: &[MacroTask], weights: &[Weight], wanted: Wanted) -> Vec<Range<usize>> {
     let Some(precedence) = Precedence::new(tasks.iter().map(|task| &task.facts)) else { return vec![] };
     let is_wanted = |&(first, last): &(usize, usize)| {
-        !precedence.orders(first, last) && (wanted != Wanted::Promising || has_pair(&[weights[first], weights[last]]))
+        !precedence.orders(first, last)
+            && (wanted != Wanted::Promising || has_pair(&[weights[first], weights[last]]))
     };
     let pairs = (0..tasks.len()).tuple_combinations().filter(is_wanted).map(|(first, last)| first..last + 1);
     let joined = |part: Range<usize>, next: Range<usize>| {

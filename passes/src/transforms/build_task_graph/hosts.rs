@@ -79,15 +79,20 @@ impl<'p> Scout<'_, 'p> {
         for stmt in &block.stmts {
             let is_placed = stmt.loop_facts().is_some_and(|facts| facts.placement.is_some());
             // Array assignments and masks take no other statements, and threads no graphs.
-            let is_closed = matches!(stmt.kind, StmtKind::Where(_) | StmtKind::Forall(_) | StmtKind::Dist(_) | StmtKind::Omp(_))
-                || stmt.loop_facts().is_some_and(|facts| facts.implied);
+            let is_closed = matches!(
+                stmt.kind,
+                StmtKind::Where(_) | StmtKind::Forall(_) | StmtKind::Dist(_) | StmtKind::Omp(_)
+            ) || stmt.loop_facts().is_some_and(|facts| facts.implied);
             let inside = Around {
                 loops: around.loops + u32::from(stmt.loop_facts().is_some()),
                 is_divided: around.is_divided || is_placed || is_closed || is_divisible(stmt),
             };
             for callee in direct_callees(stmt) {
                 let known = callers.entry(callee).or_default();
-                *known = Around { loops: known.loops.max(inside.loops), is_divided: known.is_divided || inside.is_divided };
+                *known = Around {
+                    loops: known.loops.max(inside.loops),
+                    is_divided: known.is_divided || inside.is_divided,
+                };
             }
             stmt.blocks().into_iter().for_each(|inner| self.visit(proc, inner, inside, callers, hosts));
         }

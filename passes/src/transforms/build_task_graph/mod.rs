@@ -74,7 +74,8 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     if !is_shared && wanted != Wanted::All && reason_to_run_alone(&an)?.is_some() {
         return Ok(());
     }
-    let mut finder = Finder { an: &an, scout: &scout, is_shared, found: vec![], refusals: vec![], numbered: 0 };
+    let mut finder =
+        Finder { an: &an, scout: &scout, is_shared, found: vec![], refusals: vec![], numbered: 0 };
     hosts.iter().for_each(|host| finder.search(host));
     let Finder { found, refusals, .. } = finder;
     found.into_iter().for_each(|graph| wrap(graph, &mut edits));
@@ -91,11 +92,16 @@ fn wrap(Found { stmts, tasks }: Found, edits: &mut Edits) {
         let wrapped = wrapped.clone();
         edits.replace(stmt, move |stmt| {
             let at = stmt.location;
-            wrapped.borrow_mut().push(statement(TaskOp::Task(MacroTask { body: Block::of(vec![stmt]), ..task }), at));
+            wrapped
+                .borrow_mut()
+                .push(statement(TaskOp::Task(MacroTask { body: Block::of(vec![stmt]), ..task }), at));
             if wrapped.borrow().len() < count {
                 return vec![];
             }
-            vec![statement(TaskOp::Graph(TaskGraph { tasks: Block::of(wrapped.take()), schedule: None }), start)]
+            vec![statement(
+                TaskOp::Graph(TaskGraph { tasks: Block::of(wrapped.take()), schedule: None }),
+                start,
+            )]
         });
     }
 }

@@ -13,13 +13,13 @@
 
 mod footprints;
 mod partitions;
-mod tiles;
 mod tasks;
+mod tiles;
 
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
-use crate::make::runtime_call as function;
+use crate::make::{runtime_call as function, runtime_statement as call};
 use crate::{Options, Pass, make};
 use footprints::describe;
 use partitions::cleared_array;
@@ -46,7 +46,9 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let mut bodies = vec![];
     for proc in program.procs.values() {
         let mut is_parallel = false;
-        proc.body.walk(&mut |stmt| is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_)));
+        proc.body.walk(&mut |stmt| {
+            is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_))
+        });
         if is_parallel {
             let mut lowering = Lowering { program, proc, edits: &mut edits, entered: vec![] };
             let mut body = lowering.block(proc.body.clone())?;
@@ -73,10 +75,6 @@ fn int(number: impl Into<i64>) -> Operand {
 
 fn text(text: &str) -> Operand {
     value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
-}
-
-fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {
-    Stmt::new(StmtKind::Eval(function(name, args, Type::Void)), at)
 }
 
 /// `expr + by` in signed arithmetic.

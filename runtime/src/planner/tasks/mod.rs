@@ -1,11 +1,9 @@
 //! Decides whether the tasks of a graph run apart, on which ranks, and what travels between them.
 //!
-//! Every rank plans for all, before any task starts. `schedule` books the ranks. `routes` then plays the tasks
+//! Every rank plans for all, before any task starts. [`pcc_cost::schedule`] books the ranks. `routes` then plays the tasks
 //! through on the directories in the schedule's order, which finds each message.
 
 mod routes;
-#[path = "../../../../cost/src/schedule.rs"]
-pub mod schedule;
 
 pub use routes::{Agenda, Parcel, Turn};
 
@@ -13,9 +11,9 @@ use super::description::{Access, Description};
 use super::digest::Map;
 use super::footprint::{Memory, Survey, Touch};
 use super::ranks::Ranks;
-use super::work::{self, Cost};
 use super::{Planner, Team};
-use schedule::{GROUPING, Job, PLANNING, Schedule, Time, is_clear_gain, time_in_step};
+use pcc_cost::schedule::{self, GROUPING, Job, PLANNING, Schedule, Time, is_clear_gain, time_in_step};
+use pcc_cost::{Cost, Machine};
 
 /// What the program says about one task before its graph runs.
 #[derive(Default)]
@@ -83,7 +81,8 @@ impl Planner {
         };
         let surveys: Vec<_> = tasks.iter_mut().map(survey).collect();
         let is_legal = tasks.iter().zip(&surveys).all(|(task, survey)| can_move(&task.description, survey));
-        let Some(schedule) = is_legal.then(|| self.book(call, &tasks[..tasks.len() - 1], &surveys)).flatten() else {
+        let Some(schedule) = is_legal.then(|| self.book(call, &tasks[..tasks.len() - 1], &surveys)).flatten()
+        else {
             let history = self.graphs.of(call);
             history.next_review = 2 * history.calls;
             return None;
@@ -94,7 +93,7 @@ impl Planner {
     /// The schedule, if it beats running in step.
     fn book(&mut self, call: Call, tasks: &[Task], surveys: &[Survey]) -> Option<Schedule> {
         let (ranks, is_forced) = (self.team.ranks, call.size < 0);
-        let mut jobs: Vec<_> = tasks.iter().map(job).collect();
+        let mut jobs: Vec<_> = tasks.iter().map(|task| job(task, &self.team.machine)).collect();
         let in_step = time_in_step(&jobs, ranks);
         let planning = PLANNING * jobs.len() as Time;
         if !is_forced {
@@ -110,17 +109,20 @@ impl Planner {
 
     /// Charges a job for the distributed data that it must collect, and for handing out what it writes.
     fn add_traffic(&self, job: &mut Job, survey: &Survey, surveys: &[Survey]) {
+        let transfer_time = |bytes: i64| nanoseconds(self.team.machine.message(bytes));
         let scattered = |touch: &Touch| {
             let object = &self.objects[touch.slot];
             let runs = object.directory.select(&touch.lattice, object.size, |holders| *holders != Ranks::All);
             runs.map(|(run, _)| run.bytes()).sum::<i64>()
         };
-        let collected: i64 = survey.touches.iter().filter(|it| it.access != Access::Overwrites).map(scattered).sum();
+        let collected: i64 =
+            survey.touches.iter().filter(|it| it.access != Access::Overwrites).map(scattered).sum();
         let written = self.written_bytes(survey, |_| true);
         job.serial += transfer_time(collected.max(written));
         job.grouping = GROUPING + transfer_time(collected + written);
         for (earlier, delay) in &mut job.after {
-            *delay = transfer_time(self.written_bytes(&surveys[*earlier], |it| survey.slots.contains(&it.slot)));
+            *delay =
+                transfer_time(self.written_bytes(&surveys[*earlier], |it| survey.slots.contains(&it.slot)));
         }
     }
 
@@ -143,23 +145,21 @@ impl Planner {
 /// Whether all that a task writes is known, and free of pointers.
 fn can_move(description: &Description, survey: &Survey) -> bool {
     let claims_pointers = |touch: &Touch| {
-        touch.access != Access::Reads && !touch.tight && touch.group.is_some_and(|it| description.groups[it].exact)
+        touch.access != Access::Reads
+            && !touch.tight
+            && touch.group.is_some_and(|it| description.groups[it].exact)
     };
     !description.refuted && !survey.writes_unknown_storage && !survey.touches.iter().any(claims_pointers)
 }
 
-fn job(task: &Task) -> Job {
-    let pace = if task.pace > 0 { task.pace.into() } else { work::OPERATION };
+fn job(task: &Task, machine: &Machine) -> Job {
+    let pace = if task.pace > 0 { task.pace } else { machine.operation };
     Job {
         most_ranks: task.most_ranks,
         on_root: task.prints,
         after: task.follows.iter().map(|&earlier| (earlier, 0)).collect(),
-        ..Job::new(nanoseconds(Cost::from(task.operations) * pace), task.divisible)
+        ..Job::new(nanoseconds(Cost::from(task.operations) * Cost::from(pace)), task.divisible)
     }
-}
-
-fn transfer_time(bytes: i64) -> Time {
-    nanoseconds(work::MESSAGE + work::BYTE * Cost::from(bytes))
 }
 
 /// The limit, some days, keeps sums in range.

@@ -4,7 +4,6 @@
 //! their holder as early as they can: when the task that wrote them ends, or else when the graph starts.
 
 use super::Task;
-use super::schedule::{Booking, Schedule};
 use crate::planner::description::{Access, Description};
 use crate::planner::digest::Map;
 use crate::planner::directory::Directory;
@@ -13,6 +12,7 @@ use crate::planner::lattice::{Lattice, Run};
 use crate::planner::objects::Slot;
 use crate::planner::ranks::{Rank, Ranks};
 use crate::planner::{Message, Planner, Traffic};
+use pcc_cost::schedule::{Booking, Schedule};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -69,8 +69,13 @@ impl Planner {
         let me = self.team.rank;
         let everyone = Booking { ranks: self.team.ranks, ..Booking::default() };
         let order = schedule.order.iter().map(|&task| (task, schedule.bookings[task]));
-        let mut router =
-            Router { planner: self, origins: Map::default(), leaders: vec![0], parcels: BTreeMap::new(), bytes: 0 };
+        let mut router = Router {
+            planner: self,
+            origins: Map::default(),
+            leaders: vec![0],
+            parcels: BTreeMap::new(),
+            bytes: 0,
+        };
         let mut agenda = Agenda::default();
         for (task, Booking { first_rank, ranks, .. }) in order.chain([(tasks.len() - 1, everyone)]) {
             let (position, survey) = (router.leaders.len(), &surveys[task]);
@@ -162,7 +167,8 @@ impl Router<'_> {
     /// The directories of what a task writes, in its group's own ranks. The group's loops may move the bytes
     /// around their sections, and must not spread stale ones. Bytes that no member holds count as everywhere.
     fn seen_by(&self, group: std::ops::Range<Rank>, survey: &Survey) -> Vec<(Slot, Rc<Directory>)> {
-        let is_written = |slot: &&Slot| survey.touches.iter().any(|it| it.slot == **slot && it.access != Access::Reads);
+        let is_written =
+            |slot: &&Slot| survey.touches.iter().any(|it| it.slot == **slot && it.access != Access::Reads);
         let seen = |&slot: &Slot| {
             let (object, mut seen) = (&self.planner.objects[slot], Directory::default());
             let whole = object.whole().into();

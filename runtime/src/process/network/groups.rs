@@ -29,7 +29,8 @@ impl Network {
 
     /// False if the rank was in no group.
     pub fn leave_group(&mut self) -> bool {
-        let restore = |it: Outside| (self.rank, self.ranks, self.first_rank) = (it.rank, it.ranks, it.first_rank);
+        let restore =
+            |it: Outside| (self.rank, self.ranks, self.first_rank) = (it.rank, it.ranks, it.first_rank);
         self.outside.pop().map(restore).is_some()
     }
 

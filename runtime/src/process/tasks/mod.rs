@@ -44,7 +44,10 @@ enum Stage {
     InAll,
     Scheduled,
     /// In the task with this number. With `is_alone`, no other rank runs it.
-    In { task: i64, is_alone: bool },
+    In {
+        task: i64,
+        is_alone: bool,
+    },
 }
 
 thread_local! {
@@ -82,7 +85,8 @@ impl Runtime {
     fn schedule_tasks(&mut self) -> bool {
         self.end_task_description();
         let Tasks { call, described, values, .. } = &mut self.tasks;
-        let (tasks, values, mut closing) = (std::mem::take(described), std::mem::take(values), Description::default());
+        let (tasks, values, mut closing) =
+            (std::mem::take(described), std::mem::take(values), Description::default());
         if !values.is_empty() {
             self.planner.objects.add_automatic(values.as_ptr() as usize, values.len());
             add_section(&mut closing, values.as_ptr(), values.len(), Access::Reads);
@@ -128,7 +132,8 @@ pub(super) unsafe fn copy_value(number: i64, scalar: *mut u8, bytes: usize, stor
     }
     with_runtime(|runtime| {
         let Some(run) = runtime.tasks.runs.last_mut() else { return };
-        let (scalar, kept) = (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
+        let (scalar, kept) =
+            (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
         if stores {
             kept.copy_from_slice(scalar);
         } else if scalar != kept {

@@ -37,7 +37,12 @@ impl Run {
         let mut end = 0;
         let mut transit = |parcel: Parcel| {
             let start = end;
-            end += parcel.message.pieces.iter().map(|piece| (piece.length * piece.count) as usize).sum::<usize>();
+            end += parcel
+                .message
+                .pieces
+                .iter()
+                .map(|piece| (piece.length * piece.count) as usize)
+                .sum::<usize>();
             Transit { parcel, bytes: start..end, posted: Posted::default() }
         };
         let [sends, receives] = [sends, receives].map(|all| all.into_iter().map(&mut transit).collect());
@@ -47,7 +52,8 @@ impl Run {
 
         let mut run = Self { turns, current: None, outside: None, sends, receives, buffer, values };
         for Transit { parcel, bytes, posted } in &mut run.receives {
-            *posted = unsafe { runtime.network.post(false, parcel.message.peer, &mut run.buffer[bytes.clone()]) };
+            *posted =
+                unsafe { runtime.network.post(false, parcel.message.peer, &mut run.buffer[bytes.clone()]) };
         }
         run.send(runtime, 0);
         run
@@ -98,9 +104,13 @@ impl Run {
     }
 
     fn receive(&mut self, runtime: &mut Runtime, before: usize) {
-        for Transit { parcel, bytes, posted } in self.receives.iter_mut().filter(|it| it.parcel.before == before) {
+        for Transit { parcel, bytes, posted } in
+            self.receives.iter_mut().filter(|it| it.parcel.before == before)
+        {
             runtime.network.wait_for(std::mem::take(posted));
-            copy_runs(runtime, parcel, &mut self.buffer[bytes.clone()], |run, packed| run.copy_from_slice(packed));
+            copy_runs(runtime, parcel, &mut self.buffer[bytes.clone()], |run, packed| {
+                run.copy_from_slice(packed)
+            });
         }
     }
 }
