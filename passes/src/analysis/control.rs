@@ -80,6 +80,12 @@ pub fn leaving(proc: &Proc, block: &Block) -> Vec<(Target, Location)> {
     found
 }
 
+/// Where a statement may jump to, other than its own end.
+pub fn ways_away(proc: &Proc, stmt: &Stmt) -> Vec<Target> {
+    let inner = stmt.blocks().into_iter().flat_map(|block| leaving(proc, block)).map(|(target, _)| target);
+    own_targets(stmt).into_iter().chain(inner).filter(|it| !ends_at(proc, *it, stmt)).collect()
+}
+
 /// How many jumps in a block name each label; `None` counts those that may go anywhere.
 fn jump_counts(block: &Block) -> FxHashMap<Option<Name>, usize> {
     let mut counts = FxHashMap::default();
@@ -109,8 +115,12 @@ impl<'p> Analysis<'p> {
 
     /// How many jumps lead to a label, unless opaque code may add to them.
     pub fn jumps_to(&self, proc: &Proc, label: Name) -> Option<usize> {
-        let counts = self.all_jump_counts(proc);
-        (!counts.contains_key(&None)).then(|| counts.get(&Some(label)).copied().unwrap_or(0))
+        let count = self.all_jump_counts(proc).get(&Some(label)).copied().unwrap_or(0);
+        (!self.has_opaque_jumps(proc)).then_some(count)
+    }
+
+    pub fn has_opaque_jumps(&self, proc: &Proc) -> bool {
+        self.all_jump_counts(proc).contains_key(&None)
     }
 
     fn all_jump_counts(&self, proc: &Proc) -> Rc<FxHashMap<Option<Name>, usize>> {
@@ -197,6 +207,13 @@ impl<'p> Analysis<'p> {
             _ => false,
         })
     }
+}
+
+/// Whether evaluating a node may assign or call anything.
+pub fn has_side_effects(node: Node) -> bool {
+    node.any(&mut |node| {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. }))
+    })
 }
 
 /// The value of an integer constant expression.

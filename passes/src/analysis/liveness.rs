@@ -1,7 +1,7 @@
 //! Whether anything may read what a statement leaves in an object.
 
 use super::allocators::{Site, site};
-use super::control::{ends_at, leaving, own_targets};
+use super::control::ways_away;
 use super::effects::Access;
 use super::points_to::{Object, ObjectId, Objects};
 use super::{Analysis, Memo, coverage};
@@ -244,6 +244,5 @@ impl<'p> Analysis<'p> {
 }
 
 fn may_jump_away(proc: &Proc, stmt: &Stmt) -> bool {
-    let inner = stmt.blocks().into_iter().flat_map(|block| leaving(proc, block));
-    own_targets(stmt).into_iter().chain(inner.map(|(target, _)| target)).any(|it| !ends_at(proc, it, stmt))
+    !ways_away(proc, stmt).is_empty()
 }

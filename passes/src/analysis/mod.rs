@@ -23,6 +23,7 @@ mod liveness;
 pub mod points_to;
 pub mod reasons;
 mod roles;
+mod settled;
 mod sizes;
 pub mod storage;
 mod switches;
@@ -62,6 +63,8 @@ pub struct Analysis<'p> {
     summaries: Memo<(ProcId, bool), Rc<effects::Summary>>,
     guesses: OnceCell<effects::Guesses>,
     scaling: Memo<Site, bool>,
+ settled: OnceCell<settled::Settled>,
+ settled_here: Memo<(ProcId, VarId), bool>,
     liveness: liveness::Liveness<'p>,
     ways_out: Memo<Site, Option<Location>>,
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
@@ -100,7 +103,7 @@ impl<'p> Analysis<'p> {
             touch_caches: Default::default(),
             summaries: Default::default(),
             guesses: Default::default(),
-            scaling: Default::default(),
+            scaling: Default::default(), settled: Default::default(), settled_here: Default::default(),
             liveness: Default::default(),
             ways_out: Default::default(),
             jump_counts: Default::default(),
@@ -110,6 +113,7 @@ impl<'p> Analysis<'p> {
             local_names: Default::default(),
         };
         this.summarize_touches();
+ this.settled.get_or_init(|| this.settle());
         Ok(this)
     }
 

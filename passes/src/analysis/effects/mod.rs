@@ -242,6 +242,11 @@ impl<'p> Analysis<'p> {
         walker.finish()
     }
 
+    /// An integer expression's value, by what holds just before it.
+    pub fn value_of(&self, proc: &'p Proc, expr: &Expr) -> Poly {
+        Walker::new(self, proc).quietly(|this| this.integer(expr))
+    }
+
     /// The effects of evaluating expressions.
     pub fn reads_of(&self, proc: &'p Proc, exprs: &[&Expr], at: Location) -> Effects {
         let mut walker = Walker { at, ..Walker::new(self, proc) };

@@ -4,7 +4,7 @@
 //! do the doubling can be unrolled, and in each of their trips the subscripts are affine.
 
 use super::*;
-use crate::analysis::control::leaving;
+use crate::analysis::control::{has_side_effects, leaving};
 use crate::analysis::points_to::Object;
 use crate::analysis::{Site, site};
 
@@ -142,7 +142,7 @@ impl<'p> Walker<'_, 'p> {
 
     /// Walks the first trips of any other loop one by one, and says whether those were all.
     pub(super) fn unroll_general(&mut self, stmt: &'p Stmt, general: &'p While) -> bool {
-        let Some(condition) = general.condition.as_ref().filter(|it| !stmts::has_side_effects(it)) else {
+        let Some(condition) = general.condition.as_ref().filter(|it| !has_side_effects(Node::Expr(it))) else {
             return false;
         };
         if general.tests_after || !self.pays_to_unroll(stmt, &general.body) {

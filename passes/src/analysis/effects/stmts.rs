@@ -3,7 +3,7 @@
 use super::updates::{extreme_with_companions, update_in};
 use super::*;
 use crate::analysis::allocators::reallocated;
-use crate::analysis::control::{ends_at, targets};
+use crate::analysis::control::{ends_at, has_side_effects, targets};
 use crate::analysis::variables::bounds;
 use itertools::Itertools;
 
@@ -142,7 +142,7 @@ impl<'p> Walker<'_, 'p> {
 
     /// The value that an assignment stores. With `pure_only`, it is not followed through side effects.
     fn assigned(&mut self, assign: &Assign, pure_only: bool) -> Value {
-        if pure_only && (!assign.target.ty.is_integer() || has_side_effects(&assign.value)) {
+        if pure_only && (!assign.target.ty.is_integer() || has_side_effects(Node::Expr(&assign.value))) {
             return Value::Unknown;
         }
         let value = self.value(&assign.value);
@@ -342,13 +342,4 @@ impl<'p> Walker<'_, 'p> {
         }
         self.spend(50);
     }
-}
-
-pub(super) fn has_side_effects(expr: &Expr) -> bool {
-    Node::Expr(expr).any(&mut |node| {
-        matches!(
-            node,
-            Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. })
-        )
-    })
 }
