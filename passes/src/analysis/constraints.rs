@@ -4,7 +4,8 @@
 
 use super::Analysis;
 use super::effects::FrameKind;
-use super::isl::{Row, Set};
+use super::isl::Row;
+use super::questions::Polyhedron;
 use super::symbolic::{Atom, Meaning, Monomial, Poly, Symbols};
 use indexmap::IndexSet;
 use pcc_dialects::ir::BinaryOp;
@@ -81,7 +82,7 @@ impl System {
     }
 
     /// The solutions, projected on `dims`.
-    pub fn solutions<'a>(&self, an: &'a Analysis, dims: &IndexSet<Monomial>) -> Set<'a> {
+    pub fn solutions(&self, dims: &IndexSet<Monomial>) -> Polyhedron {
         let mut columns = dims.clone();
         columns.extend(self.monomials().cloned());
         let row = |poly: &Poly| {
@@ -93,13 +94,12 @@ impl System {
         };
         let [equal, at_least] =
             [&self.equal, &self.at_least].map(|all| all.iter().map(row).collect::<Vec<_>>());
-        an.isl.set(dims.len(), columns.len() + 1, &equal, &at_least)
+        Polyhedron { dims: dims.len(), columns: columns.len() + 1, equal, at_least }
     }
 
     /// Whether it is proved to have no solution.
     pub fn is_impossible(&self, an: &Analysis) -> bool {
-        an.isl.renew();
-        self.solutions(an, &self.monomials().cloned().collect()).is_empty()
+        an.isl.ranges(&self.solutions(&self.monomials().cloned().collect()), 0).is_none()
     }
 }
 

@@ -115,15 +115,9 @@ impl<'a, 'p> Cover<'a, 'p> {
             dims.into_iter().partition(|monomial| symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
         let inputs = ordered.len();
         ordered.extend(varying);
-        self.an.isl.renew();
-        let mut left = domain.solutions(self.an, &ordered);
-        for source in sources.iter().rev().take(MOST_WRITES) {
-            left = left.subtract(&source.solutions(self.an, &ordered));
-            if left.is_empty() {
-                return Some(vec![]);
-            }
-        }
-        let as_poly = |row: Vec<i64>| {
+        let sources = sources.iter().rev().take(MOST_WRITES).map(|it| it.solutions(&ordered)).collect_vec();
+        let left = self.an.isl.uncovered(&domain.solutions(&ordered), &sources, inputs)?;
+let as_poly = |row: Vec<i64>| {
             ordered
                 .iter()
                 .zip(&row[1..])
@@ -131,15 +125,10 @@ impl<'a, 'p> Cover<'a, 'p> {
                 .chain([row[0].into()])
                 .sum()
         };
-        Some(
-            left.shadow(inputs, ordered.len())?
-                .into_iter()
-                .map(|case| case.into_iter().map(as_poly).collect())
-                .collect(),
-        )
-    }
+        Some(left.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
+}
 
-    /// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
+/// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
     /// it does so from an earlier trip of the next frame.
     fn source(
         &self,
@@ -209,10 +198,7 @@ impl<'a, 'p> Cover<'a, 'p> {
         let dims: IndexSet<Monomial> =
             cases.iter().chain([&realistic]).flat_map(System::monomials).cloned().collect();
         dims.iter().for_each(|it| realistic.order(&REALISTIC.into(), &Poly::term(it.clone(), 1), symbols));
-        self.an.isl.renew();
-        let left = cases.iter().fold(realistic.solutions(self.an, &dims), |left, case| {
-            left.subtract(&case.solutions(self.an, &dims))
-        });
-        left.shadow(dims.len(), dims.len()).is_some() && !left.is_empty()
+        let cases = cases.iter().map(|it| it.solutions(&dims)).collect_vec();
+        self.an.isl.uncovered(&realistic.solutions(&dims), &cases, dims.len()).is_some_and(|left| !left.is_empty())
     }
 }

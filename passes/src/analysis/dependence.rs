@@ -241,14 +241,12 @@ impl Tester<'_, '_> {
             }
         }
         dims.extend(system.monomials().cloned());
-        self.an.isl.renew();
-        let solutions = system.solutions(self.an, &dims);
-        let in_trips = |(level, (_, step)): (usize, &(Poly, i64))| {
-            let [least, greatest] = solutions.range(level);
-            let is_whole = least == greatest && least.is_some_and(|it| it % step == 0);
+        let ranges = self.an.isl.ranges(&system.solutions(&dims), gaps.len())?;
+        let in_trips = |([least, greatest], (_, step)): ([Option<i64>; 2], &(Poly, i64))| {
+let is_whole = least == greatest && least.is_some_and(|it| it % step == 0);
             Distance([least, greatest].map(|it| it.map(|it| if is_whole { it / step.abs() } else { it })))
         };
-        (!solutions.is_empty()).then(|| gaps.iter().enumerate().map(in_trips).collect())
+        Some(ranges.into_iter().zip(gaps).map(in_trips).collect())
     }
 }
 

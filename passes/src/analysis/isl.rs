@@ -135,14 +135,27 @@ impl Context {
         self.sets_left.take() == Some(0)
     }
 
-    fn spend(&self, sets: usize) {
+    pub fn is_exhausted(&self) -> bool {
+        self.sets_left.get() == Some(0)
+    }
+
+    /// Answers one question on a full budget, and says what it costs a loop.
+    pub fn metered<T>(&self, answer: impl FnOnce() -> T) -> (T, usize) {
+        self.renew();
+        let before = self.sets_left.replace(Some(SETS_PER_LOOP));
+        let answer = answer();
+        self.renew();
+        (answer, SETS_PER_LOOP - self.sets_left.replace(before).unwrap_or(0))
+    }
+
+    pub fn spend(&self, sets: usize) {
         self.sets_left.set(self.sets_left.get().map(|left| left.saturating_sub(sets)));
     }
 
     /// The points where the `equal` rows are zero and the `at_least` rows are not negative.
     pub fn set(&self, dims: usize, columns: usize, equal: &[Row], at_least: &[Row]) -> Set<'_> {
         self.spend(if columns > MOST_COLUMNS { SETS_PER_LOOP } else { 1 });
-        if columns > MOST_COLUMNS || self.sets_left.get() == Some(0) {
+        if self.is_exhausted() || columns > MOST_COLUMNS {
             return Set(std::ptr::null_mut(), PhantomData);
         }
         let bits =

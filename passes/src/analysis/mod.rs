@@ -21,6 +21,7 @@ mod isl;
 pub mod library;
 mod liveness;
 pub mod points_to;
+mod questions;
 pub mod reasons;
 mod roles;
 mod settled;
