@@ -1,5 +1,7 @@
 //! Short ways to make the statements and expressions that passes insert.
 
+use crate::analysis::control::constant;
+use crate::analysis::symbolic::widened;
 use pcc_dialects::ir::*;
 
 pub fn assign(target: Place, value: Expr, at: Location) -> Stmt {
@@ -33,6 +35,18 @@ pub fn omp(construct: Construct, clauses: Vec<Clause>, body: Vec<Stmt>, at: Loca
 /// A comparison or a logical operation.
 pub fn test(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     Expr { ty: Type::LOGICAL, ..Expr::binary(op, left, right) }
+}
+
+/// `expr + by` in signed arithmetic.
+pub fn shifted(expr: Expr, by: i64) -> Expr {
+    match (&expr.kind, constant(&expr)) {
+        _ if by == 0 => expr,
+        (ExprKind::Int(_), Some(known)) => Expr::int(known.wrapping_add(by)),
+        _ => {
+            let expr = if matches!(expr.ty, Type::Int { signed: true, .. }) { expr } else { widened(expr) };
+            Expr::binary(if by < 0 { BinaryOp::Sub } else { BinaryOp::Add }, expr, Expr::int(by.abs()))
+        }
+    }
 }
 
 /// Joins conditions by `And` or `Or`.

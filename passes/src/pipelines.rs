@@ -105,6 +105,7 @@ pub fn pipeline(settings: &Settings) -> String {
             [verdicts(), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
         }
         Target::Mpi => vec![
+            "recompute-overlap".into(),
             verdicts().join(","),
             format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
             // Tasks leave alone the loops that are placed, and their data joins the families of those loops.

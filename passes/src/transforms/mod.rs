@@ -14,6 +14,7 @@ pub mod optimize_communication;
 pub mod partition_loops;
 pub mod pipe_through;
 pub mod schedule_tasks;
+pub mod recompute_overlap;
 pub mod split_boundary_loops;
 pub mod time_tasks;
 pub mod unify_distribution;

@@ -3,9 +3,13 @@
 use super::inductions::Induction;
 use super::*;
 use crate::analysis::symbolic::Meaning;
+use itertools::Itertools;
 
 /// The trips assumed of a loop whose count is not known.
 const GUESSED_TRIPS: i64 = 8;
+
+/// A loop around an outer index that is at most this wide is a stencil.
+const WIDEST_WINDOW: i64 = 16;
 
 /// The values of a counted loop's index; for a pointer, its distance from `origin`.
 pub(super) struct Range {
@@ -13,6 +17,13 @@ pub(super) struct Range {
     last: Poly,
     step: Option<i64>,
     origin: Option<Box<Located>>,
+}
+
+/// The indices from `start` to `start + width` that are within the limits.
+struct Window {
+    start: Poly,
+    width: i64,
+    limits: [Poly; 2],
 }
 
 impl<'p> Walker<'_, 'p> {
@@ -101,15 +112,25 @@ impl<'p> Walker<'_, 'p> {
         let known = self.known.clone();
         let index = self.an.symbols.local(self.innermost(), None);
         let (done, all) = (trips_until(&index.into()), &trips_until(&last) + 1);
-        let frame = Rc::new(FrameKind::Loop { index, first, last, step });
+        let window = self.window([&first, &last]).filter(|_| step == Some(1) && inductions.is_empty());
+        let (frame, position, limits) = match window {
+            Some(Window { start, width, limits: [least, greatest] }) => {
+                let at = if width == 0 { start } else { &start + &index.into() };
+                let limits = vec![&at - &least, &greatest - &at];
+                (FrameKind::Loop { index, first: 0.into(), last: width.into(), step }, at, Some(limits))
+            }
+            None => (FrameKind::Loop { index, first, last, step }, index.into(), None),
+        };
+        let frame = Rc::new(frame);
         self.nested(|this| {
             this.context.push(frame.clone());
+ limits.into_iter().for_each(|limits| this.push(FrameKind::When(limits)));
             if (step.is_none() && this.context.len() > 1) || this.an.way_out(this.proc, stmt).is_some() {
                 this.push(FrameKind::Maybe);
             }
             let value = match origin {
-                Some(origin) => this.shifted(Value::Pointer(origin), index.into(), &counted.first.ty),
-                None => Value::Int(index.into()),
+                Some(origin) => this.shifted(Value::Pointer(origin), position, &counted.first.ty),
+                None => Value::Int(position),
             };
             let was_inside = !this.inside.insert(this.an.overlays.twin(counted.index));
             this.quietly(|this| this.set(counted.index, value));
@@ -127,6 +148,20 @@ impl<'p> Walker<'_, 'p> {
         }
         self.arrive(stmt, pending);
         (frame, inductions)
+    }
+
+    /// A range such as `max(1, i - 1) .. min(n, i + 1)`, which follows an outer index.
+    fn window(&self, ends: [&Poly; 2]) -> Option<Window> {
+        let symbols = &self.an.symbols;
+        let operands = |end: &Poly, wanted| match &*symbols.meaning(end.as_atom()?) {
+            Meaning::Op(op, left, right) if *op == wanted => Some([[left, right], [right, left]].map(|it| it.map(Poly::clone))),
+            _ => None,
+        };
+        let (firsts, lasts) = (operands(ends[0], BinaryOp::Max)?, operands(ends[1], BinaryOp::Min)?);
+        firsts.into_iter().cartesian_product(lasts).find_map(|([start, least], [end, greatest])| {
+            let width = (&end - &start).as_constant().filter(|it| (0..=WIDEST_WINDOW).contains(it))?;
+            (!symbols.is_invariant(&start)).then_some(Window { start, width, limits: [least, greatest] })
+        })
     }
 
     /// Walks code that runs an unknown number of times.

@@ -16,10 +16,8 @@ mod partitions;
 mod tasks;
 mod tiles;
 
-use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
-use crate::make::{runtime_call as function, runtime_statement as call};
+use crate::make::{runtime_call as function, runtime_statement as call, shifted};
 use crate::{Options, Pass, make};
 use footprints::describe;
 use partitions::cleared_array;
@@ -62,6 +60,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
         program.procs[&proc].body = body;
     }
     edits.apply(program);
+    super::recompute_overlap::run_as_blocks(program);
     Ok(())
 }
 
@@ -75,18 +74,6 @@ fn int(number: impl Into<i64>) -> Operand {
 
 fn text(text: &str) -> Operand {
     value(Expr::new(ExprKind::Str(text.into()), Type::Character { bytes: None }))
-}
-
-/// `expr + by` in signed arithmetic.
-fn shifted(expr: Expr, by: i64) -> Expr {
-    match (&expr.kind, constant(&expr)) {
-        _ if by == 0 => expr,
-        (ExprKind::Int(_), Some(known)) => Expr::int(known.wrapping_add(by)),
-        _ => {
-            let expr = if matches!(expr.ty, Type::Int { signed: true, .. }) { expr } else { widened(expr) };
-            Expr::binary(if by < 0 { BinaryOp::Sub } else { BinaryOp::Add }, expr, Expr::int(by.abs()))
-        }
-    }
 }
 
 impl Lowering<'_> {
