@@ -212,7 +212,10 @@ impl<'p> Analysis<'p> {
 /// Whether evaluating a node may assign or call anything.
 pub fn has_side_effects(node: Node) -> bool {
     node.any(&mut |node| {
-        matches!(node, Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. }))
+        matches!(
+            node,
+            Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Call(_) | ExprKind::Opaque(_), .. })
+        )
     })
 }
 

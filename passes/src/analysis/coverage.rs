@@ -117,7 +117,7 @@ impl<'a, 'p> Cover<'a, 'p> {
         ordered.extend(varying);
         let sources = sources.iter().rev().take(MOST_WRITES).map(|it| it.solutions(&ordered)).collect_vec();
         let left = self.an.isl.uncovered(&domain.solutions(&ordered), &sources, inputs)?;
-let as_poly = |row: Vec<i64>| {
+        let as_poly = |row: Vec<i64>| {
             ordered
                 .iter()
                 .zip(&row[1..])
@@ -126,9 +126,9 @@ let as_poly = |row: Vec<i64>| {
                 .sum()
         };
         Some(left.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
-}
+    }
 
-/// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
+    /// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
     /// it does so from an earlier trip of the next frame.
     fn source(
         &self,
@@ -199,6 +199,9 @@ let as_poly = |row: Vec<i64>| {
             cases.iter().chain([&realistic]).flat_map(System::monomials).cloned().collect();
         dims.iter().for_each(|it| realistic.order(&REALISTIC.into(), &Poly::term(it.clone(), 1), symbols));
         let cases = cases.iter().map(|it| it.solutions(&dims)).collect_vec();
-        self.an.isl.uncovered(&realistic.solutions(&dims), &cases, dims.len()).is_some_and(|left| !left.is_empty())
+        self.an
+            .isl
+            .uncovered(&realistic.solutions(&dims), &cases, dims.len())
+            .is_some_and(|left| !left.is_empty())
     }
 }

@@ -243,7 +243,7 @@ impl Tester<'_, '_> {
         dims.extend(system.monomials().cloned());
         let ranges = self.an.isl.ranges(&system.solutions(&dims), gaps.len())?;
         let in_trips = |([least, greatest], (_, step)): ([Option<i64>; 2], &(Poly, i64))| {
-let is_whole = least == greatest && least.is_some_and(|it| it % step == 0);
+            let is_whole = least == greatest && least.is_some_and(|it| it % step == 0);
             Distance([least, greatest].map(|it| it.map(|it| if is_whole { it / step.abs() } else { it })))
         };
         Some(ranges.into_iter().zip(gaps).map(in_trips).collect())

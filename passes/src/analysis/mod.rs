@@ -64,8 +64,8 @@ pub struct Analysis<'p> {
     summaries: Memo<(ProcId, bool), Rc<effects::Summary>>,
     guesses: OnceCell<effects::Guesses>,
     scaling: Memo<Site, bool>,
- settled: OnceCell<settled::Settled>,
- settled_here: Memo<(ProcId, VarId), bool>,
+    settled: OnceCell<settled::Settled>,
+    settled_here: Memo<(ProcId, VarId), bool>,
     liveness: liveness::Liveness<'p>,
     ways_out: Memo<Site, Option<Location>>,
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
@@ -104,7 +104,9 @@ impl<'p> Analysis<'p> {
             touch_caches: Default::default(),
             summaries: Default::default(),
             guesses: Default::default(),
-            scaling: Default::default(), settled: Default::default(), settled_here: Default::default(),
+            scaling: Default::default(),
+            settled: Default::default(),
+            settled_here: Default::default(),
             liveness: Default::default(),
             ways_out: Default::default(),
             jump_counts: Default::default(),
@@ -114,7 +116,7 @@ impl<'p> Analysis<'p> {
             local_names: Default::default(),
         };
         this.summarize_touches();
- this.settled.get_or_init(|| this.settle());
+        this.settled.get_or_init(|| this.settle());
         Ok(this)
     }
 

@@ -62,11 +62,17 @@ impl Context {
     }
 
     /// `None` if the loop's budget has run out.
-    fn ask<T: Clone>(&self, known: &Answers<T>, question: impl Hash, answer: impl FnOnce() -> T) -> Option<T> {
+    fn ask<T: Clone>(
+        &self,
+        known: &Answers<T>,
+        question: impl Hash,
+        answer: impl FnOnce() -> T,
+    ) -> Option<T> {
         if self.is_exhausted() {
             return None;
         }
-        let digest = [0, 1].map(|salt| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, &question)));
+        let digest =
+            [0, 1].map(|salt| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, &question)));
         let (answer, cost) = known.borrow_mut().entry(digest).or_insert_with(|| self.metered(answer)).clone();
         self.spend(cost);
         Some(answer)

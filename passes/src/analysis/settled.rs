@@ -29,7 +29,8 @@ impl<'p> Analysis<'p> {
     pub(super) fn settled_value(&self, proc: &Proc, var: VarId) -> Option<Poly> {
         let (written, value) = self.settled.get()?.values.get(&var)?;
         self.settled.get()?.first_runs.get(&proc.id).filter(|first| *first > written)?;
-        let is_nameable = || self.symbols.to_expr(value).is_some_and(|mut it| self.localize(proc, NodeMut::Expr(&mut it)));
+        let is_nameable =
+            || self.symbols.to_expr(value).is_some_and(|mut it| self.localize(proc, NodeMut::Expr(&mut it)));
         self.settled_here.get_or((proc.id, var), is_nameable).then(|| value.clone())
     }
 
@@ -38,7 +39,9 @@ impl<'p> Analysis<'p> {
         let Some(main) = self.program.main().filter(|main| self.has_one_way_in(main)) else { return settled };
         self.lay_out(main, &mut timeline, &mut settled.first_runs);
         let mut last_writes: FxHashMap<ObjectId, usize> = FxHashMap::default();
-        let timed = || timeline.iter().enumerate().flat_map(|(time, it)| it.stmts.iter().map(move |stmt| (time, stmt)));
+        let timed = || {
+            timeline.iter().enumerate().flat_map(|(time, it)| it.stmts.iter().map(move |stmt| (time, stmt)))
+        };
         for (time, stmt) in timed() {
             last_writes.extend(self.touches(stmt).writes.keys().map(|object| (*object, time)));
         }
@@ -51,26 +54,35 @@ impl<'p> Analysis<'p> {
             stmt.walk(&mut |inner| callees.extend(self.calls.callees(inner).iter().map(|it| (time, *it))));
             callees
         });
-        unplaced.chain(called).for_each(|(time, proc)| self.note_first_run(proc, time, &mut settled.first_runs));
+        unplaced
+            .chain(called)
+            .for_each(|(time, proc)| self.note_first_run(proc, time, &mut settled.first_runs));
 
         let last_write = |var: VarId| {
             let declared = &self.program[var];
-            let is_static = matches!(declared.storage, Storage::Static | Storage::Overlay { automatic: false, .. });
+            let is_static =
+                matches!(declared.storage, Storage::Static | Storage::Overlay { automatic: false, .. });
             let is_plain = is_static && !declared.flags.volatile && !declared.flags.external;
             let times = self.points_to.var(var).iter().filter_map(|it| last_writes.get(&it).copied()).max();
             if is_plain { times } else { Some(usize::MAX) }
         };
         for (time, moment) in timeline.iter().enumerate() {
-let Moment { proc, stmts: [stmt], is_sure: true } = moment else { continue };
+            let Moment { proc, stmts: [stmt], is_sure: true } = moment else { continue };
             let StmtKind::Assign(Assign { target, op: None, value }) = &stmt.kind else { continue };
-            let is_wide = matches!(target.ty, Type::Int { bytes: 4 | 8, signed: true }) && value.ty == target.ty;
-            let Some(var) = target.as_var().filter(|var| is_wide && last_write(*var) == Some(time)) else { continue };
+            let is_wide =
+                matches!(target.ty, Type::Int { bytes: 4 | 8, signed: true }) && value.ty == target.ty;
+            let Some(var) = target.as_var().filter(|var| is_wide && last_write(*var) == Some(time)) else {
+                continue;
+            };
             let earlier = |var| match settled.values.get(&var) {
                 Some((_, value)) => Some(value.clone()),
-                None => (last_write(var) < Some(time)).then(|| self.symbols.input(Place::var(&self.program[var]).load())),
+                None => (last_write(var) < Some(time))
+                    .then(|| self.symbols.input(Place::var(&self.program[var]).load())),
             };
             // A plain copy keeps its own name, which is the one that people know it by.
-            let value = self.in_settled_terms(&self.value_of(proc, value), &earlier).filter(|it| it.as_atom().is_none());
+            let value = self
+                .in_settled_terms(&self.value_of(proc, value), &earlier)
+                .filter(|it| it.as_atom().is_none());
             settled.values.extend(value.map(|value| (self.overlays.twin(var), (time, value))));
         }
         settled
@@ -82,7 +94,8 @@ let Moment { proc, stmts: [stmt], is_sure: true } = moment else { continue };
             let value = match &*self.symbols.meaning(atom) {
                 Meaning::Input(expr) => expr.as_load().and_then(Place::as_var).and_then(earlier),
                 Meaning::Op(op, left, right) => {
-                    let sides = self.in_settled_terms(left, earlier).zip(self.in_settled_terms(right, earlier));
+                    let sides =
+                        self.in_settled_terms(left, earlier).zip(self.in_settled_terms(right, earlier));
                     sides.map(|(left, right)| self.symbols.op(*op, left, right))
                 }
                 Meaning::Local { .. } => None,
@@ -94,7 +107,12 @@ let Moment { proc, stmts: [stmt], is_sure: true } = moment else { continue };
         (is_settled && value.degree() <= 1 && !self.symbols.is_unwieldy(&value)).then_some(value)
     }
 
-    fn lay_out(&self, proc: &'p Proc, timeline: &mut Vec<Moment<'p>>, first_runs: &mut FxHashMap<ProcId, usize>) {
+    fn lay_out(
+        &self,
+        proc: &'p Proc,
+        timeline: &mut Vec<Moment<'p>>,
+        first_runs: &mut FxHashMap<ProcId, usize>,
+    ) {
         first_runs.insert(proc.id, timeline.len());
         let straight = proc.body.stmts.iter().take_while(|stmt| self.is_straight(proc, stmt)).count();
         let (straight, rest) = proc.body.stmts.split_at(straight);
@@ -128,7 +146,8 @@ let Moment { proc, stmts: [stmt], is_sure: true } = moment else { continue };
 
     /// Whether control enters a statement only from the one before, and leaves for the next or ends the program.
     fn is_straight(&self, proc: &'p Proc, stmt: &'p Stmt) -> bool {
-        let ends_program = |target| proc.flags.main && target == Target::Outside && !self.has_opaque_jumps(proc);
+        let ends_program =
+            |target| proc.flags.main && target == Target::Outside && !self.has_opaque_jumps(proc);
         !matches!(stmt.kind, StmtKind::Label(_))
             && stmt.blocks().into_iter().all(|block| self.is_entered_at_top(proc, block))
             && ways_away(proc, stmt).into_iter().all(ends_program)

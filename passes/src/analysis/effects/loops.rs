@@ -124,7 +124,7 @@ impl<'p> Walker<'_, 'p> {
         let frame = Rc::new(frame);
         self.nested(|this| {
             this.context.push(frame.clone());
- limits.into_iter().for_each(|limits| this.push(FrameKind::When(limits)));
+            limits.into_iter().for_each(|limits| this.push(FrameKind::When(limits)));
             if (step.is_none() && this.context.len() > 1) || this.an.way_out(this.proc, stmt).is_some() {
                 this.push(FrameKind::Maybe);
             }
@@ -154,7 +154,9 @@ impl<'p> Walker<'_, 'p> {
     fn window(&self, ends: [&Poly; 2]) -> Option<Window> {
         let symbols = &self.an.symbols;
         let operands = |end: &Poly, wanted| match &*symbols.meaning(end.as_atom()?) {
-            Meaning::Op(op, left, right) if *op == wanted => Some([[left, right], [right, left]].map(|it| it.map(Poly::clone))),
+            Meaning::Op(op, left, right) if *op == wanted => {
+                Some([[left, right], [right, left]].map(|it| it.map(Poly::clone)))
+            }
             _ => None,
         };
         let (firsts, lasts) = (operands(ends[0], BinaryOp::Max)?, operands(ends[1], BinaryOp::Min)?);

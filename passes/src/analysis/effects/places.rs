@@ -282,8 +282,14 @@ impl Walker<'_, '_> {
             && !self.written.clobbers(&source.objects, source.tag);
         let named = source.place.clone().filter(|_| is_steady && source.part_of.is_none());
         match (&place.ty, named) {
-            (Type::Int { bytes: ..=8, .. } | Type::Logical { .. }, Some(named)) => { let settled = named.as_var().and_then(|var| self.an.settled_value(self.proc, var));
- Value::Int(settled.or_else(|| self.given(&named)).unwrap_or_else(|| self.an.symbols.input((*named).clone().load()))) }
+            (Type::Int { bytes: ..=8, .. } | Type::Logical { .. }, Some(named)) => {
+                let settled = named.as_var().and_then(|var| self.an.settled_value(self.proc, var));
+                Value::Int(
+                    settled
+                        .or_else(|| self.given(&named))
+                        .unwrap_or_else(|| self.an.symbols.input((*named).clone().load())),
+                )
+            }
             (Type::Int { .. }, None) if let Some(range) = self.an.range_of_entries(self.proc, place) => {
                 Value::Int(self.an.symbols.between(self.innermost(), range).into())
             }

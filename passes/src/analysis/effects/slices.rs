@@ -142,7 +142,8 @@ impl<'p> Walker<'_, 'p> {
 
     /// Walks the first trips of any other loop one by one, and says whether those were all.
     pub(super) fn unroll_general(&mut self, stmt: &'p Stmt, general: &'p While) -> bool {
-        let Some(condition) = general.condition.as_ref().filter(|it| !has_side_effects(Node::Expr(it))) else {
+        let Some(condition) = general.condition.as_ref().filter(|it| !has_side_effects(Node::Expr(it)))
+        else {
             return false;
         };
         if general.tests_after || !self.pays_to_unroll(stmt, &general.body) {

@@ -39,7 +39,8 @@ impl Shifts {
         let NodeMut::Place(place) = node else { return node.parts(&mut |part| self.shift(part, plane)) };
         let array = place.variable();
         for (dim, subscript) in subscripts_mut(place).into_iter().enumerate() {
-            let is_this = |it: &&(VarId, usize, Expr, i64)| Some(it.0) == array && it.1 == dim && it.2 == *subscript;
+            let is_this =
+                |it: &&(VarId, usize, Expr, i64)| Some(it.0) == array && it.1 == dim && it.2 == *subscript;
             if let Some((.., distance)) = self.0.iter().find(is_this) {
                 *subscript = make::shifted(plane.clone().load(), *distance);
             }
@@ -97,8 +98,10 @@ impl<'p> Sweep<'p> {
         let buffers = finder.written.iter().filter(is_buffer).copied().collect_vec();
         let objects = |array: VarId| an.points_to.reach(&an.points_to.var(array));
         let others = all.iter().map(|it| it.array).unique().collect_vec();
-        let is_apart = |buffer: &VarId| others.iter().all(|it| it == buffer || !objects(*it).meets(&objects(*buffer)));
-        (!buffers.is_empty() && buffers.iter().all(is_apart) && finder.is_plainly_parallel(nest)).then_some(())?;
+        let is_apart =
+            |buffer: &VarId| others.iter().all(|it| it == buffer || !objects(*it).meets(&objects(*buffer)));
+        (!buffers.is_empty() && buffers.iter().all(is_apart) && finder.is_plainly_parallel(nest))
+            .then_some(())?;
         let mut lines = vec![];
         finder.collect(&outer.body, &mut lines)?;
         widen(&mut lines, &buffers)?;
@@ -114,7 +117,9 @@ impl<'p> Sweep<'p> {
         let [first, last] = [(0, BinaryOp::Min, 1), (1, BinaryOp::Max, -1)].map(|(end, op, sign)| {
             let all = self.lines.iter().map(|line| (an.value_of(proc, &line.ends[end]), &line.ends[end]));
             let all = all.unique_by(|it| it.0.clone()).collect_vec();
-            let is_beaten = |own: &Poly| all.iter().any(|(it, _)| (&(it - own) * sign).as_constant().is_some_and(|gap| gap < 0));
+            let is_beaten = |own: &Poly| {
+                all.iter().any(|(it, _)| (&(it - own) * sign).as_constant().is_some_and(|gap| gap < 0))
+            };
             let extremes = all.iter().filter(|(value, _)| !is_beaten(value)).map(|(_, expr)| (*expr).clone());
             extremes.reduce(|left, right| Expr::binary(op, left, right))
         });
@@ -133,11 +138,18 @@ impl<'p> Finder<'_, 'p> {
     }
 
     fn dimension(&self, element: &Use, index: VarId) -> Option<usize> {
-        element.subscripts.iter().positions(|it| self.offset(it, &self.index(index)).is_some()).exactly_one().ok()
+        element
+            .subscripts
+            .iter()
+            .positions(|it| self.offset(it, &self.index(index)).is_some())
+            .exactly_one()
+            .ok()
     }
 
     fn is_line(&self, counted: &For, all: &[Use]) -> bool {
-        all.iter().any(|it| self.along.get(&it.array).is_some_and(|dim| self.dimension(it, counted.index) == Some(*dim)))
+        all.iter().any(|it| {
+            self.along.get(&it.array).is_some_and(|dim| self.dimension(it, counted.index) == Some(*dim))
+        })
     }
 
     /// Learns the dimensions of the arrays that known lines walk, and says whether any was new.
@@ -168,7 +180,9 @@ impl<'p> Finder<'_, 'p> {
             _ => false,
         };
         let body = judgement.body.filter(|_| judgement.verdict.class == LoopClass::Parallel);
-        body.is_some_and(|body| body.switches.is_empty() && body.exceptions().is_empty() && body.groups.iter().all(is_plain))
+        body.is_some_and(|body| {
+            body.switches.is_empty() && body.exceptions().is_empty() && body.groups.iter().all(is_plain)
+        })
     }
 
     fn collect(&self, block: &'p Block, lines: &mut Vec<Line<'p>>) -> Option<()> {
@@ -176,14 +190,21 @@ impl<'p> Finder<'_, 'p> {
             let all = uses(self.an, stmt)?;
             let touches_written = |it: &Use| self.written.contains(&it.array);
             match &stmt.kind {
-                StmtKind::For(counted) if self.is_line(counted, &all) => lines.push(self.looping(stmt, counted, &all)?),
+                StmtKind::For(counted) if self.is_line(counted, &all) => {
+                    lines.push(self.looping(stmt, counted, &all)?)
+                }
                 StmtKind::For(counted) => {
                     let mut header = vec![];
                     stmt.parts(&mut |part| header.extend(uses_in(self.an, part, false)));
-                    header.iter().all(|it| it.as_ref().is_some_and(|it| !touches_written(it))).then_some(())?;
+                    header
+                        .iter()
+                        .all(|it| it.as_ref().is_some_and(|it| !touches_written(it)))
+                        .then_some(())?;
                     self.collect(&counted.body, lines)?
                 }
-                StmtKind::Assign(_) if all.iter().any(|it| it.stores) => lines.push(self.on_plane(stmt, &all)?),
+                StmtKind::Assign(_) if all.iter().any(|it| it.stores) => {
+                    lines.push(self.on_plane(stmt, &all)?)
+                }
                 // Every block repeats the rest, so it must not see what only one block computes.
                 _ if all.iter().any(touches_written) => return None,
                 _ => {}
@@ -202,7 +223,8 @@ impl<'p> Finder<'_, 'p> {
         let is_simple = constant(&counted.step) == Some(1) && counted.facts.advice.is_none();
         (is_simple && !is_read_later() && self.is_plainly_parallel(stmt)).then_some(())?;
         // An array that is written and not walked is private to one iteration, or the loop would be serial.
-        let walked = all.iter().filter(|it| self.written.contains(&it.array) && self.along.contains_key(&it.array));
+        let walked =
+            all.iter().filter(|it| self.written.contains(&it.array) && self.along.contains_key(&it.array));
         self.line(stmt, [counted.first.clone(), last], &self.index(counted.index), walked)
     }
 
@@ -221,18 +243,32 @@ impl<'p> Finder<'_, 'p> {
         element.subscripts.get(*self.along.get(&element.array)?).copied()
     }
 
-    fn line<'u>(&self, stmt: &'p Stmt, ends: [Expr; 2], position: &Expr, written: impl Iterator<Item = &'u Use<'u>>) -> Option<Line<'p>> {
+    fn line<'u>(
+        &self,
+        stmt: &'p Stmt,
+        ends: [Expr; 2],
+        position: &Expr,
+        written: impl Iterator<Item = &'u Use<'u>>,
+    ) -> Option<Line<'p>> {
         // The ends are evaluated once more, before the nest's inner loops.
         let is_fixed = |end: &Expr| {
             let is_risky = |node| match node {
                 Node::Place(place) => place.as_var().is_none_or(|var| self.an.program[var].flags.optional),
                 Node::Expr(expr) => matches!(expr.kind, ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..)),
             };
-            end.ty == Type::I32 && self.an.is_steady(end, &self.an.touches(self.nest)) && !Node::Expr(end).any(&mut { is_risky })
+            end.ty == Type::I32
+                && self.an.is_steady(end, &self.an.touches(self.nest))
+                && !Node::Expr(end).any(&mut { is_risky })
         };
         (position.ty == Type::I32 && ends.iter().all(is_fixed)).then_some(())?;
         let uses = written.map(|it| Some((it.array, it.stores, self.offset(self.subscript(it)?, position)?)));
-        Some(Line { stmt, ends, overlap: [0, 0], on_plane: Shifts::default(), uses: uses.collect::<Option<_>>()? })
+        Some(Line {
+            stmt,
+            ends,
+            overlap: [0, 0],
+            on_plane: Shifts::default(),
+            uses: uses.collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -267,7 +303,8 @@ fn uses<'p>(an: &Analysis, stmt: &'p Stmt) -> Option<Vec<Use<'p>>> {
         let is_update = matches!(&inner.kind, StmtKind::Assign(it) if it.op.is_some());
         all.extend((!an.calls.callees(inner).is_empty()).then_some(None));
         inner.parts(&mut |part| {
-            let is_target = matches!(part, Node::Place(place) if target.is_some_and(|it| std::ptr::eq(it, place)));
+            let is_target =
+                matches!(part, Node::Place(place) if target.is_some_and(|it| std::ptr::eq(it, place)));
             all.extend(uses_in(an, part, is_target));
             all.extend((is_target && is_update).then(|| uses_in(an, part, false)).into_iter().flatten());
         });
@@ -282,10 +319,19 @@ fn uses_in<'p>(an: &Analysis, node: Node<'p>, stores: bool) -> Vec<Option<Use<'p
         Node::Place(place) if place.as_var().is_none() => {
             let subscripts = subscripts(place);
             all.extend(subscripts.iter().flatten().flat_map(|it| uses_in(an, Node::Expr(it), false)));
-            all.push(place.variable().zip(subscripts).map(|(array, subscripts)| Use { array, stores, subscripts }));
+            all.push(place.variable().zip(subscripts).map(|(array, subscripts)| Use {
+                array,
+                stores,
+                subscripts,
+            }));
         }
-        Node::Expr(Expr { kind: ExprKind::Assign { .. } | ExprKind::Opaque(_) | ExprKind::AddressOf(_), .. }) => all.push(None),
-        Node::Expr(expr) if matches!(expr.kind, ExprKind::Call(_)) && an.routine(expr).is_none() => all.push(None),
+        Node::Expr(Expr {
+            kind: ExprKind::Assign { .. } | ExprKind::Opaque(_) | ExprKind::AddressOf(_),
+            ..
+        }) => all.push(None),
+        Node::Expr(expr) if matches!(expr.kind, ExprKind::Call(_)) && an.routine(expr).is_none() => {
+            all.push(None)
+        }
         _ => node.parts(&mut |part| all.extend(uses_in(an, part, false))),
     }
     all

@@ -39,7 +39,8 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     for (proc, stmt) in nests {
         let Some(sweep) = Sweep::of(&an, proc, stmt) else { continue };
         let mut around = std::iter::successors(an.parent(proc, stmt), |inner| an.parent(proc, inner));
-        let is_parallel = |it| Stmt::loop_facts(it).is_some() && an.judge(proc, it).verdict.class == LoopClass::Parallel;
+        let is_parallel =
+            |it| Stmt::loop_facts(it).is_some() && an.judge(proc, it).verdict.class == LoopClass::Parallel;
         // Two dimensions of a nest are enough to choose from.
         if !around.any(is_parallel) {
             restate(&an, proc, stmt, sweep, &mut edits);
@@ -51,8 +52,11 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
 }
 
 fn restate<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &Stmt, sweep: Sweep<'p>, edits: &mut Edits) {
-    let [cell, lo, hi, plane] = ["cell", "lo", "hi", "plane"].map(|name| edits.variable(proc, name, &Type::I32));
-    let Some(([first, last], [cell_var, lo_var, hi_var, plane_var])) = sweep.hull(an, proc).zip(vars([&cell, &lo, &hi, &plane])) else {
+    let [cell, lo, hi, plane] =
+        ["cell", "lo", "hi", "plane"].map(|name| edits.variable(proc, name, &Type::I32));
+    let Some(([first, last], [cell_var, lo_var, hi_var, plane_var])) =
+        sweep.hull(an, proc).zip(vars([&cell, &lo, &hi, &plane]))
+    else {
         return;
     };
     for Line { stmt, ends, overlap, on_plane, .. } in sweep.lines {
@@ -68,7 +72,8 @@ fn restate<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &Stmt, sweep: Sweep<'p>,
             _ => {
                 let mut moved = Stmt { origin: None, ..stmt.clone() };
                 on_plane.apply(&mut moved, &plane);
-                *stmt = make::implied_loop(plane_var, [first, last, Expr::int(1)], vec![moved], stmt.location);
+                *stmt =
+                    make::implied_loop(plane_var, [first, last, Expr::int(1)], vec![moved], stmt.location);
             }
         });
     }
@@ -104,7 +109,11 @@ pub fn run_as_blocks(program: &mut Program) {
         proc.body.walk(&mut |stmt| {
             let StmtKind::For(cells) = &stmt.kind else { return };
             let set = |it: &Stmt| if let StmtKind::Assign(it) = &it.kind { it.target.as_var() } else { None };
-            if cells.facts.whole_block.is_some_and(|ends| cells.body.stmts.iter().take(2).map(set).eq(ends.map(Some))) {
+            if cells
+                .facts
+                .whole_block
+                .is_some_and(|ends| cells.body.stmts.iter().take(2).map(set).eq(ends.map(Some)))
+            {
                 edits.replace(stmt, run_once);
             }
         });
