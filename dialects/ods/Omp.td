@@ -69,9 +69,9 @@ def Omp_PriorityOp : Omp_ValueClauseOp<"priority", "Tasks with a greater value s
 def Omp_ScheduleOp : Omp_ClauseOp<"schedule", "Which thread runs which iterations"> {
   let description = [{
     `static` gives each thread one block, and `reversed` gives the first thread the last block. `cyclic`
-    deals iterations out in turn, and `dynamic` to whichever thread is free.
+    deals iterations out in turn, `striped` does so in runs of 16, and `dynamic` to whichever thread is free.
   }];
-  let arguments = (ins Keyword<["static", "cyclic", "dynamic", "reversed"]>:$schedule);
+  let arguments = (ins Keyword<["static", "cyclic", "striped", "dynamic", "reversed"]>:$schedule);
   let assemblyFormat = "custom<Keyword>($schedule) attr-dict";
 }
 def Omp_CollapseOp : Omp_ClauseOp<"collapse", "Divides several nested loops as one"> {

@@ -69,6 +69,8 @@ pub struct Job<'a> {
     outputs: Outputs,
     pub module: Module,
     pub rest: Rest,
+    /// Whether the module is all of the program, as every analysis assumes it to be.
+    is_whole: bool,
 }
 
 impl<'a> Job<'a> {
@@ -87,7 +89,7 @@ impl<'a> Job<'a> {
         inputs::paths(&program).for_each(|path| outputs.protect(path));
         options.pass_pipeline.iter().flat_map(|it| &it.path).for_each(|path| outputs.protect(path));
         options.tasks.profile_use.iter().for_each(|path| outputs.protect(path));
-        Ok(Self { options, line, outputs, module: Module::from_program(program), rest })
+        Ok(Self { options, line, outputs, module: Module::from_program(program), rest, is_whole: true })
     }
 
     /// Runs the user's or the target's pipeline, and reports what it has decided.
@@ -96,10 +98,11 @@ impl<'a> Job<'a> {
         if let Some(path) = &self.options.tasks.task_graph {
             self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
         }
-        let is_translated = is_parallel(self.module.program());
+        let is_translated = is_parallel(self.module.program()) || self.module.program().has_threads();
         let runs_target = self.options.pass_pipeline.as_ref().is_none_or(|it| it.includes_default());
         let may_parallelize = settings.target != Target::Serial && runs_target;
         let obstacle = self.obstacle(emit).filter(|_| may_parallelize && !is_translated);
+        self.is_whole = obstacle.is_none();
         if obstacle.is_some() || is_translated {
             settings.target = Target::Serial;
         }
@@ -163,8 +166,13 @@ impl<'a> Job<'a> {
     }
 
     fn print(&mut self, line_markers: bool) -> Result<Printed> {
-        self.run_pipeline(&pipelines::lowering())?;
-        let openmp = self.module.program().has_threads();
+        let mut settings = self.options.settings();
+        let is_for_threads = matches!(settings.target, Target::Openmp | Target::Hybrid);
+        if is_for_threads && !self.is_whole {
+            settings.target = Target::Serial;
+        }
+        self.run_pipeline(&pipelines::lowering(&settings))?;
+        let openmp = is_for_threads || self.module.program().has_threads();
         let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp };
         pcc_printer::print(self.module.program(), &options).map_err(|error| {
             let message = format!("cannot print the program: {error}");
@@ -179,7 +187,7 @@ impl<'a> Job<'a> {
         let program = self.module.program();
         let launch = if is_parallel(program) {
             Launch::Parallel
-        } else if self.options.target == Target::Mpi && !self.line.has("-shared") {
+        } else if matches!(self.options.target, Target::Mpi | Target::Hybrid) && !self.line.has("-shared") {
             Launch::RootAlone
         } else {
             Launch::Serial
@@ -202,7 +210,7 @@ fn is_parallel(program: &Program) -> bool {
             found |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_));
             stmt.walk_nodes(&mut |node| {
                 if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
-                    found |= matches!(call.callee, Callee::Runtime(_));
+                    found |= matches!(call.callee, Callee::Runtime(name) if !Callee::is_standard(&name));
                 }
             });
         });

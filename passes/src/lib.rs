@@ -9,6 +9,7 @@ pub mod manager;
 mod pass;
 pub mod pipelines;
 mod tasks;
+mod threads;
 mod transforms;
 
 pub use analysis::library::check_effects;
@@ -34,5 +35,7 @@ pub const PASSES: &[Pass] = &[
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,
     transforms::lower_to_runtime::PASS,
+    transforms::share_loops::PASS,
+    transforms::lower_omp::PASS,
     transforms::pipe_through::PASS,
 ];

@@ -8,6 +8,8 @@ use strum::{Display, EnumString, VariantNames};
 pub enum Target {
     #[default]
     Mpi,
+    Openmp,
+    Hybrid,
     Serial,
 }
 
@@ -104,7 +106,12 @@ pub fn pipeline(settings: &Settings) -> String {
             let instrument = format!("instrument-tasks{{output={}}}", escaped(path));
             [verdicts(), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
         }
-        Target::Mpi => vec![
+        Target::Openmp => vec![
+            verdicts().join(","),
+            format!("share-loops{choices}"),
+        ],
+        // The hybrid's threads come with the lowering.
+        Target::Mpi | Target::Hybrid => vec![
             "recompute-overlap".into(),
             verdicts().join(","),
             format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
@@ -175,7 +182,16 @@ fn escaped(path: &str) -> String {
     utf8_percent_encode(path, SPECIAL).to_string()
 }
 
-/// The pipeline that turns what is left of the `dist` and `mpi` dialects into code that can be printed.
-pub fn lowering() -> String {
-    "builtin.module(lower-to-runtime)".into()
+/// The pipeline that turns what is left of the `dist`, `mpi` and `omp` dialects into code that can be printed.
+pub fn lowering(settings: &Settings) -> String {
+    let Settings { parallelize, fp_model, .. } = settings;
+    let threads = match settings.target {
+        Target::Openmp => "lower-omp{build=openmp}".into(),
+        // Once lowered, a rank's block is a plain loop, and the calls around it stay with the first thread.
+        Target::Hybrid => {
+            format!("share-loops{{parallelize={parallelize} fp-model={fp_model}}},lower-omp{{build=openmp}}")
+        }
+        _ => "lower-omp".to_owned(),
+    };
+    format!("builtin.module(lower-to-runtime,{threads})")
 }

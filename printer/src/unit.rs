@@ -164,7 +164,8 @@ impl<'a> Unit<'a> {
         let mut splicer = Splicer::new(editor, names, options.from_ir);
         splicer.procedure(span, attributes)?;
         let needs = splicer.names.needs.take();
-        self.runtime_names.extend(needs.runtime.keys().filter(|name| !Callee::is_standard(name)));
+        self.runtime_names
+            .extend(needs.runtime.keys().filter(|name| !Callee::is_standard(name) || **name == ROWS_APART));
         self.hidden_intrinsics.extend(needs.intrinsics.keys());
         Ok(())
     }
@@ -186,8 +187,11 @@ impl<'a> Unit<'a> {
                 clash,
                 "pcc's runtime library has this name too: rename it",
             ));
-        } else if !self.runtime_names.is_empty() {
+        } else if self.runtime_names.iter().any(|name| !Callee::is_standard(name)) {
             editor.insert(b"#include <pcc_runtime.h>", None);
+        }
+        if self.runtime_names.contains(&ROWS_APART.into()) {
+            editor.replace(self.root.start..self.root.start, crate::openmp::ROWS_APART_SOURCE);
         }
         Ok(editor.finish_early())
     }

@@ -9,8 +9,27 @@ typedef union {
   uint64_t bits;
 } handle;
 
+/* These are null unless the program is linked with OpenMP. */
+__attribute__((weak)) int omp_get_max_threads(void);
+__attribute__((weak)) void omp_set_num_threads(int threads);
+__attribute__((weak)) void omp_set_dynamic(int may_vary);
+
+/* Only the first thread calls MPI. Teams have one size on all ranks, so that sums which every rank computes
+ * for itself come out with the same bits. */
+static void start_with_threads(void) {
+  int provided, own = omp_get_max_threads(), least;
+  MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) own = 1;
+  MPI_Allreduce(&own, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  omp_set_dynamic(0);
+  omp_set_num_threads(least);
+}
+
 void pcc_mpi_start(int *rank, int *ranks) {
-  MPI_Init(0, 0);
+  if (omp_get_max_threads)
+    start_with_threads();
+  else
+    MPI_Init(0, 0);
   MPI_Comm_rank(MPI_COMM_WORLD, rank);
   MPI_Comm_size(MPI_COMM_WORLD, ranks);
 }

@@ -94,6 +94,8 @@ pub enum Schedule {
     Static,
     /// Iterations are dealt out in turn.
     Cyclic,
+    /// Runs of iterations are dealt out in turn, long enough to fill a cache line with their results.
+    Striped,
     Dynamic,
     /// Blocks in the opposite order, so that the first thread runs the last iteration. Only for `Share`.
     Reversed,
@@ -114,10 +116,13 @@ impl Type {
     }
 }
 
+/// The C function that compares the rows of pointer tables. The printer writes it into each unit that calls it.
+pub const ROWS_APART: &str = "pcc_rows_apart";
+
 impl Callee {
-    /// Whether it is a routine of OpenMP's library or C's own heap, which need nothing of pcc's runtime.
+    /// Whether a [`Callee::Runtime`] of this name needs nothing of pcc's runtime: it is OpenMP's, or C's own.
     pub fn is_standard(name: &str) -> bool {
-        name.starts_with("omp_") || name.starts_with("__builtin_")
+        name.starts_with("omp_") || name.starts_with("__builtin_") || name == ROWS_APART
     }
 }
 

@@ -28,6 +28,9 @@ pub enum Launch {
     RootAlone,
 }
 
+/// The flag that turns OpenMP on.
+pub const OPENMP: &str = "-fopenmp";
+
 /// The text to compile for each unit.
 pub type Printed = Vec<(FileId, Vec<u8>)>;
 
@@ -44,7 +47,9 @@ pub fn build(
     let runtime = (launch != Launch::Serial).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
     let runtime = runtime.transpose()?;
     let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
-    let units = Unit::all(program, printed.iter().map(|(id, text)| (*id, &text[..])));
+    let mut units = Unit::all(program, printed.iter().map(|(id, text)| (*id, &text[..])));
+    let has_threads = program.has_threads();
+    units.iter_mut().for_each(|unit| unit.has_threads = has_threads);
     let objects = match compile(&units, called)? {
         Compiled { objects: Some(objects), messages } => {
             error::write_stderr(if shows_warnings { &messages } else { "" });
@@ -60,13 +65,13 @@ pub fn build(
     if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
         extra.insert(0, runtime.start_alone());
     }
-    link(&objects, rest, &extra, fortran.is_some())
+    link(&objects, rest, &extra, fortran.is_some(), has_threads)
 }
 
 /// Builds the units as the user wrote them, with the plain compilers.
 pub fn build_original(program: &Program, rest: &Rest) -> Result<PathBuf> {
     let has_fortran = units(program).any(|unit| unit.language.is_fortran());
-    link(&compile_originals(&[program])?, rest, &[], has_fortran)
+    link(&compile_originals(&[program])?, rest, &[], has_fortran, false)
 }
 
 /// Compiles the units as the user wrote them, into temporary objects.
@@ -124,7 +129,13 @@ fn module_order(units: &[&SourceFile]) -> Result<Vec<Vec<usize>>> {
     Ok(waves)
 }
 
-fn link(objects: &[PathBuf], rest: &Rest, runtime_flags: &[String], has_fortran: bool) -> Result<PathBuf> {
+fn link(
+    objects: &[PathBuf],
+    rest: &Rest,
+    runtime_flags: &[String],
+    has_fortran: bool,
+    has_threads: bool,
+) -> Result<PathBuf> {
     let linker = match (runtime_flags.is_empty(), has_fortran || rest.needs_fortran_library) {
         (true, false) => Tool::Cc,
         (true, true) => Tool::Fc,
@@ -134,7 +145,13 @@ fn link(objects: &[PathBuf], rest: &Rest, runtime_flags: &[String], has_fortran:
     progress::stage("Linking", 1);
     let executable = files::scratch_folder()?.join("a.out");
     let mut command = linker.command()?;
-    command.args(objects).args(&rest.words).args(runtime_flags).arg("-o").arg(&executable);
+    command
+        .args(objects)
+        .args(&rest.words)
+        .args(runtime_flags)
+        .args(has_threads.then_some(OPENMP))
+        .arg("-o")
+        .arg(&executable);
     let mut finished = tool::run(&mut command)?;
     for folder in objects.iter().filter_map(|object| object.parent()) {
         finished.messages = finished.messages.replace(&format!("{}/", folder.display()), "");

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 pub struct Unit<'a> {
     pub file: &'a SourceFile,
+    /// Whether the program is built with OpenMP.
+    pub has_threads: bool,
     /// The path and the text of each file that it includes, and lastly its own.
     sources: Vec<(&'a str, &'a [u8])>,
 }
@@ -27,7 +29,7 @@ impl<'a> Unit<'a> {
             let file: &SourceFile = &program[id];
             let mut sources = included.remove(&id).unwrap_or_default();
             sources.push((&file.path, text));
-            Self { file, sources }
+            Self { file, has_threads: false, sources }
         };
         texts.map(unit).collect()
     }
@@ -43,8 +45,11 @@ impl<'a> Unit<'a> {
         let mut command = Tool::compiler(*language).command()?;
         command.current_dir(mirror.working_folder()).env("PWD", mirror.working_folder());
         let mut flags = mirror.redirect(&build.flags);
-        if let Some(runtime) = runtime {
+        if runtime.is_some() || self.has_threads {
             flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
+            command.args(self.has_threads.then_some(super::OPENMP));
+        }
+        if let Some(runtime) = runtime {
             command.args(runtime.include_flags()).args(generated_code_flags(*language));
             // An excerpt would come from the generated file, at the user's line number.
             command.args(language.is_fortran().then_some("-fno-diagnostics-show-caret"));

@@ -25,7 +25,7 @@ PCC_MPIRUN names the launcher. Exit status: 0 if all runs agree, and 1 at the fi
 #[command(name = "pcc verify", args_override_self = true, after_help = MORE_HELP)]
 #[command(override_usage = "pcc verify [OPTIONS] INPUTS... [-- ARGS...]")]
 pub struct Options {
-    /// The numbers of ranks to run on
+    /// The numbers of ranks to run on, or with --target=openmp of threads
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "1,2,3")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     widths: Vec<u32>,
@@ -79,7 +79,15 @@ pub fn run(words: &[String]) -> Result<()> {
 fn contenders(options: &Options, executable: PathBuf) -> Result<Vec<(String, Command)>> {
     match options.translation.target {
         Target::Serial => Ok(vec![("pcc".into(), Command::new(executable))]),
-        Target::Mpi => {
+        Target::Openmp => {
+            let contender = |&width: &u32| {
+                let mut command = Command::new(&executable);
+                command.env("OMP_NUM_THREADS", width.to_string());
+                (format!("{width} thread{}", if width == 1 { "" } else { "s" }), command)
+            };
+            Ok(options.widths.iter().map(contender).collect())
+        }
+        Target::Mpi | Target::Hybrid => {
             let launcher = Launcher::find()?;
             let name = |width| format!("{width} rank{}", if width == 1 { "" } else { "s" });
             Ok(options

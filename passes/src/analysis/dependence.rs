@@ -137,7 +137,7 @@ impl Tester<'_, '_> {
     }
 
     /// Delinearized only if it is not affine as it stands.
-    fn natural(&self, address: &Address) -> Address {
+    pub fn natural(&self, address: &Address) -> Address {
         let is_affine = address.subscripts().all(|it| self.is_affine(&it.at));
         if is_affine { address.clone() } else { delinearize(address, &self.row_lengths) }
     }

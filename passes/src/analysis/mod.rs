@@ -8,6 +8,7 @@ pub mod advice;
 mod aliasing;
 mod allocators;
 pub mod axes;
+mod bands;
 pub mod call_graph;
 mod conflicts;
 mod constraints;

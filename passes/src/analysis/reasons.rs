@@ -52,6 +52,13 @@ pub enum Why {
     CallsMpi(ProcId),
     PinnedTask(String),
     TasksDoNotPay,
+    NotPrivate(Name),
+    PerThread(Name),
+    Untestable(Name),
+    NoPipeline,
+    NotThreadSafe(Name),
+    LargeFrame(Name),
+    ThreadState(ProcId),
 }
 
 impl Why {
@@ -106,6 +113,9 @@ impl Why {
             | Self::MayAlias(name, _)
             | Self::StrictReduction(name)
             | Self::WritesPointers(name)
+            | Self::NotPrivate(name)
+            | Self::PerThread(name)
+            | Self::Untestable(name)
             | Self::NotNameable(name) => Some(*name),
             _ => None,
         }
@@ -219,7 +229,7 @@ impl Why {
                 "drop PURE, ELEMENTAL or a bare `inline`, or move the loop to the caller",
             ),
             Self::TooSmall => (
-                "it has too little work to pay for communication".into(),
+                "it has too little work to pay for dividing it".into(),
                 "divide it anyway with --parallelize=always",
             ),
             Self::InsidePartition => ("it runs inside a loop that is divided".into(), NO_REMEDY),
@@ -250,6 +260,34 @@ impl Why {
             Self::TasksDoNotPay => (
                 "independent statements start here, but would not be faster as tasks".into(),
                 "measure them with --profile-generate, or run them apart anyway with --tasks=always",
+            ),
+            Self::NotPrivate(name) => (
+                format!("each thread needs its own `{name}`, and no clause or copy can give it one"),
+                "make it a local of this procedure, with a declared size, and pass it to callees as an argument",
+            ),
+            Self::PerThread(name) => (
+                format!("each thread has its own `{name}` for the sake of another loop, and this one shares it"),
+                "keep scratch arrays in a COMMON block of their own, or pass them as arguments",
+            ),
+            Self::Untestable(name) => (
+                format!("the rows of `{name}` may overlap, and no test before the loop can tell"),
+                "give the array real dimensions, and bounds that are known where the loop starts",
+            ),
+            Self::NoPipeline => (
+                "a pipeline needs a rectangular nest that passes no scalar from one inner iteration to the next".into(),
+                "make the inner loop the whole body of this one",
+            ),
+            Self::NotThreadSafe(name) => (
+                format!("`{name}` communicates, or gets a string of varying length, which only one thread may do"),
+                "make those calls outside the loop",
+            ),
+            Self::LargeFrame(name) => (
+                format!("the local arrays of `{name}` may not fit on a thread's stack"),
+                "allocate them on the heap",
+            ),
+            Self::ThreadState(proc) => (
+                format!("`{}` would not affect the threads that pcc starts as it does the program", called(proc)),
+                "leave it out of the build that pcc parallelizes, or use --target=mpi",
             ),
             Self::CallsMpi(proc) => (
                 format!("the program already calls `{}`", called(proc)),

@@ -26,6 +26,11 @@ impl<'p> Analysis<'p> {
         self.switches.all.get().filter(|_| self.switches_are_off())?.get(&site(stmt))
     }
 
+    /// Whether a statement is one that a verdict may have taken for switched off.
+    pub fn is_switched(&self, stmt: &Stmt) -> bool {
+        self.switches.all.get().is_some_and(|all| all.contains_key(&site(stmt)))
+    }
+
     /// Runs an analysis as the program is, whatever is being assumed.
     pub(super) fn as_it_is<T>(&self, analyse: impl FnOnce() -> T) -> T {
         self.with_switches(false, analyse)

@@ -23,6 +23,8 @@ pub struct Body {
     pub groups: Vec<Group>,
     /// Conditions that must be false for the loop to be parallel.
     pub switches: Vec<Expr>,
+    /// The positions of the pairs of groups that must be shown at run time not to overlap.
+    pub overlaps: Vec<[usize; 2]>,
 }
 
 impl Body {
@@ -110,7 +112,7 @@ impl<'p> Analysis<'p> {
         }
 
         self.demote_lone_companions(stmt, &mut groups);
-        let mut body = Body { iterations, groups, switches: vec![] };
+        let mut body = Body { iterations, groups, switches: vec![], overlaps: vec![] };
         for group in &body.groups {
             self.describe(proc, stmt, &body.iterations, group, &mut verdict);
         }
@@ -295,12 +297,13 @@ impl<'p> Analysis<'p> {
                 let mut pairs =
                     samples[written].iter().filter(|it| it.writes).cartesian_product(&samples[position]);
                 if !is_apart && pairs.any(|(write, access)| self.may_alias(proc, [write, access])) {
-                    suspects.push([group, other]);
+                    suspects.push([written, position]);
                 }
             }
         }
         let mut is_testable = true;
-        for pair in suspects {
+        for positions in suspects {
+            let pair = positions.map(|position| &body.groups[position]);
             let names = pair.map(|group| group.name(self));
             let has_sections = |group: &Group| {
                 group.accesses[0].address.place().is_some()
@@ -310,6 +313,9 @@ impl<'p> Analysis<'p> {
             if pair.into_iter().all(has_sections) {
                 let [first, second] = [names[0].min(names[1]), names[0].max(names[1])];
                 verdict.conditions.push(format!("`{first}` and `{second}` do not overlap"));
+                if !pair.iter().all(|it| self.is_declared_independent(stmt, it)) {
+                    body.overlaps.push(positions);
+                }
             } else if !pair.iter().all(|it| self.is_declared_independent(stmt, it))
                 && std::mem::replace(&mut is_testable, false)
             {

@@ -1,7 +1,7 @@
 //! What the passes of the MPI pipeline share: sections, families, and the plan for dividing a loop.
 
 mod alone;
-mod boxes;
+pub mod boxes;
 mod families;
 mod footprints;
 pub mod nests;
@@ -14,7 +14,7 @@ pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
 pub use families::Families;
 pub use footprints::Describer;
 pub use openness::Openness;
-pub use plan::{Plan, plan_loop, plan_owner, stores_pointers};
+pub use plan::{Plan, plan_loop, plan_owner, requirements, stores_pointers};
 
 use pcc_dialects::ir::*;
 

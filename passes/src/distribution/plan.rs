@@ -82,28 +82,7 @@ pub fn plan_loop<'p>(
             .map_err(|why| why.at(group.writes().next().unwrap_or(&group.accesses[0]).at))?;
     }
     let mut plan = planner.plan;
-    let is_off =
-        |switch: &Expr| Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(switch.clone())), Type::LOGICAL);
-    plan.setup.extend(body.switches.iter().map(|switch| DistOp::Require(is_off(switch))));
-    for case in body.exceptions() {
-        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
-        let avoided = case
-            .iter()
-            .map(fails)
-            .collect::<Option<Vec<_>>>()
-            .and_then(|all| make::joined(BinaryOp::Or, all));
-        let private = body
-            .groups
-            .iter()
-            .find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
-        let name = private.map(|it| it.name(an)).unwrap_or_default();
-        plan.setup.push(DistOp::Require(avoided.ok_or_else(|| Why::NotNameable(name).at(stmt.location))?));
-    }
-    if counted.test != LoopTest::Counted && control::constant(&counted.step).is_none() {
-        let op =
-            if matches!(counted.test, LoopTest::Lt | LoopTest::Le) { BinaryOp::Gt } else { BinaryOp::Lt };
-        plan.setup.push(DistOp::Require(make::test(op, counted.step.clone(), Expr::int(0))));
-    }
+    plan.setup.extend(requirements(describer, stmt, counted, body)?.into_iter().map(DistOp::Require));
     // A read that may meet a write must be described: to be tested against it, or to be fetched after it.
     for (name, reads) in &plan.reads {
         let is_stored = |group: &&Group| matches!(group.role, Role::Independent { .. } | Role::Carried(_));
@@ -122,6 +101,38 @@ pub fn plan_loop<'p>(
     );
     plan.keeps_index = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
     Ok(plan)
+}
+
+/// The conditions on switches, sizes and the step that a loop's verdict rests on.
+pub fn requirements(
+    describer: &Describer,
+    stmt: &Stmt,
+    counted: &For,
+    body: &Body,
+) -> Result<Vec<Expr>, Reason> {
+    let is_off =
+        |switch: &Expr| Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(switch.clone())), Type::LOGICAL);
+    let mut all = body.switches.iter().map(is_off).collect_vec();
+    for case in body.exceptions() {
+        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
+        let avoided = case
+            .iter()
+            .map(fails)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|all| make::joined(BinaryOp::Or, all));
+        let private = body
+            .groups
+            .iter()
+            .find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
+        let name = private.map(|it| it.name(describer.an)).unwrap_or_default();
+        all.push(avoided.ok_or_else(|| Why::NotNameable(name).at(stmt.location))?);
+    }
+    if counted.test != LoopTest::Counted && control::constant(&counted.step).is_none() {
+        let op =
+            if matches!(counted.test, LoopTest::Lt | LoopTest::Le) { BinaryOp::Gt } else { BinaryOp::Lt };
+        all.push(make::test(op, counted.step.clone(), Expr::int(0)));
+    }
+    Ok(all)
 }
 
 /// Plans a statement, with these accesses, that one rank runs for all.

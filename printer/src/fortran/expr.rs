@@ -121,6 +121,9 @@ impl Speller<'_> {
     }
 
     fn convert(&self, value: &Expr, to: &Type) -> Spelling<Term> {
+        if matches!(value.kind, ExprKind::AddressOf(_)) {
+            return self.intrinsic("loc", [self.full(value)]);
+        }
         let (name, kind) = match to {
             Type::Int { bytes, .. } => ("int", bytes.to_string()),
             Type::Real { bytes } => ("real", bytes.to_string()),

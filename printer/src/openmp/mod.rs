@@ -10,6 +10,9 @@ use crate::names::Names;
 use crate::syntax::{Piece, Spelling, list};
 use pcc_dialects::ir::*;
 
+/// The definition of [`ROWS_APART`]. It needs no header, so it can stand above all of the user's text.
+pub const ROWS_APART_SOURCE: &[u8] = include_bytes!("rows_apart.c");
+
 /// What starts a directive.
 pub fn sentinel(language: Language) -> &'static str {
     if language.is_fortran() { "!$omp " } else { "#pragma omp " }
@@ -71,6 +74,10 @@ fn clause(names: &Names, clause: &Clause, spell: &dyn Fn(&Expr) -> Spelling) -> 
         Clause::If(condition) => with("if", &spell(condition)?),
         Clause::Schedule(Schedule::Static) => with("schedule", b"static"),
         Clause::Schedule(Schedule::Cyclic) => with("schedule", b"static, 1"),
+        Clause::Schedule(Schedule::Striped) => with("schedule", b"static, 16"),
+        Clause::Combine { op: Combiner::Induction, place, step: Some(step) } => {
+            with("linear", &text![spell(&place.clone().load())?, ":", spell(step)?])
+        }
         Clause::Schedule(Schedule::Dynamic) => with("schedule", b"dynamic"),
         Clause::Collapse(loops) => with("collapse", loops.to_string().as_bytes()),
         Clause::Nowait => text!["nowait"],

@@ -35,6 +35,8 @@ impl<'p> Walker<'_, 'p> {
         // Several callees, or an unknown one: anything that they can reach.
         call.args.iter().for_each(|arg| match &arg.value {
             Operand::Value(value) => drop(self.value(value)),
+            // pcc's runtime reads what it is handed, to combine or send it.
+            Operand::Reference(place) if matches!(call.callee, Callee::Runtime(_)) => drop(self.load(place)),
             Operand::Reference(place) => drop(self.locate(place)),
         });
         let mut touches = Touches::default();

@@ -72,7 +72,7 @@ pub struct Walk {
     pub rank: usize,
 }
 
-pub fn nest<'p>(
+pub(super) fn nest<'p>(
     an: &Analysis<'p>,
     sizes: &Sizes<'_, 'p>,
     settings: Settings,
@@ -256,7 +256,7 @@ fn literal_trips(stmt: &Stmt) -> f64 {
 }
 
 /// How many loops around this one choose the rows, planes or bounds that it works on.
-fn selecting_loops<'p>(
+pub fn selecting_loops<'p>(
     an: &Analysis<'p>,
     sizes: &Sizes<'_, 'p>,
     proc: &'p Proc,
@@ -277,7 +277,7 @@ fn selecting_loops<'p>(
 }
 
 /// The most trips that the declared size of an array allows.
-fn most_trips(body: &Body) -> Option<f64> {
+pub fn most_trips(body: &Body) -> Option<f64> {
     let subscripts = body.iterations.each.accesses.iter().flat_map(|it| it.address.subscripts());
     let along = subscripts.filter(|it| !it.at.split(body.iterations.index).0.is_zero());
     along

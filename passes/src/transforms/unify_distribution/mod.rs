@@ -9,11 +9,11 @@
 //!
 //! A poor choice here costs time, and never changes a result.
 
-mod choices;
+pub mod choices;
 mod grids;
 mod model;
 mod search;
-mod sizes;
+pub mod sizes;
 mod templates;
 
 use super::{FP_MODEL, PARALLELIZE};

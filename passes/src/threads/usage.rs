@@ -1,0 +1,183 @@
+//! The variables that code names. A clause reaches only the names within its construct's own text.
+
+use super::needs_runtime;
+use crate::analysis::Analysis;
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub type Vars = indexmap::IndexSet<VarId, rustc_hash::FxBuildHasher>;
+
+/// What some statements name in their own text.
+#[derive(Default)]
+pub struct Usage {
+    /// In the order of the text.
+    pub named: Vars,
+    pub declared: Vars,
+    /// Those that are named in text which is not modelled, and so cannot be replaced.
+    pub in_opaque: Vars,
+}
+
+impl Usage {
+    pub fn of<'s>(program: &Program, stmts: impl IntoIterator<Item = &'s Stmt>) -> Self {
+        let mut usage = Self::default();
+        stmts.into_iter().for_each(|stmt| stmt.walk(&mut |inner| usage.add_stmt(program, inner)));
+        usage
+    }
+
+    /// What a statement names itself, and not in the statements inside it.
+    pub fn of_header(program: &Program, stmt: &Stmt) -> Self {
+        let mut usage = Self::default();
+        usage.add_stmt(program, stmt);
+        usage
+    }
+
+    pub fn of_node(node: Node) -> Self {
+        let mut usage = Self::default();
+        node.walk(&mut |node| usage.add_node(node));
+        usage
+    }
+
+    /// The variables that it names and that were declared before it.
+    pub fn free(&self) -> impl Iterator<Item = VarId> {
+        self.named.difference(&self.declared).copied()
+    }
+
+    fn add_stmt(&mut self, program: &Program, stmt: &Stmt) {
+        let mut declared = vec![];
+        match &stmt.kind {
+            StmtKind::Declare(all) => declared.extend(all.iter().map(|it| it.var)),
+            StmtKind::Scope(it) => {
+                declared.extend(it.bindings.iter().map(|it| it.0).chain(it.locals.clone()))
+            }
+            StmtKind::For(it) if it.declares => declared.push(it.index),
+            StmtKind::For(it) => _ = self.named.insert(it.index),
+            StmtKind::Forall(it) => declared.extend(it.indices.iter().map(|it| it.0)),
+            StmtKind::Io(io) => {
+                self.named.extend(io.loop_indices());
+                self.in_opaque.extend(io.loop_indices());
+            }
+            StmtKind::Opaque(opaque) => self.add_opaque(opaque),
+            StmtKind::Omp(op) => self.named.extend(op.clauses.iter().flat_map(|clause| match clause {
+                Clause::Data(_, vars) | Clause::Reduction(_, vars) => vars.clone(),
+                _ => vec![],
+            })),
+            _ => {}
+        }
+        for bounds in declared.iter().flat_map(|var| &program[*var].bounds) {
+            for bound in bounds.lower.iter().chain(&bounds.upper) {
+                Node::Expr(bound).walk(&mut |node| self.add_node(node));
+            }
+        }
+        // The printer declares generated variables at the top of the procedure.
+        self.declared.extend(declared.into_iter().filter(|var| !program[*var].flags.generated));
+        stmt.walk_nodes(&mut |node| self.add_node(node));
+    }
+
+    fn add_node(&mut self, node: Node) {
+        match node {
+            Node::Place(place) => self.named.extend(place.as_var()),
+            Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) => self.add_opaque(opaque),
+            Node::Expr(_) => {}
+        }
+    }
+
+    fn add_opaque(&mut self, opaque: &Opaque) {
+        self.named.extend(opaque.reads.iter().chain(&opaque.writes));
+        self.in_opaque.extend(opaque.reads.iter().chain(&opaque.writes));
+    }
+}
+
+/// What a procedure's own text does that matters to the threads which call it.
+pub struct Profile {
+    /// The variables that it names and that outlive a call of it, each as its piece of storage.
+    pub lasting: Vars,
+    /// The bytes of its locals that have a constant size.
+    pub frame: u64,
+    pub is_thread_safe: bool,
+}
+
+/// The profiles of all procedures, and who calls whom.
+pub struct Profiles {
+    all: FxHashMap<ProcId, (Profile, Vec<ProcId>)>,
+    /// The variables that I/O statements name in namelists, which no clause may make private.
+    pub in_namelists: FxHashSet<VarId>,
+}
+
+impl Profiles {
+    pub fn new(an: &Analysis) -> Self {
+        let mut this = Self { all: FxHashMap::default(), in_namelists: FxHashSet::default() };
+        for proc in an.program.procs.values() {
+            let mut named = Usage::of(an.program, &proc.body.stmts).named;
+            named.extend(an.bounds_of(proc).flat_map(|bound| Usage::of_node(Node::Expr(bound)).named));
+            let is_own_dummy = |var: &Var| var.owner == Some(proc.id) && var.storage == Storage::Reference;
+            let lasting =
+                named.into_iter().filter(|var| !an.dies_with(*var, proc) && !is_own_dummy(&an.program[*var]));
+            let locals = an.locals(proc).iter().filter(|var| an.dies_with(**var, proc));
+            let profile = Profile {
+                lasting: lasting.map(|var| an.overlays.piece(var)).collect(),
+                frame: locals.filter_map(|var| an.program.bytes_of(&an.program[*var].ty)).sum(),
+                is_thread_safe: proc.body.stmts.iter().all(|stmt| is_thread_safe(stmt, proc.language)),
+            };
+            this.all
+                .insert(proc.id, (profile, proc.body.stmts.iter().flat_map(|it| callees(an, it)).collect()));
+            proc.body.walk(&mut |stmt| {
+                let StmtKind::Io(io) = &stmt.kind else { return };
+                for (_, specifier) in &io.specifiers {
+                    if let Specifier::Namelist(_, members) = specifier {
+                        this.in_namelists.extend(members.iter().filter_map(Place::variable));
+                    }
+                }
+            });
+        }
+        this
+    }
+
+    pub fn of(&self, proc: ProcId) -> &Profile {
+        &self.all[&proc].0
+    }
+
+    /// These procedures, and all that they may call.
+    pub fn reached(&self, from: impl IntoIterator<Item = ProcId>) -> Vec<ProcId> {
+        let (mut reached, mut seen) = (vec![], FxHashSet::default());
+        let mut pending: Vec<_> = from.into_iter().collect();
+        while let Some(proc) = pending.pop() {
+            if seen.insert(proc) {
+                reached.push(proc);
+                pending.extend(&self.all[&proc].1);
+            }
+        }
+        reached
+    }
+}
+
+/// The procedures with a body that a statement, or any inside it, calls.
+pub fn callees(an: &Analysis, stmt: &Stmt) -> Vec<ProcId> {
+    let mut all = vec![];
+    stmt.walk(&mut |inner| all.extend(an.calls.callees(inner)));
+    all
+}
+
+/// Whether several threads may run a statement as far as its operations go, whatever data it touches.
+pub fn is_thread_safe(stmt: &Stmt, language: Language) -> bool {
+    let mut is_safe = true;
+    stmt.walk(&mut |inner| {
+        is_safe &= !matches!(inner.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_));
+        inner.parts(&mut |part| is_safe &= !needs_runtime(part, language));
+        // gfortran keeps the length of such a result in a static variable.
+        inner.walk_nodes(&mut |node| {
+            is_safe &= !matches!(node, Node::Expr(Expr { kind: ExprKind::Call(_), ty })
+                if *ty.target().unwrap_or(ty).element() == Type::Character { bytes: None });
+        });
+    });
+    is_safe
+}
+
+/// Whether a variable is a name that ASSOCIATE or SELECT TYPE gives, which no clause may mention.
+pub fn is_associate_name(program: &Program, var: VarId) -> bool {
+    let is_param =
+        |proc: &Proc| proc.params.iter().chain(proc.entries.iter().flat_map(|it| &it.params)).contains(&var);
+    let declared = &program[var];
+    declared.storage == Storage::Reference
+        && !declared.owner.and_then(|it| program.procs.get(&it)).is_some_and(is_param)
+}

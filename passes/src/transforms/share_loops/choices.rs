@@ -1,0 +1,302 @@
+//! Walks the program from the top, and picks in each nest the loop to share.
+
+use super::schedules::{has_inner_loop, schedule, total_work};
+use crate::analysis::reasons::Why;
+use crate::analysis::verdict::Body;
+use crate::analysis::{Analysis, Role, Site, site};
+use crate::distribution::{Describer, reachable};
+use crate::threads::usage::{Usage, Vars, callees};
+use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
+use crate::transforms::unify_distribution::choices::{most_trips, selecting_loops, wanted_division};
+use crate::transforms::unify_distribution::sizes::Sizes;
+use crate::{machine, make};
+use pcc_dialects::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// A loop is shared if it takes this many times as long as starting a team does.
+const FORKS_TO_PAY: i64 = 4;
+/// With at most this many iterations, some threads would have nothing to do.
+const FEW: f64 = 8.0;
+/// How the names begin of routines that start or copy threads, or use the floating-point state that each has.
+const THREAD_STATE: [&str; 11] = [
+    "fork", "vfork", "pthread_", "thrd_", "feset", "fetest", "feupdate", "feenable", "fehold", "ieee_set",
+    "ieee_get",
+];
+
+pub struct Choice {
+    pub plan: Plan,
+    pub index: Place,
+    /// Whether a loop that is too short runs as a copy without a team.
+    pub has_serial_copy: bool,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub chosen: Table<Site, Choice>,
+    pub refused: FxHashMap<Site, Reason>,
+    pub per_thread: Vars,
+    /// The statements and procedures that only run on the threads of some team.
+    inside: FxHashSet<Site>,
+}
+
+pub struct Chooser<'a, 'p> {
+    an: &'a Analysis<'p>,
+    planner: Planner<'a, 'p>,
+    sizes: Sizes<'a, 'p>,
+    always: bool,
+    has_ranks: bool,
+    /// The operations that pay for a team.
+    least_work: i64,
+    cache_line: i64,
+    bodies: FxHashMap<Site, Option<Rc<Body>>>,
+    may_add_per_thread: bool,
+    outcome: Outcome,
+}
+
+impl<'a, 'p> Chooser<'a, 'p> {
+    pub fn new(
+        an: &'a Analysis<'p>,
+        always: bool,
+        strict: bool,
+        has_ranks: bool,
+    ) -> Result<Self, SourceError> {
+        let machine = machine::of(an.program)?;
+        Ok(Self {
+            an,
+            planner: Planner::new(an, strict),
+            sizes: Sizes::new(an),
+            always,
+            has_ranks,
+            least_work: FORKS_TO_PAY * machine.fork / machine.operation.max(1),
+            cache_line: machine.cache_line,
+            bodies: FxHashMap::default(),
+            may_add_per_thread: true,
+            outcome: Outcome::default(),
+        })
+    }
+
+    pub fn choose(mut self) -> Outcome {
+        self.visit_program();
+        // Loops that were chosen before a variable became per thread may not be able to bear it.
+        if !self.outcome.per_thread.is_empty() {
+            self.outcome = Outcome { per_thread: self.outcome.per_thread, ..Outcome::default() };
+            self.may_add_per_thread = false;
+            self.visit_program();
+        }
+        self.outcome
+    }
+
+    fn visit_program(&mut self) {
+        let an = self.an;
+        let uses_state = |callee: &ProcId| {
+            THREAD_STATE
+                .iter()
+                .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
+        };
+        let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
+        let obstacle = obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location));
+        let running: FxHashSet<ProcId> = reachable(an).iter().map(|proc| proc.id).collect();
+        for proc in an.calls.top_down() {
+            let mut calls =
+                an.calls.sites(proc.id).iter().filter(|it| running.contains(&it.caller.id)).peekable();
+            let excuse = match calls.peek() {
+                _ if !running.contains(&proc.id) => Some(Why::NeverRuns.at(proc.location)),
+                Some(first) => Some(Why::InsidePartition.at(first.stmt.location))
+                    .filter(|_| calls.all(|call| self.outcome.inside.contains(&site(call.stmt)))),
+                None => None,
+            };
+            match obstacle.clone().or(excuse) {
+                Some(reason) => self.enclose(&proc.body, &reason),
+                None => self.visit(proc, &proc.body),
+            }
+        }
+    }
+
+    fn visit(&mut self, proc: &'p Proc, block: &'p Block) {
+        for stmt in &block.stmts {
+            let is_enclosed = stmt.as_omp().is_some() || (is_candidate(stmt) && self.consider(proc, stmt));
+            for inner in stmt.blocks() {
+                match is_enclosed {
+                    true => self.enclose(inner, &Why::InsidePartition.at(stmt.location)),
+                    false => self.visit(proc, inner),
+                }
+            }
+        }
+    }
+
+    fn enclose(&mut self, block: &Block, reason: &Reason) {
+        block.walk(&mut |stmt| {
+            self.outcome.inside.insert(site(stmt));
+            if is_candidate(stmt) && stmt.loop_facts().is_some_and(|it| !it.partitioned) {
+                self.outcome.refused.insert(site(stmt), reason.clone());
+            }
+        });
+    }
+
+    /// Says whether the loop is chosen.
+    fn consider(&mut self, proc: &'p Proc, stmt: &'p Stmt) -> bool {
+        match self.choice(proc, stmt) {
+            Ok(choice) => self.outcome.chosen.insert(site(stmt), choice).is_none(),
+            Err(reason) => {
+                let is_serial = stmt.loop_facts().is_none_or(|it| it.verdict.is_none() || it.partitioned);
+                self.outcome.refused.extend((!is_serial).then(|| (site(stmt), reason)));
+                false
+            }
+        }
+    }
+
+    fn body(&mut self, proc: &'p Proc, stmt: &'p Stmt) -> Option<Rc<Body>> {
+        let judge = || {
+            let judgement = self.an.judge(proc, stmt);
+            judgement.body.filter(|_| judgement.verdict.class != LoopClass::Serial).map(Rc::new)
+        };
+        self.bodies.entry(site(stmt)).or_insert_with(judge).clone()
+    }
+
+    fn choice(&mut self, proc: &'p Proc, stmt: &'p Stmt) -> Result<Choice, Reason> {
+        let (an, here) = (self.an, |why: Why| why.at(stmt.location));
+        let mut has_team = false;
+        stmt.walk(&mut |inner| has_team |= inner.as_omp().is_some());
+        if has_team || wanted_division(stmt) == Some(false) {
+            return Err(here(Why::OtherLevel));
+        }
+        let (counted, body) =
+            as_counted(stmt).zip(self.body(proc, stmt)).ok_or_else(|| here(Why::UncountedLoop))?;
+        let is_forced = self.always || wanted_division(stmt) == Some(true);
+        let (work, is_leaf) = (total_work(an, &body), !has_inner_loop(&body));
+        let sweeps = selecting_loops(an, &self.sizes, proc, stmt, &body);
+        let trips = self.sizes.trips(&body.iterations.frame, &[]).min(most_trips(&body).unwrap_or(f64::MAX));
+        let is_known = self.sizes.is_known(&work);
+        let most_work = match is_known {
+            true => self.sizes.value(&work, &[]),
+            false if self.sizes.is_known(&body.iterations.each.work) => most_trips(&body)
+                .map_or(f64::MAX, |most| most * self.sizes.value(&body.iterations.each.work, &[])),
+            false => f64::MAX,
+        };
+        match () {
+            () if is_forced => {}
+            () if most_work < self.least_work as f64 => return Err(here(Why::TooSmall)),
+            () if is_leaf && sweeps >= 2 => return Err(here(Why::FineGrained)),
+            () => {}
+        }
+        let inner = only_loop(&counted.body).filter(|it| is_candidate(it));
+        let is_pipeline = body.groups.iter().any(|it| matches!(it.role, Role::Carried(_)));
+        if is_pipeline && inner.is_some_and(|inner| self.is_coarse_and_parallel(proc, inner)) {
+            return Err(here(Why::OtherLevel));
+        }
+
+        let mut plan = self.plan(proc, stmt, &body)?;
+        if trips <= FEW && !is_pipeline && wanted_division(stmt).is_none() {
+            let inner_plan =
+                inner.and_then(|it| self.body(proc, it).and_then(|body| self.plan(proc, it, &body).ok()));
+            if inner_plan.is_some_and(|inner| self.planner.can_collapse(proc, stmt, &plan, &inner)) {
+                plan.clauses.push(Clause::Collapse(2));
+            } else if counted.body.stmts.iter().any(|it| self.is_coarse_and_parallel(proc, it)) {
+                return Err(here(Why::OtherLevel));
+            }
+        }
+        // Comparing rows takes longer than visiting one element of each.
+        let is_costly = |clause: &Clause| matches!(clause, Clause::If(test) if overlap::compares_rows(test));
+        if is_leaf && !is_forced && plan.team.iter().any(is_costly) {
+            return Err(here(Why::TooSmall));
+        }
+        plan.clauses
+            .extend(schedule(an, &self.planner, stmt, &body, &plan, self.cache_line).map(Clause::Schedule));
+        if !is_forced && work.as_constant().is_none() {
+            let describer =
+                Describer::new(an, proc, &body.iterations.each.accesses, Some(body.iterations.index));
+            let estimate = describer.estimate(&work);
+            let is_usable = !matches!(estimate.kind, ExprKind::Int(_))
+                && !needs_runtime(Node::Expr(&estimate), proc.language);
+            let test = make::test(BinaryOp::Gt, estimate, Expr::int(self.least_work));
+            plan.team.extend(is_usable.then_some(Clause::Worth(test)));
+        }
+        let index = Place::var(&an.program[counted.index]);
+        Ok(Choice { plan, index, has_serial_copy: is_leaf && sweeps > 0 && can_be_copied(an.program, stmt) })
+    }
+
+    /// Whether threads could share a loop that has many iterations, and loops of its own.
+    fn is_coarse_and_parallel(&mut self, proc: &'p Proc, stmt: &'p Stmt) -> bool {
+        let is_parallel = stmt
+            .loop_facts()
+            .and_then(|it| it.verdict.as_ref())
+            .is_some_and(|it| it.class == LoopClass::Parallel);
+        let Some(body) = (is_parallel && is_candidate(stmt)).then(|| self.body(proc, stmt)).flatten() else {
+            return false;
+        };
+        has_inner_loop(&body)
+            && self.sizes.trips(&body.iterations.frame, &[]) > FEW
+            && self
+                .planner
+                .plan(proc, stmt, &body, &self.outcome.per_thread)
+                .is_ok_and(|it| it.wants.is_empty())
+    }
+
+    /// Plans a loop, and makes per thread what it needs to be.
+    fn plan(&mut self, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> Result<Plan, Reason> {
+        let an = self.an;
+        // The runtime must see each block that is freed or kept, and it sees only the first thread.
+        let keeps_storage = |group: &&crate::analysis::Group| {
+            !matches!(group.role, Role::Private { .. })
+                && group.writes().any(|it| it.ty == Type::Void || an.program.holds_pointers(&it.ty))
+        };
+        if let Some(group) = body.groups.iter().find(keeps_storage).filter(|_| self.has_ranks) {
+            return Err(Why::WritesPointers(group.name(an)).at(stmt.location));
+        }
+        let plan = self.planner.plan(proc, stmt, body, &self.outcome.per_thread)?;
+        let Some(&first) = plan.wants.first() else { return Ok(plan) };
+        let refusal = |var: VarId| Why::NotPrivate(an.program[var].name).at(stmt.location);
+        let more = per_thread::extended(an, &self.planner.profiles, &self.outcome.per_thread, &plan.wants)
+            .map_err(refusal)?;
+        if !self.may_add_per_thread || self.is_in_other_teams(&more) {
+            return Err(refusal(first));
+        }
+        let plan = self.planner.plan(proc, stmt, body, &more)?;
+        plan.wants.first().map_or(Ok(()), |var| Err(refusal(*var)))?;
+        self.outcome.per_thread = more;
+        Ok(plan)
+    }
+
+    /// Whether the threads of a construct that another pass made may use one of these variables.
+    fn is_in_other_teams(&self, vars: &Vars) -> bool {
+        let (an, mut found) = (self.an, false);
+        for proc in an.program.procs.values() {
+            proc.body.walk(&mut |stmt| {
+                if stmt.as_omp().is_some() {
+                    let reached = self.planner.profiles.reached(callees(an, stmt));
+                    let in_callees = reached.iter().flat_map(|it| &self.planner.profiles.of(*it).lasting);
+                    found |= Usage::of(an.program, [stmt])
+                        .named
+                        .iter()
+                        .chain(in_callees)
+                        .any(|it| vars.contains(it));
+                }
+            });
+        }
+        found
+    }
+}
+
+fn is_candidate(stmt: &Stmt) -> bool {
+    let is_open = |facts: &LoopFacts| {
+        !facts.settled && facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial)
+    };
+    as_counted(stmt).is_some_and(|it| is_open(&it.facts))
+}
+
+/// Whether a loop can be written a second time in its procedure.
+fn can_be_copied(program: &Program, stmt: &Stmt) -> bool {
+    let mut is_plain = true;
+    stmt.walk(&mut |inner| {
+        is_plain &= match &inner.kind {
+            StmtKind::For(counted) => counted.name.is_none(),
+            StmtKind::Declare(all) => all.iter().all(|it| program[it.var].storage == Storage::Automatic),
+            kind => matches!(
+                kind,
+                StmtKind::Assign(_) | StmtKind::Eval(_) | StmtKind::If { .. } | StmtKind::Inert(_)
+            ),
+        };
+    });
+    is_plain
+}
