@@ -25,19 +25,22 @@ static double lopsided(long n)
 }
 
 // CHECK-LABEL: {{^}}static double balanced
-// CHECK-NEXT: {
-// CHECK-NEXT:   double a;
+// CHECK:        double a;
 // CHECK-NEXT:   double b;
-// CHECK-NEXT:   if (pcc_tasks("dissolved.c:[[#]]", [[WORK:.*]], 2)) {
-// CHECK-NEXT:     pcc_task([[WORK]], 0, 0);
-// CHECK-NEXT:     pcc_sets(1);
-// CHECK:        while (pcc_next_task()) {
-// CHECK-NEXT:     if (pcc_runs(1)) {
+// CHECK-NEXT:   [[TURN:pcc_turn.]] = 0;
+// CHECK-NEXT:   if ([[WORK:.*]] >= 166666) {
+// CHECK-NEXT:     if (pcc_tasks("dissolved.c:[[#]]", [[WORK]], 2)) {
+// CHECK-NEXT:       pcc_task([[WORK]], 0, 0);
+// CHECK-NEXT:       pcc_sets(1);
+// CHECK:        while ([[TURN]] >= 0) {
+// CHECK-NEXT:     if ([[TURN]] == 0 || [[TURN]] == 1) {
 // CHECK-NEXT:       a = halve(n, 1);
-// CHECK-NEXT:       pcc_store(1, a);
-// CHECK:          if (pcc_runs(0)) {
-// CHECK-NEXT:       pcc_load(1, a);
-// CHECK-NEXT:       pcc_load(2, b);
+// CHECK-NEXT:       if ([[TURN]] > 0) {
+// CHECK-NEXT:         pcc_store(1, a);
+// CHECK:        if ([[TURN]] < 0) {
+// CHECK-NEXT:     pcc_load(1, a);
+// CHECK-NEXT:     pcc_load(2, b);
+// CHECK-NEXT:     pcc_end_tasks();
 static double balanced(long n)
 {
     const double a = halve(n, 1);

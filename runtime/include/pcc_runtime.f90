@@ -18,7 +18,7 @@ module pcc_runtime
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
   public :: pcc_tasks, pcc_task, pcc_follows, pcc_most_ranks, pcc_prints, pcc_uses, pcc_sets, pcc_schedule
-  public :: pcc_next_task, pcc_runs, pcc_load, pcc_store, pcc_time_tasks, pcc_start_clock, pcc_stop_clock
+  public :: pcc_next_task, pcc_end_tasks, pcc_load, pcc_store, pcc_time_tasks, pcc_start_clock, pcc_stop_clock
   public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
   public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
   public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
@@ -129,7 +129,13 @@ module pcc_runtime
     end function
     subroutine pcc_prints() bind(c)
     end subroutine
-    subroutine pcc_schedule() bind(c)
+    integer(wide) function pcc_schedule() bind(c)
+      import
+    end function
+    integer(wide) function pcc_next_task() bind(c)
+      import
+    end function
+    subroutine pcc_end_tasks() bind(c)
     end subroutine
     subroutine pcc_start_clock() bind(c)
     end subroutine
@@ -171,13 +177,6 @@ module pcc_runtime
       import
       integer(wide), value :: number
     end subroutine
-    integer(c_int) function next_task() bind(c, name="pcc_next_task")
-      import
-    end function
-    integer(c_int) function runs(number) bind(c, name="pcc_runs")
-      import
-      integer(wide), value :: number
-    end function
     subroutine begin_timing(path, path_length, heading, heading_length) bind(c, name="pcc_begin_timing")
       import
       character(kind=c_char), intent(in) :: path(*), heading(*)
@@ -435,15 +434,6 @@ contains
     class(*), intent(in) :: number
     call sets(whole(number))
   end subroutine
-
-  logical function pcc_next_task()
-    pcc_next_task = next_task() /= 0
-  end function
-
-  logical function pcc_runs(number)
-    class(*), intent(in) :: number
-    pcc_runs = runs(whole(number)) /= 0
-  end function
 
   subroutine pcc_time_tasks(path, heading)
     character(*), intent(in) :: path, heading

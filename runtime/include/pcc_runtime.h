@@ -203,20 +203,22 @@ void pcc_exchange(void);
 
 /* ---- Tasks ----------------------------------------------------------------------------------------------
  *
+ *     turn = 0;
  *     if (pcc_tasks(site, size, 1)) {
  *         pcc_task(work, 0, 0); pcc_sets(1);
  *         pcc_task(work, 0, 0); pcc_follows(1); pcc_uses(1); <arrays>
- *         pcc_schedule();
+ *         turn = pcc_schedule();
  *     }
- *     while (pcc_next_task()) {
- *         if (pcc_runs(1)) { x = f(); pcc_store(1, x); }
- *         if (pcc_runs(2)) { pcc_load(1, x); g(x, v); }
- *         if (pcc_runs(0)) pcc_load(1, x);
+ *     while (turn >= 0) {
+ *         if (turn == 0 || turn == 1) { x = f(); if (turn > 0) pcc_store(1, x); }
+ *         if (turn == 0 || turn == 2) { if (turn > 0) pcc_load(1, x); g(x, v); }
+ *         if (turn == 0) break;
+ *         turn = pcc_next_task();
  *     }
+ *     if (turn < 0) { pcc_load(1, x); pcc_end_tasks(); }
  *
- * Tasks count from 1, and 0 is the end of the graph. Each trip of the loop runs one task of this rank: alone,
- * or with a group in which this whole interface works as it does on all ranks. If that would not pay, the
- * loop makes one trip, and all ranks run every task in step. */
+ * Tasks count from 1. Each trip of the loop runs one task of this rank: alone, or with a group in which this
+ * whole interface works as it does on all ranks. In turn 0 all ranks run every task in step. */
 
 /* `size` is any measure of the graph's work, or -1 to run the tasks apart however small they are. `values`
  * counts the scalars that travel by value. False if there is nothing to describe. */
@@ -232,10 +234,12 @@ void pcc_prints(void);
 /* (value), counted from 1. */
 void pcc_uses(pcc_int);
 void pcc_sets(pcc_int);
-/* Ends the description: schedules, posts all receives, and sends what the tasks need from before the graph. */
-void pcc_schedule(void);
-int pcc_next_task(void);
-int pcc_runs(pcc_int);
+/* Ends the description: schedules, posts all receives, and sends what the tasks need from before the graph.
+ * Gives this rank's first turn, or 0 if running apart would not pay. */
+pcc_int pcc_schedule(void);
+/* Gives -1 after this rank's last task, once all values have arrived. */
+pcc_int pcc_next_task(void);
+void pcc_end_tasks(void);
 #define pcc_load(value, var) PCC_UPDATE(var, pcc_copy_value(value, (void *)&pcc_copy, sizeof pcc_copy, 0))
 #define pcc_store(value, var) PCC_UPDATE(var, pcc_copy_value(value, (void *)&pcc_copy, sizeof pcc_copy, 1))
 

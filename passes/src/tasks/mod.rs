@@ -11,6 +11,8 @@ pub(crate) mod uses;
 
 pub use graphviz::graphviz;
 
+use crate::analysis::control::constant;
+use crate::make;
 use pcc_dialects::ir::*;
 
 /// A longer run of statements becomes several graphs.
@@ -69,4 +71,15 @@ pub(crate) fn pace(facts: &TaskFacts) -> Option<i64> {
 /// The task that is predicted to take longest, whose work stands for the size of the graph.
 pub(crate) fn longest(graph: &TaskGraph) -> Option<&MacroTask> {
     graph.members().max_by_key(|task| task.facts.time)
+}
+
+pub(crate) fn is_forced(graph: &TaskGraph) -> bool {
+    graph.schedule.as_ref().is_some_and(|schedule| schedule.forced)
+}
+
+/// The test that a graph's longest task is long at run time too, unless that is settled.
+pub(crate) fn is_large_enough(graph: &TaskGraph) -> Option<Expr> {
+    let MacroTask { facts, work, .. } = longest(graph).filter(|it| !is_forced(graph) && constant(&it.work).is_none())?;
+    let least = u128::from(LONG) * u128::from(facts.operations) / u128::from(facts.time.max(1));
+    Some(make::test(BinaryOp::Ge, work.clone(), Expr::int(least.min(i32::MAX as u128) as i64)))
 }

@@ -28,6 +28,9 @@ struct Options {
     /// Use one language only
     #[arg(long)]
     language: Option<Language>,
+    /// Force tasks wherever they are legal
+    #[arg(long)]
+    tasks: bool,
     /// Check the programs themselves, with GCC's sanitizers, instead of pcc
     #[arg(long)]
     sanitize: bool,
@@ -54,6 +57,7 @@ fn main() -> Result<ExitCode> {
     for (seed, start) in (options.seed..).zip((0..options.count).step_by(options.batch.into())) {
         let size = (options.count - start).min(options.batch.into());
         let batch = Batch::new(seed, size, options.language);
+        let batch = if options.tasks { batch.with_tasks() } else { batch };
         match batch.judge(&judge)? {
             Verdict::Passed { loops, partitioned } => {
                 passed += size;

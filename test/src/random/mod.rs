@@ -69,6 +69,12 @@ impl Batch {
         Self { language, programs: (1..=size).map(program).collect(), flags }
     }
 
+    /// The same programs, with every legal graph of tasks forced apart.
+    pub fn with_tasks(self) -> Self {
+        let flags = self.flags.split(' ').filter(|flag| !flag.starts_with("--distribution")).collect::<Vec<_>>();
+        Self { flags: format!("{} --tasks=always", flags.join(" ")), ..self }
+    }
+
     pub fn file_name(&self) -> &'static str {
         match self.language {
             Language::C => "random.c",

@@ -10,13 +10,14 @@ use super::{Runtime, bytes_at, together, with_runtime};
 use crate::planner::tasks::{Call, Task};
 use crate::planner::{Access, Description};
 use run::Run;
-use std::cell::RefCell;
-use std::mem::ManuallyDrop;
 
 /// Room for any scalar.
 const VALUE_BYTES: usize = 32;
 
-/// What a rank with company keeps for graphs.
+/// The turn in which all ranks run every task in step, and the turn after a rank's last task.
+const IN_STEP: i64 = 0;
+const OVER: i64 = -1;
+
 #[derive(Default)]
 pub struct Tasks {
     call: Call,
@@ -34,33 +35,6 @@ impl Tasks {
     pub fn are_running(&self) -> bool {
         !self.runs.is_empty()
     }
-}
-
-/// How far a graph has come.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    /// All ranks, or one that is alone, are to run every task as written.
-    BeforeAll,
-    InAll,
-    Scheduled,
-    /// In the task with this number. With `is_alone`, no other rank runs it.
-    In {
-        task: i64,
-        is_alone: bool,
-    },
-}
-
-thread_local! {
-    // Never dropped: the program's exit handlers may have graphs.
-    static STAGES: ManuallyDrop<RefCell<Vec<Stage>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
-}
-
-fn with_stages<R>(action: impl FnOnce(&mut Vec<Stage>) -> R) -> R {
-    STAGES.with(|stages| action(&mut stages.borrow_mut()))
-}
-
-fn innermost() -> Option<Stage> {
-    with_stages(|stages| stages.last().copied())
 }
 
 fn last_task(change: impl FnOnce(&mut Task)) {
@@ -85,8 +59,8 @@ impl Runtime {
     fn schedule_tasks(&mut self) -> bool {
         self.end_task_description();
         let Tasks { call, described, values, .. } = &mut self.tasks;
-        let (tasks, values, mut closing) =
-            (std::mem::take(described), std::mem::take(values), Description::default());
+        let (tasks, values) = (std::mem::take(described), std::mem::take(values));
+        let mut closing = Description::default();
         if !values.is_empty() {
             self.planner.objects.add_automatic(values.as_ptr() as usize, values.len());
             add_section(&mut closing, values.as_ptr(), values.len(), Access::Reads);
@@ -100,16 +74,25 @@ impl Runtime {
         true
     }
 
-    /// Ends the current task of the innermost run, and starts the next.
-    fn next_turn(&mut self) -> Option<Stage> {
+    fn with_innermost_run<R>(&mut self, action: impl FnOnce(&mut Run, &mut Self) -> R) -> Option<R> {
         let mut run = self.tasks.runs.pop()?;
-        let stage = run.advance(self).map(|(task, is_alone)| Stage::In { task, is_alone });
-        match stage {
-            Some(_) => self.tasks.runs.push(run),
-            None => run.finish(self),
-        }
-        stage
+        let result = action(&mut run, self);
+        self.tasks.runs.push(run);
+        Some(result)
     }
+}
+
+/// Ends this rank's current task, if it has one, and starts its next.
+fn next_turn() -> i64 {
+    let is_alone = || with_runtime(|runtime| runtime.tasks.runs.last().is_some_and(Run::is_alone)) == Some(true);
+    if is_alone() {
+        region::end();
+    }
+    let task = with_runtime(|runtime| runtime.with_innermost_run(Run::advance)).flatten().flatten();
+    if is_alone() {
+        region::begin(Frame::APART, |_| false);
+    }
+    task.map_or(OVER, |task| task as i64 + 1)
 }
 
 fn add_section(description: &mut Description, start: *const u8, bytes: usize, access: Access) {
@@ -122,18 +105,14 @@ fn place_of(number: i64) -> usize {
     (number as usize - 1) * VALUE_BYTES
 }
 
-/// Copies a scalar to or from the values of the graph, if its tasks run apart.
+/// Copies a scalar to or from the values of the innermost graph.
 ///
 /// # Safety
 /// `bytes` bytes at `scalar` must be the caller's to change.
 pub(super) unsafe fn copy_value(number: i64, scalar: *mut u8, bytes: usize, stores: bool) {
-    if !matches!(innermost(), Some(Stage::In { .. })) {
-        return;
-    }
     with_runtime(|runtime| {
         let Some(run) = runtime.tasks.runs.last_mut() else { return };
-        let (scalar, kept) =
-            (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
+        let (scalar, kept) = (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
         if stores {
             kept.copy_from_slice(scalar);
         } else if scalar != kept {
@@ -145,7 +124,6 @@ pub(super) unsafe fn copy_value(number: i64, scalar: *mut u8, bytes: usize, stor
 
 export! {
     fn pcc_begin_tasks(site: *const c_char, length: i64, size: i64, values: i64) -> c_int {
-        with_stages(|stages| stages.push(Stage::BeforeAll));
         let begin = |runtime: &mut Runtime| {
             let call = Call { site: unsafe { runtime.enter(site, length) }, size };
             let is_described = runtime.planner.begin_tasks(call);
@@ -177,33 +155,14 @@ export! {
     fn pcc_sets(value: i64) {
         with_runtime(|runtime| runtime.describe_value(value, Access::Writes));
     }
-    fn pcc_schedule() {
-        if with_runtime(Runtime::schedule_tasks) == Some(true) {
-            with_stages(|stages| stages.last_mut().map(|stage| *stage = Stage::Scheduled));
-        }
+    fn pcc_schedule() -> i64 {
+        if with_runtime(Runtime::schedule_tasks) == Some(true) { next_turn() } else { IN_STEP }
     }
-    fn pcc_next_task() -> c_int {
-        let next = match with_stages(Vec::pop) {
-            Some(Stage::BeforeAll) => Some(Stage::InAll),
-            Some(Stage::InAll) | None => None,
-            Some(stage) => {
-                if matches!(stage, Stage::In { is_alone: true, .. }) {
-                    region::end();
-                }
-                with_runtime(Runtime::next_turn).flatten()
-            }
-        };
-        if matches!(next, Some(Stage::In { is_alone: true, .. })) {
-            region::begin(Frame::APART, |_| false);
-        }
-        with_stages(|stages| stages.extend(next));
-        next.is_some().into()
+    fn pcc_next_task() -> i64 {
+        next_turn()
     }
-    fn pcc_runs(number: i64) -> c_int {
-        match innermost() {
-            Some(Stage::In { task, .. }) => (task == number).into(),
-            _ => 1,
-        }
+    fn pcc_end_tasks() {
+        with_runtime(|runtime| runtime.tasks.runs.pop().map(|run| run.finish(runtime)));
     }
     fn pcc_copy_value(number: i64, scalar: *mut u8, bytes: i64, stores: c_int) {
         unsafe { copy_value(number, scalar, bytes as usize, stores != 0) }

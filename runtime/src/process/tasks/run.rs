@@ -59,8 +59,13 @@ impl Run {
         run
     }
 
-    /// Ends the current task and starts the next. Gives its number, and whether this rank runs it alone.
-    pub fn advance(&mut self, runtime: &mut Runtime) -> Option<(i64, bool)> {
+    /// Whether this rank is in a task that no other runs.
+    pub fn is_alone(&self) -> bool {
+        self.current.as_ref().is_some_and(|turn| turn.ranks == 1)
+    }
+
+    /// Ends the current task, and starts the next. After the last, it waits for the values of all tasks.
+    pub fn advance(&mut self, runtime: &mut Runtime) -> Option<usize> {
         if let Some(turn) = self.current.take() {
             let position = turn.position;
             self.leave_group(runtime, turn);
@@ -68,15 +73,15 @@ impl Run {
         }
         let turn = self.turns.pop()?;
         self.receive(runtime, turn.position);
-        // The end of the graph only copies values, for which no group is needed.
-        if turn.ranks > 1 && !self.turns.is_empty() {
+        if self.turns.is_empty() {
+            return None;
+        }
+        if turn.ranks > 1 {
             let group = runtime.planner.for_group(&turn);
             self.outside = Some((std::mem::replace(&mut runtime.planner, group), runtime.sites.path));
             runtime.network.enter_group(turn.first_rank, turn.ranks);
         }
-        let started = (if self.turns.is_empty() { 0 } else { turn.task as i64 + 1 }, turn.ranks == 1);
-        self.current = Some(turn);
-        Some(started)
+        Some(self.current.insert(turn).task)
     }
 
     pub fn finish(self, runtime: &mut Runtime) {

@@ -12,6 +12,7 @@ mod nests;
 mod reductions;
 mod steps;
 mod subscripts;
+mod tasks;
 mod values;
 mod variables;
 
