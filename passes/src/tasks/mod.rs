@@ -79,7 +79,8 @@ pub(crate) fn is_forced(graph: &TaskGraph) -> bool {
 
 /// The test that a graph's longest task is long at run time too, unless that is settled.
 pub(crate) fn is_large_enough(graph: &TaskGraph) -> Option<Expr> {
-    let MacroTask { facts, work, .. } = longest(graph).filter(|it| !is_forced(graph) && constant(&it.work).is_none())?;
+    let MacroTask { facts, work, .. } =
+        longest(graph).filter(|it| !is_forced(graph) && constant(&it.work).is_none())?;
     let least = u128::from(LONG) * u128::from(facts.operations) / u128::from(facts.time.max(1));
     Some(make::test(BinaryOp::Ge, work.clone(), Expr::int(least.min(i32::MAX as u128) as i64)))
 }

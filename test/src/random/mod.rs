@@ -71,7 +71,8 @@ impl Batch {
 
     /// The same programs, with every legal graph of tasks forced apart.
     pub fn with_tasks(self) -> Self {
-        let flags = self.flags.split(' ').filter(|flag| !flag.starts_with("--distribution")).collect::<Vec<_>>();
+        let flags =
+            self.flags.split(' ').filter(|flag| !flag.starts_with("--distribution")).collect::<Vec<_>>();
         Self { flags: format!("{} --tasks=always", flags.join(" ")), ..self }
     }
 

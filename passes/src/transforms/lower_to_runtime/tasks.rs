@@ -33,7 +33,11 @@ impl Lowering<'_> {
     pub(super) fn task_graph(&mut self, op: TaskOp, at: Location) -> Result<Vec<Stmt>, SourceError> {
         let graph = match op {
             TaskOp::Graph(graph) if graph.members().count() == graph.tasks.stmts.len() => graph,
-            _ => return Err(self.fault(at, "a `task.graph` must hold `task.macro`s alone, and they statements")),
+            _ => {
+                return Err(
+                    self.fault(at, "a `task.graph` must hold `task.macro`s alone, and they statements")
+                );
+            }
         };
         // Graphs may nest within one procedure.
         let number = graph.members().next().map_or(0, |task| task.facts.number);
@@ -46,7 +50,9 @@ impl Lowering<'_> {
 
         let (mut describing, mut running, mut values) = (vec![], vec![], Values::new());
         let edges = predecessors(graph.members().map(|task| &task.facts));
-        for (number, ((stmt, task), earlier)) in (1..).zip(graph.tasks.stmts.iter().zip(graph.members()).zip(edges)) {
+        for (number, ((stmt, task), earlier)) in
+            (1..).zip(graph.tasks.stmts.iter().zip(graph.members()).zip(edges))
+        {
             let (facts, here) = (&task.facts, stmt.location);
             let figures = [value(task.work.clone()), int(pace(facts).unwrap_or(0)), int(facts.divisible)];
             describing.push(call("task", figures, at));
@@ -57,19 +63,31 @@ impl Lowering<'_> {
             describing.extend(setup);
             let [loads, stores] = [loads, stores].map(|copies| when(is(BinaryOp::Gt, 0), copies, here));
             let is_due = make::test(BinaryOp::Or, is(BinaryOp::Eq, 0), is(BinaryOp::Eq, number));
-            running.extend(when(is_due, [loads, self.block(task.body.clone())?.stmts, stores].concat(), here));
+            running.extend(when(
+                is_due,
+                [loads, self.block(task.body.clone())?.stmts, stores].concat(),
+                here,
+            ));
         }
         describing.push(take("schedule", at));
         let end = graph.tasks.stmts.last().map_or(at, |last| last.location);
-        running.extend(when(is(BinaryOp::Eq, 0), vec![Stmt::new(StmtKind::Jump(Jump::Break(None)), end)], end));
+        running.extend(when(
+            is(BinaryOp::Eq, 0),
+            vec![Stmt::new(StmtKind::Jump(Jump::Break(None)), end)],
+            end,
+        ));
         running.push(take("next_task", end));
         let last_values = values.iter().enumerate().map(|(number, place)| copy("load", number, place, end));
         let ending = last_values.chain([call("end_tasks", [], end)]).collect_vec();
 
-        let size = longest(&graph).filter(|_| !is_forced(&graph)).map_or(Expr::int(-1), |task| task.work.clone());
+        let size =
+            longest(&graph).filter(|_| !is_forced(&graph)).map_or(Expr::int(-1), |task| task.work.clone());
         let begin = function("tasks", [self.site(at), value(size), int(values.len() as i64)], Type::LOGICAL);
         // Fortran may evaluate both sides of `.and.`, so each test has an IF of its own.
-        let beginning = [begin].into_iter().chain(is_large_enough(&graph)).fold(describing, |inner, it| when(it, inner, at));
+        let beginning = [begin]
+            .into_iter()
+            .chain(is_large_enough(&graph))
+            .fold(describing, |inner, it| when(it, inner, at));
         let turns = While {
             start: Block::default(),
             condition: Some(is(BinaryOp::Ge, 0)),
@@ -79,12 +97,19 @@ impl Lowering<'_> {
             facts: LoopFacts { implied: true, ..LoopFacts::default() },
             name: None,
         };
-        let [start, turns] = [make::assign(turn.clone(), Expr::int(0), at), Stmt::new(StmtKind::While(turns.into()), at)];
+        let [start, turns] =
+            [make::assign(turn.clone(), Expr::int(0), at), Stmt::new(StmtKind::While(turns.into()), at)];
         Ok([vec![start], beginning, vec![turns], when(is(BinaryOp::Lt, 0), ending, end)].concat())
     }
 
     /// The calls that describe a task's data at its graph, and those that copy its values before and after it.
-    fn setup(&mut self, setup: &Block, values: &mut Values, at: Location, here: Location) -> Result<[Vec<Stmt>; 3], SourceError> {
+    fn setup(
+        &mut self,
+        setup: &Block,
+        values: &mut Values,
+        at: Location,
+        here: Location,
+    ) -> Result<[Vec<Stmt>; 3], SourceError> {
         let [mut describing, mut loads, mut stores] = [vec![], vec![], vec![]];
         for part in &setup.stmts {
             let StmtKind::Task(op) = &part.kind else {

@@ -84,7 +84,8 @@ impl Runtime {
 
 /// Ends this rank's current task, if it has one, and starts its next.
 fn next_turn() -> i64 {
-    let is_alone = || with_runtime(|runtime| runtime.tasks.runs.last().is_some_and(Run::is_alone)) == Some(true);
+    let is_alone =
+        || with_runtime(|runtime| runtime.tasks.runs.last().is_some_and(Run::is_alone)) == Some(true);
     if is_alone() {
         region::end();
     }
@@ -112,7 +113,8 @@ fn place_of(number: i64) -> usize {
 pub(super) unsafe fn copy_value(number: i64, scalar: *mut u8, bytes: usize, stores: bool) {
     with_runtime(|runtime| {
         let Some(run) = runtime.tasks.runs.last_mut() else { return };
-        let (scalar, kept) = (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
+        let (scalar, kept) =
+            (unsafe { bytes_at(scalar, bytes) }, &mut run.values[place_of(number)..][..bytes]);
         if stores {
             kept.copy_from_slice(scalar);
         } else if scalar != kept {

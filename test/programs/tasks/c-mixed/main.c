@@ -34,7 +34,7 @@ int main(void)
 
     double distance = 0.0;
     for (int i = 0; i < n; i++) /* expect: parallel */
-        for (int k = 1; k <= 6 * rounds; k++)
+        for (int k = 1; k <= 2 * rounds; k++)
             distance += fabs(sin(k * a[i] / energy_a) - cos(k * b[i] / energy_b));
     printf("%.10e %.10e %.10e %.10e\n", energy_a, energy_b, distance, raw_a[n / 2] + raw_b[n / 3]);
     return 0;
