@@ -104,16 +104,16 @@ pub fn pipeline(settings: &Settings) -> String {
         Target::Serial => vec![],
         _ if let Some(path) = &settings.tasks.generated_profile => {
             let instrument = format!("instrument-tasks{{output={}}}", escaped(path));
-            [verdicts(), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
+            [verdicts(settings), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
         }
         Target::Openmp => vec![
-            verdicts().join(","),
+            verdicts(settings).join(","),
             format!("share-loops{choices}"),
         ],
         // The hybrid's threads come with the lowering.
         Target::Mpi | Target::Hybrid => vec![
             "recompute-overlap".into(),
-            verdicts().join(","),
+            verdicts(settings).join(","),
             format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
             // Tasks leave alone the loops that are placed, and their data joins the families of those loops.
             scheduled_tasks(settings).join(","),
@@ -133,7 +133,7 @@ pub fn pipeline(settings: &Settings) -> String {
 
 /// The pipeline that makes every statement a task, only to show it.
 pub fn showing_tasks(settings: &Settings, stage: TaskStage) -> String {
-    module([verdicts(), task_passes(settings, true, stage)].concat())
+    module([verdicts(settings), task_passes(settings, true, stage)].concat())
 }
 
 fn module(mut passes: Vec<String>) -> String {
@@ -142,8 +142,9 @@ fn module(mut passes: Vec<String>) -> String {
 }
 
 /// All but the last restate code, so they come before anything is concluded about it.
-fn verdicts() -> Vec<String> {
-    ["expand-array-operations", "isolate-effects", "count-loops", "analyze-dependences"]
+fn verdicts(settings: &Settings) -> Vec<String> {
+    let expand = format!("expand-array-operations{{fp-model={}}}", settings.fp_model);
+    [&expand, "isolate-effects", "count-loops", "analyze-dependences"]
         .map(String::from)
         .into()
 }

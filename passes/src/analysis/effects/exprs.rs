@@ -194,9 +194,22 @@ impl Walker<'_, '_> {
         Some(self.either(Value::Int(one), Value::Int(other)))
     }
 
+    /// A matrix product goes through its first operand once for each column of the second.
+    fn multiply(&mut self, left: &Expr, right: &Expr) {
+        let before = std::mem::take(&mut self.work);
+        self.value(left);
+        let shape = right.as_load().map_or(vec![], |it| self.quietly(|this| this.locate(it)).shape);
+        self.work = &before + &(&self.work * &self.elements(shape.get(1..).unwrap_or_default()));
+        self.value(right);
+    }
+
     fn intrinsic(&mut self, call: &IntrinsicCall, ty: &Type) -> Value {
         if let Some(value) = is_wide(ty).then(|| self.two_valued(call)).flatten() {
             return value;
+        }
+        if let ("matmul", [Arg { value: Operand::Value(left), .. }, Arg { value: Operand::Value(right), .. }]) = (call.name.as_str(), &call.args[..]) {
+            self.multiply(left, right);
+            return Value::Unknown;
         }
         let mut first = Value::Unknown;
         for arg in &call.args {

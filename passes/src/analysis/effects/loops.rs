@@ -201,6 +201,12 @@ impl<'p> Walker<'_, 'p> {
         self.known = known;
     }
 
+    /// Whether a value depends on nothing but the region's inputs and the loops around this point.
+    pub(super) fn is_followed(&self, value: &Poly) -> bool {
+        let is_index = |atom| self.context.iter().any(|frame| frame.index() == Some(atom));
+        self.an.symbols.locals(value).into_iter().all(is_index)
+    }
+
     /// The work of a whole loop, from that of one iteration in `self.work`.
     fn total_work(&self, frame: &FrameKind) -> Poly {
         let FrameKind::Loop { index, first, last, step } = frame else { return self.work.clone() };
@@ -210,13 +216,8 @@ impl<'p> Walker<'_, 'p> {
             Some(step) => &symbols.op(BinaryOp::Div, span, (*step).into()) + 1,
             None => GUESSED_TRIPS.into(),
         };
-        let is_followed = |atom: Atom| {
-            self.context.iter().any(|frame| frame.index() == Some(atom))
-                || !matches!(*symbols.meaning(atom), Meaning::Local { .. })
-        };
-        let trips =
-            if symbols.locals(&trips).into_iter().all(is_followed) { trips } else { GUESSED_TRIPS.into() };
-        let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
+        let trips = if self.is_followed(&trips) { trips } else { GUESSED_TRIPS.into() };
+let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
         let total = &trips * &symbols.replace(&self.work, *index, &middle);
         if total.is_unwieldy() {
             total.filter(|monomial| monomial.len() == total.degree().min(8))

@@ -395,7 +395,7 @@ impl Walker<'_, '_> {
 
     /// Pushes a loop for each dimension of a section, and gives the element that they reach.
     pub(super) fn spread(&mut self, mut section: Located) -> Located {
-        let mut steps = vec![];
+        let (mut steps, elements) = (vec![], self.elements(&section.shape));
         for extent in std::mem::take(&mut section.shape).into_iter().rev() {
             let index = self.an.symbols.local(self.innermost(), None);
             let last = &extent.count + -1;
@@ -404,7 +404,7 @@ impl Walker<'_, '_> {
             self.push(FrameKind::Loop { index, first: 0.into(), last, step: Some(1) });
         }
         if !steps.is_empty() {
-            self.spend(20);
+            self.work = &self.work + &elements;
             section.address.overlay(steps);
             section.place = None;
         }

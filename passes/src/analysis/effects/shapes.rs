@@ -3,6 +3,9 @@
 use super::*;
 use pcc_dialects::ir;
 
+/// The length assumed of a dimension that is not followed.
+const GUESSED_EXTENT: i64 = 20;
+
 impl<'p> Walker<'_, 'p> {
     /// The dimensions of the whole array at `place`. `located.shape` is the actual's, if the array is a dummy.
     pub(super) fn shape(&mut self, place: &Place, located: &Located) -> Vec<Extent> {
@@ -50,6 +53,13 @@ impl<'p> Walker<'_, 'p> {
             shape.push(Extent { lower, count, trusted, stride: step, scale });
         }
         shape
+    }
+
+    /// An estimate of the elements in these dimensions.
+    pub(super) fn elements(&self, shape: &[Extent]) -> Poly {
+        let count = |extent: &Extent| if self.is_followed(&extent.count) { extent.count.clone() } else { GUESSED_EXTENT.into() };
+        let product = shape.iter().fold(Poly::from(1), |product, extent| &product * &count(extent));
+        if product.is_unwieldy() { GUESSED_EXTENT.into() } else { product }
     }
 
     /// The bytes in a place, which may be a C array of variable size.

@@ -98,12 +98,8 @@ impl Space<'_, '_> {
     }
 
     pub fn place(&self, place: &Place) -> Option<Place> {
-        if !is_cheap(Node::Place(place))
-            || place.variable().is_none_or(|var| self.an.program[var].flags.optional)
-        {
-            return None;
-        }
-        if !place.ty.is_array() {
+        self.is_plain(place).then_some(())?;
+if !place.ty.is_array() {
             return Some(place.clone());
         }
         if let (Some(_), PlaceKind::Index(array, subscripts)) = (vector_of(place), &place.kind) {
@@ -136,6 +132,16 @@ impl Space<'_, '_> {
             )),
             _ => Some(make::element(place.clone(), at)),
         }
+    }
+
+    /// Whether a place can be named again and again, and surely exists.
+    pub fn is_plain(&self, place: &Place) -> bool {
+        is_cheap(Node::Place(place)) && place.variable().is_some_and(|var| !self.an.program[var].flags.optional)
+    }
+
+    pub fn masked(&self, mask: Option<&Expr>, stmt: Stmt) -> Option<Stmt> {
+        let (Some(mask), at) = (mask, stmt.location) else { return Some(stmt) };
+        Some(make::branch(self.expr(mask)?, vec![stmt], vec![], at))
     }
 
     /// The statements inside the space's loops, the first subscript innermost.

@@ -11,9 +11,12 @@
 
 mod copies;
 mod elements;
+mod locations;
 mod rearrangements;
 mod reductions;
+mod slabs;
 
+use super::FP_MODEL;
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::Edits;
@@ -28,8 +31,8 @@ const LEAST_ELEMENTS: i64 = 32;
 
 pub const PASS: Pass = Pass {
     name: "expand-array-operations",
-    summary: "Turns array assignments, WHERE, FORALL, reductions such as SUM, memcpy and memset into loops.",
-    options: &[],
+    summary: "Turns array assignments, WHERE, FORALL, MATMUL, reductions such as SUM, memcpy and memset into loops.",
+    options: &[FP_MODEL],
     run,
 };
 
@@ -37,9 +40,10 @@ struct Expander<'a, 'p> {
     an: &'a Analysis<'p>,
     proc: &'p Proc,
     edits: &'a mut Edits,
+is_strict: bool,
 }
 
-fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
+fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let mut has_any = program.procs.values().any(|proc| proc.language.is_fortran());
     program
         .procs
@@ -50,7 +54,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     for proc in program.procs.values().filter(|proc| !proc.flags.frozen) {
-        Expander { an: &an, proc, edits: &mut edits }.block(&proc.body);
+        Expander { an: &an, proc, edits: &mut edits, is_strict: options.get(&FP_MODEL) == "strict" }.block(&proc.body);
     }
     drop(an);
     edits.apply(program);
@@ -139,6 +143,14 @@ impl<'a, 'p> Expander<'a, 'p> {
 
     fn expand(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
         let at = stmt.location;
+        if let StmtKind::Assign(assign) = &stmt.kind {
+            if let Some(search) = self.assign_location(stmt, assign) {
+                return Some(search);
+            }
+            if let Some(slabs) = self.slabs(assign, at) {
+                return self.in_place(stmt, slabs);
+            }
+        }
         let (body, space) = match &stmt.kind {
             StmtKind::Assign(Assign { target, .. }) if target.ty.is_array() => {
                 let space = self.space(ranges(target)?)?;
@@ -166,7 +178,12 @@ impl<'a, 'p> Expander<'a, 'p> {
             }
             _ => return None,
         };
-        let loops = space.around(body, at);
+        self.in_place(stmt, space.around(body, at))
+    }
+
+    /// The loops, if they can store straight into a statement's target.
+    fn in_place(&self, stmt: &Stmt, loops: Vec<Stmt>) -> Option<Vec<Stmt>> {
+        let at = stmt.location;
         self.needs_no_temporary(stmt).then_some(())?;
         Some(match &stmt.kind {
             StmtKind::Assign(assign) => match self.keeps_allocation(assign)? {
@@ -250,7 +267,7 @@ impl<'a, 'p> Expander<'a, 'p> {
                 Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
                     used.push(&**place)
                 }
-                Node::Expr(expr) if as_rearrangement(expr).is_some() => node.walk(&mut |inner| {
+                Node::Expr(expr) if as_rearrangement(expr).is_some() || slabs::contraction(expr, 0).is_some() => node.walk(&mut |inner| {
                     if let Node::Place(place) = inner {
                         moved.extend(Some(place).filter(|it| it.ty.is_array()));
                     }

@@ -1,6 +1,7 @@
 //! TRANSPOSE, SPREAD and CSHIFT, whose elements are those of their argument at other positions.
 
 use super::elements::{Range, Space, ranges};
+use super::slabs::contraction;
 use crate::analysis::control::constant;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -53,6 +54,13 @@ pub fn shape(expr: &Expr) -> Option<Vec<Range>> {
             Rearrangement::Rotate { .. } => {}
         }
         return Some(all);
+    }
+    if let (ExprKind::Intrinsic(call), Some(_)) = (&expr.kind, contraction(expr, 0)) {
+        let along = |dim| {
+            let &(position, own) = contraction(expr, dim)?.first()?;
+            shape(argument(call, position)?)?.into_iter().nth(own)
+        };
+        return (0..expr.ty.dims().len()).map(along).collect();
     }
     let mut found = None;
     Node::Expr(expr).parts(&mut |part| match part {

@@ -1,6 +1,7 @@
-//! SUM, PRODUCT, MAXVAL, MINVAL, COUNT, ANY, ALL and DOT_PRODUCT over whole arrays.
+//! SUM, PRODUCT, MAXVAL, MINVAL, COUNT, ANY, ALL, NORM2 and DOT_PRODUCT over whole arrays.
 
 use super::Expander;
+use super::locations::as_location;
 use super::rearrangements::{argument, shape};
 use crate::make;
 use pcc_dialects::ir::*;
@@ -9,7 +10,7 @@ use pcc_dialects::ir::*;
 fn as_reduction(expr: &Expr) -> Option<(&str, Vec<&Expr>, Option<&Expr>)> {
     let ExprKind::Intrinsic(call) = &expr.kind else { return None };
     let operands = match call.name.as_str() {
-        "sum" | "product" | "maxval" | "minval" | "count" | "any" | "all" => 1,
+        "sum" | "product" | "maxval" | "minval" | "count" | "any" | "all" | "norm2" => 1,
         "dot_product" if matches!(expr.ty, Type::Real { .. } | Type::Int { .. }) => 2,
         _ => return None,
     };
@@ -22,6 +23,10 @@ fn as_reduction(expr: &Expr) -> Option<(&str, Vec<&Expr>, Option<&Expr>)> {
     (expr.ty.is_arithmetic() && arrays.len() == operands).then_some((call.name.as_str(), arrays, mask))
 }
 
+fn has_scalar_result(expr: &Expr) -> bool {
+    as_reduction(expr).is_some() || (as_location(expr).is_some() && !expr.ty.is_array())
+}
+
 /// Whether a statement has a reduction, at a point where it can be evaluated first.
 pub fn occur_in(stmt: &Stmt) -> bool {
     let is_eligible = match &stmt.kind {
@@ -30,7 +35,7 @@ pub fn occur_in(stmt: &Stmt) -> bool {
         _ => false,
     };
     let mut found = false;
-    stmt.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(it) if as_reduction(it).is_some()));
+    stmt.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(it) if has_scalar_result(it)));
     is_eligible && found
 }
 
@@ -49,7 +54,7 @@ impl Expander<'_, '_> {
             NodeMut::Expr(Expr { kind: ExprKind::Opaque(_) | ExprKind::Named { .. }, .. }) => {}
             NodeMut::Expr(expr) => {
                 NodeMut::Expr(expr).parts(&mut |part| self.hoist(part, before, count, at));
-                if as_reduction(expr).is_some() {
+                if has_scalar_result(expr) {
                     let result = self.edits.variable(self.proc, &format!("result{}", *count + 1), &expr.ty);
                     if let Some(loops) = self.reduce(expr, &result, at) {
                         before.extend(loops);
@@ -62,7 +67,10 @@ impl Expander<'_, '_> {
     }
 
     fn reduce(&mut self, whole: &Expr, result: &Place, at: Location) -> Option<Vec<Stmt>> {
-        let (name, arrays, mask) = as_reduction(whole)?;
+        let by_intrinsic = make::assign(result.clone(), whole.clone(), at);
+        let Some((name, arrays, mask)) = as_reduction(whole) else {
+            return self.locate(whole, vec![result.clone()], by_intrinsic);
+        };
         let space = self.space(shape(arrays[0])?)?;
         let (element, so_far) = (space.expr(arrays[0])?, result.clone().load());
         let number = |value| match whole.ty {
@@ -89,36 +97,25 @@ impl Expander<'_, '_> {
                 };
                 (number(0), fold(BinaryOp::Add, product))
             }
+            // The intrinsic scales as it goes, which rounds differently and avoids overflow and underflow.
+            "norm2" if self.is_strict => return None,
+            "norm2" => {
+                let of = |name, operand| intrinsic(name, operand, &whole.ty);
+                let least = of("sqrt", Operand::Value(of("tiny", Operand::Reference(result.clone()))));
+                let greatest = of("huge", Operand::Reference(result.clone()));
+                let tests = [(BinaryOp::Gt, least), (BinaryOp::Lt, greatest)];
+                let is_safe = tests.map(|(op, limit)| make::test(op, so_far.clone(), limit));
+                let root = make::assign(result.clone(), of("sqrt", Operand::Value(so_far.clone())), at);
+                after = Some(make::branch(make::joined(BinaryOp::And, is_safe)?, vec![root], vec![by_intrinsic], at));
+                (number(0), fold(BinaryOp::Add, Expr::binary(BinaryOp::Pow, element, Expr::int(2))))
+            }
             _ => {
-                let huge = IntrinsicCall {
-                    name: "huge".into(),
-                    elemental: false,
-                    args: make::args([Operand::Reference(result.clone())]),
-                };
-                let huge = Expr::new(ExprKind::Intrinsic(Box::new(huge)), whole.ty.clone());
-                let (beats, start) = match name {
-                    "maxval" => (
-                        BinaryOp::Gt,
-                        Expr::new(ExprKind::Unary(UnaryOp::Neg, Box::new(huge)), whole.ty.clone()),
-                    ),
-                    _ => (BinaryOp::Lt, huge),
-                };
-                // Empty arrays, infinities and NaNs have rules of their own, which the intrinsic knows.
-                let is_unbeaten = make::test(BinaryOp::Eq, so_far.clone(), start.clone());
-                after = Some(make::branch(
-                    is_unbeaten,
-                    vec![make::assign(result.clone(), whole.clone(), at)],
-                    vec![],
-                    at,
-                ));
-                let take = make::assign(result.clone(), element.clone(), at);
-                (start, make::branch(make::test(beats, element, so_far.clone()), vec![take], vec![], at))
+                let extreme = Extreme::new(name == "maxval", result.clone());
+                after = Some(make::branch(extreme.is_unbeaten(), vec![by_intrinsic], vec![], at));
+                (extreme.worst.clone(), extreme.step(element, vec![], at))
             }
         };
-        let step = match mask {
-            Some(mask) => make::branch(space.expr(mask)?, vec![step], vec![], at),
-            None => step,
-        };
+        let step = space.masked(mask, step)?;
         Some(
             [make::assign(result.clone(), start, at)]
                 .into_iter()
@@ -127,4 +124,41 @@ impl Expander<'_, '_> {
                 .collect(),
         )
     }
+}
+
+/// The search for a greatest or least value.
+pub struct Extreme {
+    best: Place,
+    beats: BinaryOp,
+    worst: Expr,
+}
+
+impl Extreme {
+    pub fn new(seeks_greatest: bool, best: Place) -> Self {
+        let huge = intrinsic("huge", Operand::Reference(best.clone()), &best.ty);
+        let (beats, worst) = match seeks_greatest {
+            true => (BinaryOp::Gt, Expr::new(ExprKind::Unary(UnaryOp::Neg, Box::new(huge)), best.ty.clone())),
+            false => (BinaryOp::Lt, huge),
+        };
+        Self { best, beats, worst }
+    }
+
+    pub fn start(&self, at: Location) -> Stmt {
+        make::assign(self.best.clone(), self.worst.clone(), at)
+    }
+
+    pub fn step(&self, element: Expr, also: Vec<Stmt>, at: Location) -> Stmt {
+        let take = vec![make::assign(self.best.clone(), element.clone(), at)];
+        make::branch(make::test(self.beats, element, self.best.clone().load()), [take, also].concat(), vec![], at)
+    }
+
+    /// Empty arrays, infinities and NaNs have rules of their own, which the intrinsic knows.
+    pub fn is_unbeaten(&self) -> Expr {
+        make::test(BinaryOp::Eq, self.best.clone().load(), self.worst.clone())
+    }
+}
+
+fn intrinsic(name: &str, operand: Operand, ty: &Type) -> Expr {
+    let call = IntrinsicCall { name: name.into(), elemental: false, args: make::args([operand]) };
+    Expr::new(ExprKind::Intrinsic(Box::new(call)), ty.clone())
 }
