@@ -106,10 +106,7 @@ pub fn pipeline(settings: &Settings) -> String {
             let instrument = format!("instrument-tasks{{output={}}}", escaped(path));
             [verdicts(settings), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
         }
-        Target::Openmp => vec![
-            verdicts(settings).join(","),
-            format!("share-loops{choices}"),
-        ],
+        Target::Openmp => vec![verdicts(settings).join(","), format!("share-loops{choices}")],
         // The hybrid's threads come with the lowering.
         Target::Mpi | Target::Hybrid => vec![
             "recompute-overlap".into(),
@@ -144,9 +141,7 @@ fn module(mut passes: Vec<String>) -> String {
 /// All but the last restate code, so they come before anything is concluded about it.
 fn verdicts(settings: &Settings) -> Vec<String> {
     let expand = format!("expand-array-operations{{fp-model={}}}", settings.fp_model);
-    [&expand, "isolate-effects", "count-loops", "analyze-dependences"]
-        .map(String::from)
-        .into()
+    [&expand, "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
 }
 
 /// The baselines stand for compilers that know only loops.

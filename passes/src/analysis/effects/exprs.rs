@@ -207,7 +207,11 @@ impl Walker<'_, '_> {
         if let Some(value) = is_wide(ty).then(|| self.two_valued(call)).flatten() {
             return value;
         }
-        if let ("matmul", [Arg { value: Operand::Value(left), .. }, Arg { value: Operand::Value(right), .. }]) = (call.name.as_str(), &call.args[..]) {
+        if let (
+            "matmul",
+            [Arg { value: Operand::Value(left), .. }, Arg { value: Operand::Value(right), .. }],
+        ) = (call.name.as_str(), &call.args[..])
+        {
             self.multiply(left, right);
             return Value::Unknown;
         }

@@ -217,7 +217,7 @@ impl<'p> Walker<'_, 'p> {
             None => GUESSED_TRIPS.into(),
         };
         let trips = if self.is_followed(&trips) { trips } else { GUESSED_TRIPS.into() };
-let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
+        let middle = symbols.op(BinaryOp::Div, first + last, 2.into());
         let total = &trips * &symbols.replace(&self.work, *index, &middle);
         if total.is_unwieldy() {
             total.filter(|monomial| monomial.len() == total.degree().min(8))

@@ -57,7 +57,9 @@ impl<'p> Walker<'_, 'p> {
 
     /// An estimate of the elements in these dimensions.
     pub(super) fn elements(&self, shape: &[Extent]) -> Poly {
-        let count = |extent: &Extent| if self.is_followed(&extent.count) { extent.count.clone() } else { GUESSED_EXTENT.into() };
+        let count = |extent: &Extent| {
+            if self.is_followed(&extent.count) { extent.count.clone() } else { GUESSED_EXTENT.into() }
+        };
         let product = shape.iter().fold(Poly::from(1), |product, extent| &product * &count(extent));
         if product.is_unwieldy() { GUESSED_EXTENT.into() } else { product }
     }

@@ -99,7 +99,7 @@ impl Space<'_, '_> {
 
     pub fn place(&self, place: &Place) -> Option<Place> {
         self.is_plain(place).then_some(())?;
-if !place.ty.is_array() {
+        if !place.ty.is_array() {
             return Some(place.clone());
         }
         if let (Some(_), PlaceKind::Index(array, subscripts)) = (vector_of(place), &place.kind) {
@@ -136,7 +136,8 @@ if !place.ty.is_array() {
 
     /// Whether a place can be named again and again, and surely exists.
     pub fn is_plain(&self, place: &Place) -> bool {
-        is_cheap(Node::Place(place)) && place.variable().is_some_and(|var| !self.an.program[var].flags.optional)
+        is_cheap(Node::Place(place))
+            && place.variable().is_some_and(|var| !self.an.program[var].flags.optional)
     }
 
     pub fn masked(&self, mask: Option<&Expr>, stmt: Stmt) -> Option<Stmt> {

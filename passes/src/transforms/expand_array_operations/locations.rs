@@ -11,7 +11,8 @@ use pcc_dialects::ir::*;
 pub fn as_location(expr: &Expr) -> Option<(bool, &Expr, Option<&Expr>)> {
     let ExprKind::Intrinsic(call) = &expr.kind else { return None };
     let seeks_greatest = [("maxloc", true), ("minloc", false)].into_iter().find(|it| call.name == it.0)?.1;
-    let array = argument(call, 0).filter(|it| matches!(it.ty.element(), Type::Real { .. } | Type::Int { .. }))?;
+    let array =
+        argument(call, 0).filter(|it| matches!(it.ty.element(), Type::Real { .. } | Type::Int { .. }))?;
     let mask = argument(call, 2).filter(|it| it.ty.is_array());
     // A dimension changes nothing for a vector, but for the result's rank.
     let others = usize::from(mask.is_some()) + usize::from(!expr.ty.is_array());
@@ -42,10 +43,16 @@ impl Expander<'_, '_> {
     }
 
     /// For `subscripts = maxloc(array)`.
-    pub(super) fn assign_location(&mut self, stmt: &Stmt, Assign { target, value, .. }: &Assign) -> Option<Vec<Stmt>> {
-        let (_, array, _) = as_location(value).filter(|_| value.ty.is_array() && target.as_var().is_some())?;
+    pub(super) fn assign_location(
+        &mut self,
+        stmt: &Stmt,
+        Assign { target, value, .. }: &Assign,
+    ) -> Option<Vec<Stmt>> {
+        let (_, array, _) =
+            as_location(value).filter(|_| value.ty.is_array() && target.as_var().is_some())?;
         let lower = target.ty.dims().first()?.lower?;
-        let results = (lower..).take(array.ty.dims().len()).map(|at| make::element(target.clone(), [Expr::int(at)]));
+        let results =
+            (lower..).take(array.ty.dims().len()).map(|at| make::element(target.clone(), [Expr::int(at)]));
         self.locate(value, results.collect(), stmt.clone())
     }
 }

@@ -40,7 +40,7 @@ struct Expander<'a, 'p> {
     an: &'a Analysis<'p>,
     proc: &'p Proc,
     edits: &'a mut Edits,
-is_strict: bool,
+    is_strict: bool,
 }
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
@@ -54,7 +54,8 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     for proc in program.procs.values().filter(|proc| !proc.flags.frozen) {
-        Expander { an: &an, proc, edits: &mut edits, is_strict: options.get(&FP_MODEL) == "strict" }.block(&proc.body);
+        Expander { an: &an, proc, edits: &mut edits, is_strict: options.get(&FP_MODEL) == "strict" }
+            .block(&proc.body);
     }
     drop(an);
     edits.apply(program);
@@ -267,11 +268,15 @@ impl<'a, 'p> Expander<'a, 'p> {
                 Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
                     used.push(&**place)
                 }
-                Node::Expr(expr) if as_rearrangement(expr).is_some() || slabs::contraction(expr, 0).is_some() => node.walk(&mut |inner| {
-                    if let Node::Place(place) = inner {
-                        moved.extend(Some(place).filter(|it| it.ty.is_array()));
-                    }
-                }),
+                Node::Expr(expr)
+                    if as_rearrangement(expr).is_some() || slabs::contraction(expr, 0).is_some() =>
+                {
+                    node.walk(&mut |inner| {
+                        if let Node::Place(place) = inner {
+                            moved.extend(Some(place).filter(|it| it.ty.is_array()));
+                        }
+                    })
+                }
                 Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                     callees.extend(self.an.points_to.callees(call));
                     used.extend(call.args.iter().filter_map(|it| {

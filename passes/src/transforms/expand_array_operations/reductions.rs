@@ -106,7 +106,12 @@ impl Expander<'_, '_> {
                 let tests = [(BinaryOp::Gt, least), (BinaryOp::Lt, greatest)];
                 let is_safe = tests.map(|(op, limit)| make::test(op, so_far.clone(), limit));
                 let root = make::assign(result.clone(), of("sqrt", Operand::Value(so_far.clone())), at);
-                after = Some(make::branch(make::joined(BinaryOp::And, is_safe)?, vec![root], vec![by_intrinsic], at));
+                after = Some(make::branch(
+                    make::joined(BinaryOp::And, is_safe)?,
+                    vec![root],
+                    vec![by_intrinsic],
+                    at,
+                ));
                 (number(0), fold(BinaryOp::Add, Expr::binary(BinaryOp::Pow, element, Expr::int(2))))
             }
             _ => {
@@ -149,7 +154,12 @@ impl Extreme {
 
     pub fn step(&self, element: Expr, also: Vec<Stmt>, at: Location) -> Stmt {
         let take = vec![make::assign(self.best.clone(), element.clone(), at)];
-        make::branch(make::test(self.beats, element, self.best.clone().load()), [take, also].concat(), vec![], at)
+        make::branch(
+            make::test(self.beats, element, self.best.clone().load()),
+            [take, also].concat(),
+            vec![],
+            at,
+        )
     }
 
     /// Empty arrays, infinities and NaNs have rules of their own, which the intrinsic knows.

@@ -49,14 +49,22 @@ impl Expander<'_, '_> {
         (is_allowed && Node::Expr(value).any(&mut { contracts })).then_some(())?;
         let (dim, whole) = ranges(target)?.into_iter().enumerate().next_back()?;
         let [first, last, step] = &whole;
-        let is_short = constant(first).zip(constant(last)).is_some_and(|(first, last)| last.saturating_sub(first) < WIDTH);
-        (constant(step) == Some(1) && !is_short && first.ty == Type::I32 && last.ty == Type::I32).then_some(())?;
+        let is_short = constant(first)
+            .zip(constant(last))
+            .is_some_and(|(first, last)| last.saturating_sub(first) < WIDTH);
+        (constant(step) == Some(1) && !is_short && first.ty == Type::I32 && last.ty == Type::I32)
+            .then_some(())?;
         let index = self.edits.variable(self.proc, "slab", &Type::I32);
         let end = Expr::binary(BinaryOp::Min, make::shifted(index.clone().load(), WIDTH - 1), last.clone());
         let space = Space { an: self.an, loops: vec![] };
         let slab = Slab { space: &space, ends: [index.clone().load(), end], whole: &whole };
         let body = make::assign(slab.place(target, dim)?, slab.expr(value, dim)?, at);
-        Some(vec![make::implied_loop(index.as_var()?, [first.clone(), last.clone(), Expr::int(WIDTH)], vec![body], at)])
+        Some(vec![make::implied_loop(
+            index.as_var()?,
+            [first.clone(), last.clone(), Expr::int(WIDTH)],
+            vec![body],
+            at,
+        )])
     }
 }
 
@@ -100,7 +108,11 @@ impl Slab<'_, '_, '_> {
         let [own, ..] = ranges(place)?.into_iter().nth(dim).filter(|it| constant(&it[2]) == Some(1))?;
         let offset = &self.space.linear(&own) - &self.space.linear(&self.whole[0]);
         let moved = |end: &Expr| self.space.an.symbols.to_expr(&(&self.space.linear(end) + &offset));
-        let range = Subscript::Range { first: Some(moved(&self.ends[0])?), last: Some(moved(&self.ends[1])?), step: None };
+        let range = Subscript::Range {
+            first: Some(moved(&self.ends[0])?),
+            last: Some(moved(&self.ends[1])?),
+            step: None,
+        };
         let all = Subscript::Range { first: None, last: None, step: None };
         let (array, mut subscripts) = match &place.kind {
             PlaceKind::Index(array, subscripts) => (array.clone(), subscripts.clone()),
@@ -126,6 +138,10 @@ fn is_transpose(expr: &Expr) -> bool {
 }
 
 fn of_unknown_extent(array: &Type, open: usize) -> Type {
-    let dims = array.dims().iter().enumerate().map(|(at, dim)| Dim { lower: Some(1), extent: dim.extent.filter(|_| at != open) });
+    let dims = array
+        .dims()
+        .iter()
+        .enumerate()
+        .map(|(at, dim)| Dim { lower: Some(1), extent: dim.extent.filter(|_| at != open) });
     Type::Array { element: array.element().clone().into(), dims: dims.collect(), contiguous: false }
 }
