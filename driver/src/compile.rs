@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{Callee, Expr, ExprKind, Language, Node, Program, Reason, StmtKind};
 use pcc_passes::manager::{self, Module, RunOptions};
-use pcc_passes::pipelines::{self, FpModel, Settings, Target};
+use pcc_passes::pipelines::{self, FpModel, Notation, Settings, Target};
 use std::path::{Component, Path, PathBuf};
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
@@ -67,6 +67,7 @@ pub struct Job<'a> {
     options: &'a Translation,
     line: &'a CommandLine,
     outputs: Outputs,
+    plan: Option<pcc_directives::Plan>,
     pub module: Module,
     pub rest: Rest,
     /// Whether the module is all of the program, as every analysis assumes it to be.
@@ -89,7 +90,8 @@ impl<'a> Job<'a> {
         inputs::paths(&program).for_each(|path| outputs.protect(path));
         options.pass_pipeline.iter().flat_map(|it| &it.path).for_each(|path| outputs.protect(path));
         options.tasks.profile_use.iter().for_each(|path| outputs.protect(path));
-        Ok(Self { options, line, outputs, module: Module::from_program(program), rest, is_whole: true })
+        let plan = options.plans.advise(&mut program, options.target, &mut outputs)?;
+        Ok(Self { options, line, outputs, plan, module: Module::from_program(program), rest, is_whole: true })
     }
 
     /// Runs the user's or the target's pipeline, and reports what it has decided.
@@ -98,7 +100,18 @@ impl<'a> Job<'a> {
         if let Some(path) = &self.options.tasks.task_graph {
             self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
         }
-        let is_translated = is_parallel(self.module.program()) || self.module.program().has_threads();
+        let is_translated = is_parallel(self.module.program())
+            || self.module.program().has_threads()
+            || is_data_parallel(self.module.program());
+        let is_hpf = settings.notation == Notation::Hpf;
+        if settings.target == Target::Craft && pcc_directives::is_data_parallel(self.module.program(), is_hpf)
+        {
+            ensure!(
+                emit == Emit::Exe,
+                "the source has data-parallel directives already; --target=mpi compiles it"
+            );
+            settings.target = Target::Mpi;
+        }
         let runs_target = self.options.pass_pipeline.as_ref().is_none_or(|it| it.includes_default());
         let may_parallelize = settings.target != Target::Serial && runs_target;
         let obstacle = self.obstacle(emit).filter(|_| may_parallelize && !is_translated);
@@ -107,6 +120,7 @@ impl<'a> Job<'a> {
             settings.target = Target::Serial;
         }
         self.run_pipeline(&pipeline(self.options, &settings))?;
+        self.options.plans.conclude(self.module.program(), self.plan.as_ref(), &self.outputs)?;
 
         let format = self.options.report.iter().flatten().map(|path| Format::of(path)).next();
         let generated = if format == Some(Format::Html) { self.preview() } else { Printed::new() };
@@ -181,13 +195,25 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// Replaces a data-parallel program by the MPI program that its source compiles to.
+    fn read_back(&mut self) -> Result<()> {
+        let printed = self.print(false)?;
+        self.module = Module::from_program(backend::reread(self.module.program(), &printed)?);
+        self.run_pipeline(&pipelines::pipeline(&Settings { target: Target::Mpi, ..self.options.settings() }))
+    }
+
     /// Returns the path of a temporary executable.
     pub fn build(&mut self) -> Result<PathBuf> {
+        if is_data_parallel(self.module.program()) {
+            self.read_back()?;
+        }
         let printed = self.print(true)?;
         let program = self.module.program();
         let launch = if is_parallel(program) {
             Launch::Parallel
-        } else if matches!(self.options.target, Target::Mpi | Target::Hybrid) && !self.line.has("-shared") {
+        } else if matches!(self.options.target, Target::Mpi | Target::Hybrid | Target::Craft)
+            && !self.line.has("-shared")
+        {
             Launch::RootAlone
         } else {
             Launch::Serial
@@ -200,6 +226,16 @@ impl<'a> Job<'a> {
 fn pipeline(options: &Translation, settings: &Settings) -> String {
     let default = pipelines::pipeline(settings);
     options.pass_pipeline.as_ref().map(|it| it.with_default(&default)).unwrap_or(default)
+}
+
+/// Whether a pass has put CRAFT's or HPF's directives into the program.
+fn is_data_parallel(program: &Program) -> bool {
+    let mut found = false;
+    program
+        .procs
+        .values()
+        .for_each(|it| it.body.walk(&mut |stmt| found |= matches!(stmt.kind, StmtKind::Craft(_))));
+    found
 }
 
 /// Whether a pass has put communication into the program, lowered or not.

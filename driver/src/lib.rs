@@ -16,6 +16,7 @@ mod error;
 mod files;
 mod inputs;
 mod pipeline;
+mod plans;
 mod progress;
 mod report;
 mod separate;

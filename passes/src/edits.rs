@@ -21,6 +21,14 @@ pub struct Edits {
     vars: Table<VarId, Var>,
 }
 
+/// Makes a block and all in it print from their operations.
+pub fn forget_text(block: &mut Block) {
+    block.walk_mut(&mut |stmt| {
+        stmt.origin = None;
+        stmt.blocks_mut().into_iter().for_each(|inner| *inner = Block::of(std::mem::take(&mut inner.stmts)));
+    });
+}
+
 impl Edits {
     pub fn before(&mut self, stmt: &Stmt, new: impl IntoIterator<Item = Stmt>) {
         self.stmts.entry(site(stmt)).or_default().before.extend(new);

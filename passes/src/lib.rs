@@ -37,5 +37,7 @@ pub const PASSES: &[Pass] = &[
     transforms::lower_to_runtime::PASS,
     transforms::share_loops::PASS,
     transforms::lower_omp::PASS,
+    transforms::craft::LIMIT,
+    transforms::craft::WRITE,
     transforms::pipe_through::PASS,
 ];

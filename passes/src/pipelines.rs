@@ -10,6 +10,7 @@ pub enum Target {
     Mpi,
     Openmp,
     Hybrid,
+    Craft,
     Serial,
 }
 
@@ -50,6 +51,24 @@ pub enum Communication {
     Runtime,
 }
 
+/// Whose directives a data-parallel program has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Notation {
+    #[default]
+    Craft,
+    Hpf,
+}
+
+/// Whether the loops of a data-parallel program become array assignments and intrinsics.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ArraySyntax {
+    #[default]
+    Matching,
+    Never,
+}
+
 /// Where independent statements run as tasks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -83,6 +102,8 @@ pub struct TaskSettings {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub tasks: TaskSettings,
+    pub notation: Notation,
+    pub array_syntax: ArraySyntax,
     pub communication: Communication,
     pub target: Target,
     pub parallelize: Parallelize,
@@ -100,18 +121,28 @@ pub fn pipeline(settings: &Settings) -> String {
     let forced = [("grid", settings.grid), ("cyclic", settings.cyclic)];
     let forced: String =
         forced.iter().filter_map(|(name, value)| Some(format!(" {name}={}", (*value)?))).collect();
+    let unify = format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}");
     let passes = match target {
         Target::Serial => vec![],
         _ if let Some(path) = &settings.tasks.generated_profile => {
             let instrument = format!("instrument-tasks{{output={}}}", escaped(path));
             [verdicts(settings), task_passes(settings, false, TaskStage::Merged), vec![instrument]].concat()
         }
+        Target::Craft => vec![
+            verdicts(settings).join(","),
+            format!("limit-to-craft{{fp-model={fp_model}}}"),
+            unify,
+            format!(
+                "write-craft{{notation={} array-syntax={} fp-model={fp_model}}}",
+                settings.notation, settings.array_syntax
+            ),
+        ],
         Target::Openmp => vec![verdicts(settings).join(","), format!("share-loops{choices}")],
         // The hybrid's threads come with the lowering.
         Target::Mpi | Target::Hybrid => vec![
             "recompute-overlap".into(),
             verdicts(settings).join(","),
-            format!("unify-distribution{{parallelize={parallelize} fp-model={fp_model}{forced}}}"),
+            unify,
             // Tasks leave alone the loops that are placed, and their data joins the families of those loops.
             scheduled_tasks(settings).join(","),
             // A nest is split once it is known to run on its owner, and before its sections are described.
@@ -140,7 +171,9 @@ fn module(mut passes: Vec<String>) -> String {
 
 /// All but the last restate code, so they come before anything is concluded about it.
 fn verdicts(settings: &Settings) -> Vec<String> {
-    let expand = format!("expand-array-operations{{fp-model={}}}", settings.fp_model);
+    // Data-parallel Fortran keeps its array syntax, which is expanded only for the cost model's sake.
+    let conditions = if settings.target == Target::Craft { " conditions=keep" } else { "" };
+    let expand = format!("expand-array-operations{{fp-model={}{conditions}}}", settings.fp_model);
     [&expand, "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
 }
 

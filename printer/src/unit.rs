@@ -1,6 +1,7 @@
 //! Prints whole files: their procedures, the headers that changed, and what a unit needs at its top.
 
 use crate::check::error_at;
+use crate::fortran::craft::ModuleDirectives;
 use crate::includes::{self, close_over_includers, pragma_once};
 use crate::names::Names;
 use crate::openmp::attributes::Attributes;
@@ -24,6 +25,7 @@ pub struct Units<'a> {
     procs: FxHashMap<FileId, Vec<(Span, &'a Proc)>>,
     vocabulary: Vocabulary,
     attributes: Attributes<'a>,
+    module_directives: ModuleDirectives<'a>,
     /// The files whose bytes are no longer the user's.
     changed: Vec<FileId>,
 }
@@ -57,7 +59,16 @@ impl<'a> Units<'a> {
             procs.entry(span.file).or_default().push((span, proc));
         }
         let vocabulary = Vocabulary::new(program, sources.values().flatten());
-        Self { program, options, sources, procs, vocabulary, attributes: Attributes::new(program), changed }
+        Self {
+            program,
+            options,
+            sources,
+            procs,
+            vocabulary,
+            attributes: Attributes::new(program),
+            module_directives: ModuleDirectives::new(program),
+            changed,
+        }
     }
 
     /// The files that have OpenMP of their own, each with its text once that is switched off.
@@ -98,7 +109,11 @@ impl<'a> Unit<'a> {
     fn procedures(&self, source: &Source) -> impl Iterator<Item = Edit<'a>> + use<'a> {
         let procs = self.shared.procs.get(&source.file.id).map_or(&[][..], Vec::as_slice);
         let between = self.shared.options.openmp.then(|| self.shared.attributes.of_file(source, procs));
-        let between = between.into_iter().flatten().map(|(at, line)| Edit::Replace(at..at, line));
+        let between = between
+            .into_iter()
+            .flatten()
+            .chain(self.shared.module_directives.of_file(source))
+            .map(|(at, line)| Edit::Replace(at..at, line));
         between.chain(procs.iter().map(|&(span, proc)| Edit::Procedure(span, proc)))
     }
 

@@ -40,7 +40,7 @@ impl<'a> Mirror<'a> {
         self.copy_of("")
     }
 
-    fn copy_of(&self, path: &str) -> PathBuf {
+    pub fn copy_of(&self, path: &str) -> PathBuf {
         let real = self.directory.join(path);
         self.root.join(real.strip_prefix("/").unwrap_or(&real))
     }
@@ -73,6 +73,15 @@ impl<'a> Mirror<'a> {
         }
         redirected.push(format!("-ffile-prefix-map={}=", self.root.display()));
         [redirected, fallbacks].concat()
+    }
+
+    /// The same for a reader that does not run in the working folder.
+    pub fn redirect_from_anywhere(&self, flags: &[String]) -> Vec<String> {
+        let absolute = |flag: String| match flag.strip_prefix("-I") {
+            Some(folder) => format!("-I{}", self.working_folder().join(folder).display()),
+            None => flag,
+        };
+        self.redirect(flags).into_iter().map(absolute).collect()
     }
 
     /// Makes a compiler's messages name the user's files.

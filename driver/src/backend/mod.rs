@@ -1,6 +1,7 @@
 //! Builds an executable from a module alone, with the user's compilers.
 
 mod mirror;
+mod reread;
 pub mod runtime;
 mod unit;
 
@@ -11,6 +12,7 @@ use crate::{files, progress, threads};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{FileId, Program, SourceFile};
+pub use reread::reread;
 use runtime::Runtime;
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -34,11 +34,15 @@ impl<'a> Unit<'a> {
         texts.map(unit).collect()
     }
 
+    pub(super) fn mirror(&self) -> Result<Mirror<'a>> {
+        Mirror::new(&self.file.build.directory, &self.sources)
+    }
+
     /// Returns the path of the object. Fortran modules are written to `modules`, and found there.
     pub fn compile(&self, modules: &Path, runtime: Option<&Runtime>) -> Result<(PathBuf, Finished)> {
         let SourceFile { path, language, build, .. } = self.file;
         progress::step(path);
-        let mirror = Mirror::new(&build.directory, &self.sources)?;
+        let mirror = self.mirror()?;
         let name = Path::new(path).file_stem().unwrap_or_default();
         let object = files::scratch_folder()?.join(format!("{}.o", name.display()));
 

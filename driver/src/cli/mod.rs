@@ -10,7 +10,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use flags::Role;
 use pcc_dialects::ir::Language;
-use pcc_passes::pipelines::{Communication, Distribution, FpModel, Parallelize, Settings, Target};
+use pcc_passes::pipelines::{
+    ArraySyntax, Communication, Distribution, FpModel, Notation, Parallelize, Settings, Target,
+};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use strum::VariantNames;
@@ -79,12 +81,20 @@ pub struct Translation {
     /// Plan for the machine in this file, which `pcc calibrate` writes
     #[arg(long, value_name = "FILE")]
     pub machine: Option<String>,
+    /// For --target=craft, whose directives to write
+    #[arg(long, default_value_t, value_name = "NAME", value_parser = one_of::<Notation>())]
+    pub notation: Notation,
+    /// For --target=craft, whether loops that match become array assignments, SUM, MATMUL and their like
+    #[arg(long, default_value_t, value_name = "WHEN", value_parser = one_of::<ArraySyntax>())]
+    pub array_syntax: ArraySyntax,
     /// Whether recognised reductions may round differently from the serial program
     #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
     pub fp_model: FpModel,
     /// Read what procedures without source do from a table; may be given several times
     #[arg(long, value_name = "FILE")]
     pub effects: Vec<String>,
+    #[command(flatten)]
+    pub plans: crate::plans::PlanOptions,
     /// Print untouched code as it was written, or every statement from its operations
     #[arg(long, default_value = "original", value_name = "FROM")]
     pub print: Print,
@@ -142,6 +152,8 @@ impl Translation {
             grid: self.grid,
             cyclic: self.cyclic,
             tasks: self.tasks.settings(),
+            notation: self.notation,
+            array_syntax: self.array_syntax,
         }
     }
 }

@@ -48,6 +48,7 @@ pub enum ErrorCode {
     InvalidIr,
     InvalidEffects,
     InvalidDatabase,
+    InvalidPlan,
     LinkConflict,
     PassFailed,
     /// Any other error, where a format demands a code.

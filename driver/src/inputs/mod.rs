@@ -80,7 +80,7 @@ pub fn paths(program: &Program) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-fn units_mut(program: &mut Program) -> impl Iterator<Item = &mut SourceFile> {
+pub fn units_mut(program: &mut Program) -> impl Iterator<Item = &mut SourceFile> {
     program.files.values_mut().filter(|file| file.included_at.is_none())
 }
 

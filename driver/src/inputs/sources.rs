@@ -7,7 +7,7 @@ use crate::{crash, error, files, progress, threads};
 use anyhow::Result;
 use itertools::Itertools;
 use pcc_dialects::ir::{Language, Program, SourceError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// One program for each source of the command line: the Fortran ones, then the C ones.
 pub fn read_all(line: &CommandLine) -> Result<Vec<Program>> {
@@ -74,12 +74,16 @@ fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) 
     if sources.is_empty() {
         return Ok(Ok(Vec::new()));
     }
+    let paths: Vec<_> = sources.iter().map(|source| source.path.clone().into()).collect();
+    parse_fortran(&paths, flags::recorded(line, Language::FreeFortran), modules)
+}
+
+pub fn parse_fortran(paths: &[PathBuf], flags: Vec<String>, modules: Option<&Path>) -> Result<Parsed> {
     let options = pcc_frontend_fortran::Options {
         compiler: Tool::Fc.path()?.display().to_string(),
-        flags: flags::recorded(line, Language::FreeFortran),
+        flags,
         modules: modules.map(Into::into),
         announce: Some(progress::step),
     };
-    let paths: Vec<_> = sources.iter().map(|source| source.path.clone().into()).collect();
-    Ok(pcc_frontend_fortran::parse(&paths, &options))
+    Ok(pcc_frontend_fortran::parse(paths, &options))
 }

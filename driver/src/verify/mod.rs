@@ -87,7 +87,7 @@ fn contenders(options: &Options, executable: PathBuf) -> Result<Vec<(String, Com
             };
             Ok(options.widths.iter().map(contender).collect())
         }
-        Target::Mpi | Target::Hybrid => {
+        Target::Mpi | Target::Hybrid | Target::Craft => {
             let launcher = Launcher::find()?;
             let name = |width| format!("{width} rank{}", if width == 1 { "" } else { "s" });
             Ok(options

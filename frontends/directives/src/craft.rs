@@ -145,7 +145,10 @@ impl<'p> Reader<'p> {
         let mut on = None;
         if words.end().is_err() && words.keyword(SCHEDULES)? == "on" {
             let (name, subscripts) = (words.name()?, words.group(Words::expression)?);
-            on = Some((site.array(name, subscripts.len())?.id, subscripts));
+            let array = site.array(name, subscripts.len())?.id;
+            // Its declaration may be in another file's module.
+            self.shared.push(array);
+            on = Some((array, subscripts));
         }
         words.optional_group(Words::expression)?;
         // In a serial region a shared loop is a private one.

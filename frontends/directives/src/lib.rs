@@ -4,6 +4,7 @@
 //! (`!$pcc` and `#pragma pcc`), `craft` and `hpf`, into the same few things: advice on a loop, an array's
 //! layout, and a line of the table of effects. `acpt` adds advice on tasks.
 //! Whether an assertion is false is for the analyses to say.
+//! A `plan` file is advice too.
 
 mod acpt;
 mod craft;
@@ -11,10 +12,12 @@ mod findings;
 mod hpf;
 mod one_processor;
 mod own;
+mod plan;
 mod site;
 mod words;
 
 pub use one_processor::resolve_craft_calls;
+pub use plan::{Plan, write_plan};
 
 use findings::Findings;
 use pcc_dialects::ir::{DirectiveLine, Program, SourceError, SourceFile};
@@ -50,6 +53,12 @@ pub fn read(unit: &mut Program) -> Result<(), Vec<SourceError>> {
     }
     findings.apply(unit);
     if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+/// Whether a program has CRAFT's directives, or if those count too, HPF's.
+pub fn is_data_parallel(program: &Program, with_hpf: bool) -> bool {
+    lines(program, &["dir"]).any(|(_, line)| craft::is_craft(line))
+        || (with_hpf && lines(program, &["hpf"]).next().is_some())
 }
 
 fn lines<'p>(

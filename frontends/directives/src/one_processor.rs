@@ -9,8 +9,7 @@
 //!
 //! What a lock protects is then an ordinary update, which the ranks share if it is a reduction.
 
-use crate::craft::is_craft;
-use crate::{Parsed, lines};
+use crate::{Parsed, is_data_parallel};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
 use std::str::FromStr;
@@ -57,7 +56,7 @@ pub fn synchronizes(expr: &Expr) -> bool {
 
 /// Acts on a linked and sealed program that has CRAFT directives. A routine that it defines itself is left alone.
 pub fn resolve_craft_calls(program: &mut Program) -> Result<(), SourceError> {
-    if !lines(program, &["dir"]).any(|(_, line)| is_craft(line)) {
+    if !is_data_parallel(program, false) {
         return Ok(());
     }
     let counts = program.vars.values().filter(|var| var.name == "n$pes").map(|var| var.id).collect();

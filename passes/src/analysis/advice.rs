@@ -4,6 +4,7 @@
 //! test that it leaves to run time.
 
 use super::effects::{Access, FrameKind, Iterations};
+use super::points_to::ObjectId;
 use super::reasons::Why;
 use super::{Analysis, Group, Role};
 use itertools::Itertools;
@@ -54,6 +55,23 @@ impl<'p> Analysis<'p> {
             }
         }
         Ok(())
+    }
+
+    /// The layouts that the user has fixed, each from its outermost dimension inwards.
+    pub fn layouts(&self) -> &Table<ObjectId, Vec<Spread>> {
+        self.layouts.get_or_init(|| {
+            let mut all = Table::default();
+            for Layout { array, dims } in
+                self.program.layouts().filter(|it| self.program.vars.contains_key(&it.array))
+            {
+                let inwards =
+                    if self.is_fortran(*array) { dims.iter().rev().copied().collect() } else { dims.clone() };
+                self.storage_of(*array)
+                    .iter()
+                    .for_each(|it| _ = all.entry(it).or_insert_with(|| inwards.clone()));
+            }
+            all
+        })
     }
 
     pub fn is_declared_independent(&self, stmt: &Stmt, group: &Group) -> bool {

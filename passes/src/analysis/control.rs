@@ -239,3 +239,16 @@ pub fn constant(expr: &Expr) -> Option<i64> {
         _ => None,
     }
 }
+
+/// Whether an expression is the number zero.
+pub fn is_zero(value: &Expr) -> bool {
+    match &value.bare().kind {
+        ExprKind::Convert { value, .. } => is_zero(value),
+        // The digits before any exponent or kind.
+        ExprKind::Literal(text) => text
+            .split(|it| it.is_ascii_alphabetic() || *it == b'_')
+            .next()
+            .is_some_and(|digits| digits.contains(&b'0') && digits.iter().all(|it| b"0.".contains(it))),
+        _ => constant(value) == Some(0),
+    }
+}

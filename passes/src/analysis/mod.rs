@@ -57,6 +57,7 @@ pub struct Analysis<'p> {
     locals: FxHashMap<ProcId, Vec<VarId>>,
     /// The variables that code without source can name.
     public_objects: Objects,
+    layouts: OnceCell<Table<ObjectId, Vec<Spread>>>,
     pointed_at: OnceCell<FxHashSet<ObjectId>>,
     has_views_of_parts: OnceCell<bool>,
     switches: switches::Switches,
@@ -99,6 +100,7 @@ impl<'p> Analysis<'p> {
             isl: Default::default(),
             locals,
             public_objects,
+            layouts: Default::default(),
             pointed_at: Default::default(),
             has_views_of_parts: Default::default(),
             switches: Default::default(),

@@ -20,6 +20,7 @@ pub enum Why {
     KeptSerial,
     FalseDirective(String),
     NotShared,
+    NotInCraft(String),
     UncountedLoop,
     EarlyExit,
     TooComplex,
@@ -127,6 +128,9 @@ impl Why {
             Self::KeptSerial => ("a directive keeps it serial".into(), "remove the directive"),
             Self::FalseDirective(evidence) => {
                 (format!("the directive is false: {evidence}"), "remove the directive, or change the loop")
+            }
+            Self::NotInCraft(why) => {
+                (format!("data-parallel Fortran cannot share it: {why}"), "use --target=mpi")
             }
             Self::NotShared => (
                 "the program's DOSHARED directives, or its plan, leave it out".into(),

@@ -1,7 +1,7 @@
 //! Facts about variables and types.
 
 use super::Analysis;
-use super::points_to::ObjectId;
+use super::points_to::{ObjectId, Objects};
 use super::symbolic::Poly;
 use super::touches::Tag;
 use crate::make;
@@ -12,6 +12,16 @@ use std::rc::Rc;
 impl<'p> Analysis<'p> {
     pub fn is_fortran(&self, var: VarId) -> bool {
         self.program.files.get(&self.program[var].location.file).is_some_and(|it| it.language.is_fortran())
+    }
+
+    /// Where a variable's data is: in itself, or if it is a pointer, in what it leads to.
+    pub fn storage_of(&self, var: VarId) -> Objects {
+        let own = self.points_to.var(var);
+        if self.program[var].ty.is_pointer() {
+            self.points_to.reach(&self.points_to.contents(&own))
+        } else {
+            own
+        }
     }
 
     pub fn locals(&self, proc: &Proc) -> &[VarId] {
@@ -43,7 +53,7 @@ impl<'p> Analysis<'p> {
     }
 
     /// Whether an array's declared bounds keep their values for as long as it lives.
-    pub(super) fn has_steady_bounds(&self, var: &Var) -> bool {
+    pub fn has_steady_bounds(&self, var: &Var) -> bool {
         self.steady_bounds.get_or(var.id, || {
             let Some(owner) = var.owner.and_then(|owner| self.program.procs.get(&owner)) else {
                 return false;

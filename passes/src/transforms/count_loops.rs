@@ -254,7 +254,7 @@ fn restate(stmt: &mut Stmt, count: Count, [trip, last]: [Place; 2], language: La
         limit: last.clone().load(),
         step: Expr::int(1),
         body,
-        facts: LoopFacts::default(),
+        facts: std::mem::take(&mut general.facts),
         name: None,
     };
     let mut all = std::mem::take(&mut general.start);

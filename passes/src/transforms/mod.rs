@@ -4,6 +4,7 @@ pub mod analyze_dependences;
 pub mod build_task_graph;
 pub mod centralize_data;
 pub mod count_loops;
+pub mod craft;
 pub mod expand_array_operations;
 pub mod insert_communication;
 pub mod instrument_tasks;

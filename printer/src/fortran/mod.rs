@@ -1,5 +1,6 @@
 //! Spells statements in Fortran, in lower case and on one line each. Every DO is a block with END DO.
 
+pub mod craft;
 mod expr;
 mod io;
 mod specification;
@@ -65,6 +66,7 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
                 "associate",
             )
         }
+        StmtKind::Craft(op) => craft::statement(&fortran, op)?,
         StmtKind::Omp(op) => crate::openmp::construct(names, op, stmt.location, &|it| fortran.full(it))?,
         StmtKind::Group(body) => vec![Piece::Level(body)],
         StmtKind::Where(arms) => {

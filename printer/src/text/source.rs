@@ -283,5 +283,7 @@ fn line_length(build: &Build) -> Option<usize> {
 fn is_directive_comment(comment: &[u8]) -> bool {
     let sentinel =
         words(&comment[1..]).next().filter(|&(at, _)| at == 0).map(|(_, word)| word.to_ascii_lowercase());
-    sentinel.is_some_and(|word| [&b"$omp"[..], b"$acc", b"gcc$", b"dir$", b"dec$"].contains(&word.as_slice()))
+    sentinel.is_some_and(|word| {
+        [&b"$omp"[..], b"$acc", b"gcc$", b"dir$", b"dec$", b"hpf$", b"$pcc"].contains(&word.as_slice())
+    })
 }

@@ -1,7 +1,7 @@
 //! Lays out one new statement as lines.
 
 use super::{FIXED_MARGIN, Source, is_word};
-use pcc_dialects::ir::Language;
+use pcc_dialects::ir::{Language, Notation};
 
 const WIDTH: usize = 100;
 const FIXED_WIDTH: usize = 72;
@@ -19,8 +19,12 @@ pub fn lines(
     blanks: &dyn Fn(usize) -> Vec<u8>,
 ) -> Vec<Vec<u8>> {
     let language = source.language();
-    let sentinel = crate::openmp::sentinel(language).as_bytes();
-    if statement.get(..sentinel.len()).is_some_and(|start| start.eq_ignore_ascii_case(sentinel)) {
+    let data_parallel =
+        [Notation::Craft, Notation::Hpf].map(|it| crate::fortran::craft::sentinel(it, language));
+    let starts =
+        |it: &&str| statement.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it.as_bytes()));
+    if let Some(sentinel) = data_parallel.into_iter().chain([crate::openmp::sentinel(language)]).find(starts)
+    {
         return directive_lines(statement.split_at(sentinel.len()), indent, source, blanks);
     }
     if language == Language::C && (statement.contains(&b'\n') || statement.starts_with(b"#")) {
@@ -69,7 +73,7 @@ pub fn lines(
     lines
 }
 
-/// The lines of an OpenMP directive. In Fortran each starts with the sentinel, in fixed form in the first column.
+/// The lines of a directive. In Fortran each starts with the sentinel, in fixed form in the first column.
 fn directive_lines(
     (sentinel, mut rest): (&[u8], &[u8]),
     indent: usize,

@@ -24,7 +24,7 @@ pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, share
 pub use sequence::computed_value;
 pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};
-pub use updates::extreme_with_companions;
+pub use updates::{extreme_with_companions, update_in};
 
 use super::Analysis;
 use super::control::Target;

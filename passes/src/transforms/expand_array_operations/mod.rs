@@ -19,8 +19,8 @@ mod slabs;
 use super::FP_MODEL;
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
-use crate::edits::Edits;
-use crate::{Options, Pass, make};
+use crate::edits::{Edits, forget_text};
+use crate::{Options, Pass, PassOption, make};
 use elements::{Range, Space, is_cheap, ranges};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -32,8 +32,14 @@ const LEAST_ELEMENTS: i64 = 32;
 pub const PASS: Pass = Pass {
     name: "expand-array-operations",
     summary: "Turns array assignments, WHERE, FORALL, MATMUL, reductions such as SUM, memcpy and memset into loops.",
-    options: &[FP_MODEL],
+    options: &[FP_MODEL, CONDITIONS],
     run,
+};
+
+const CONDITIONS: PassOption = PassOption {
+    name: "conditions",
+    summary: "whether reductions are moved out of an IF's condition, which changes its text",
+    values: &["expand", "keep"],
 };
 
 struct Expander<'a, 'p> {
@@ -41,6 +47,7 @@ struct Expander<'a, 'p> {
     proc: &'p Proc,
     edits: &'a mut Edits,
     is_strict: bool,
+    keeps_conditions: bool,
 }
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
@@ -54,8 +61,14 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     for proc in program.procs.values().filter(|proc| !proc.flags.frozen) {
-        Expander { an: &an, proc, edits: &mut edits, is_strict: options.get(&FP_MODEL) == "strict" }
-            .block(&proc.body);
+        Expander {
+            an: &an,
+            proc,
+            edits: &mut edits,
+            is_strict: options.get(&FP_MODEL) == "strict",
+            keeps_conditions: options.get(&CONDITIONS) == "keep",
+        }
+        .block(&proc.body);
     }
     drop(an);
     edits.apply(program);
@@ -69,6 +82,7 @@ impl<'a, 'p> Expander<'a, 'p> {
             // A function that the statement calls may change an array before it is reduced.
             let is_pure = |callee: &ProcId| self.an.call_touches(*callee).writes.is_empty();
             if reductions::occur_in(stmt)
+                && !(self.keeps_conditions && matches!(stmt.kind, StmtKind::If { .. }))
                 && (matches!(stmt.kind, StmtKind::Eval(_)) || self.an.calls.callees(stmt).iter().all(is_pure))
             {
                 let mut copy = stmt.clone();
@@ -94,13 +108,7 @@ impl<'a, 'p> Expander<'a, 'p> {
                     let mut group = Block::of(
                         [before, expanded.or(changed.map(|it| vec![it])).unwrap_or_default()].concat(),
                     );
-                    group.walk_mut(&mut |inner| {
-                        inner.origin = None;
-                        inner
-                            .blocks_mut()
-                            .into_iter()
-                            .for_each(|block| *block = Block::of(std::mem::take(&mut block.stmts)));
-                    });
+                    forget_text(&mut group);
                     self.edits.change(stmt, |stmt| {
                         let is_as_written = stmt.is_sealed();
                         stmt.kind = StmtKind::Group(group);

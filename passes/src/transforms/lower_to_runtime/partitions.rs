@@ -1,7 +1,7 @@
 //! Lowers a partition: its description, its narrowed loop and its results.
 
 use super::{Lowering, call, function, shifted, value};
-use crate::analysis::control::constant;
+use crate::analysis::control::{constant, is_zero};
 use crate::analysis::symbolic::widened;
 use crate::make;
 use itertools::Itertools;
@@ -166,18 +166,6 @@ pub fn cleared_array(partition: &Partition) -> Option<Place> {
         && constant(&counted.step) == Some(1)
         && is_zero(value))
     .then(|| (**array).clone())
-}
-
-fn is_zero(value: &Expr) -> bool {
-    match &value.bare().kind {
-        ExprKind::Convert { value, .. } => is_zero(value),
-        // The digits before any exponent or kind.
-        ExprKind::Literal(text) => text
-            .split(|it| it.is_ascii_alphabetic() || *it == b'_')
-            .next()
-            .is_some_and(|digits| digits.contains(&b'0') && digits.iter().all(|it| b"0.".contains(it))),
-        _ => constant(value) == Some(0),
-    }
 }
 
 /// The calls before a loop, after it, and after its end, that combine one result.

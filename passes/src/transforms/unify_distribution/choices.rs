@@ -1,6 +1,7 @@
 //! The ways in which one loop could run, and how it walks each array.
 
 use super::Settings;
+use super::fixed::wanted_division;
 use super::sizes::{Sizes, UNKNOWN};
 use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
@@ -70,6 +71,8 @@ pub struct Walk {
     pub planes: Vec<Option<usize>>,
     /// The dimensions up to the last one that is long.
     pub rank: usize,
+    /// The spread of each dimension, if the user has fixed it; otherwise empty.
+    pub layout: Vec<Spread>,
 }
 
 pub(super) fn nest<'p>(
@@ -174,7 +177,10 @@ pub(super) fn nest<'p>(
         Err(reason) => Err(reason),
         Ok(_) if wanted_division(stmt) == Some(true) => Ok(order),
         Ok(_) if is_inner_better => Err(Why::OtherLevel.at(stmt.location)),
-        Ok(_) if settings.always => Ok(order),
+        Ok(_) if order == Order::Concurrent && nest.crosses_layout() => {
+            Err(Why::OtherLevel.at(stmt.location))
+        }
+        Ok(_) if settings.always || nest.follows_layout() => Ok(order),
         Ok(_) if is_known && nest.work < LEAST_WORK => Err(Why::TooSmall.at(stmt.location)),
         Ok(_) if depth == 1 && selecting >= 2 => Err(Why::FineGrained.at(stmt.location)),
         Ok(_) => Ok(order),
@@ -191,13 +197,6 @@ pub(super) fn nest<'p>(
             Err(if stmt.advice().is_some() { Why::NotShared } else { Why::OtherLevel }.at(stmt.location));
     }
     nest
-}
-
-/// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
-pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
-    let mut has_inner = false;
-    stmt.walk(&mut |inner| has_inner |= inner.advice().is_some_and(|it| it.divide == Some(true)));
-    stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
 }
 
 /// The inner loops that are worth dividing, and by their verdicts can be. `partition-loops` proves it.
@@ -241,7 +240,7 @@ fn input(an: &Analysis, atom: Atom) -> Option<VarId> {
     }
 }
 
-fn literal_trips(stmt: &Stmt) -> f64 {
+pub fn literal_trips(stmt: &Stmt) -> f64 {
     use crate::analysis::control::constant;
     let StmtKind::For(counted) = &stmt.kind else { return UNKNOWN / 10.0 };
     let trips = || {
@@ -357,5 +356,9 @@ fn walk(an: &Analysis, sizes: &Sizes, indices: &[Atom], group: &Group) -> Option
         strides: indices.iter().map(stride).collect(),
         planes: (0..own.len()).map(planes).collect(),
         rank: own.iter().rposition(is_long).map_or(0, |last| last + 1),
+        layout: (first.objects.iter().find_map(|it| an.layouts().get(&it)))
+            .filter(|it| it.len() == own.len())
+            .cloned()
+            .unwrap_or_default(),
     })
 }

@@ -25,6 +25,8 @@ struct Step {
     side: Side,
     axis: (ObjectId, usize),
     offset: i64,
+    /// What the array's layout says of that dimension.
+    spread: Option<Spread>,
 }
 
 pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
@@ -35,9 +37,15 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
     for (id, template) in &mut layout.templates {
         template.cutting.halo = halo(users_of(*id), 0);
         template.cutting.forced |= settings.grid > Some(1);
-        let is_wanted = || settings.may_cycle && pays_to_cycle(settings, users_of(*id));
-        template.cutting.cyclic =
-            template.cutting.cyclic.or(settings.cyclic).or_else(|| is_wanted().then_some(0));
+        let fixed =
+            users_of(*id).iter().find_map(|it| it.walk.spread(it.aligned).map(|spread| (spread, it.walk)));
+        template.cutting.forced |=
+            fixed.is_some_and(|(_, walk)| walk.layout.iter().filter(|it| **it != Spread::Whole).count() > 1);
+        let is_wanted = || fixed.is_none() && settings.may_cycle && pays_to_cycle(settings, users_of(*id));
+        template.cutting.cyclic = fixed
+            .and_then(|(spread, _)| run_length(spread))
+            .or(settings.cyclic)
+            .or_else(|| is_wanted().then_some(0));
     }
 
     // A side that other nests are divided along has its template already.
@@ -46,8 +54,11 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
         sides.extend(layout.axes.get(&step.axis).filter(|it| **it != step.side.0).map(|it| (step.side, *it)));
     }
     let is_taken: Table<Side, ()> = sides.keys().map(|side| (*side, ())).collect();
+    let fixed: Table<Side, Spread> =
+        steps.iter().flatten().filter_map(|it| Some((it.side, it.spread?))).collect();
+    let is_chosen = |side: Side| settings.grid.is_some() || can_follow(users_of(side.0), side.1);
     let leads: Table<Side, bool> = (steps.iter().flatten().map(|step| step.side).unique())
-        .map(|side| (side, settings.grid.is_some() || can_follow(users_of(side.0), side.1)))
+        .map(|side| (side, fixed.get(&side).map_or_else(|| is_chosen(side), |it| *it != Spread::Whole)))
         .collect();
     for (choice, mut steps) in chosen.choices.iter().zip(steps) {
         steps.truncate(settings.grid.map_or(usize::MAX, |dimensions| dimensions - 1));
@@ -56,7 +67,12 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
             let template = *sides.entry(*side).or_insert_with(|| {
                 let id = TemplateId::new(&format!("t{}", layout.templates.len() + 1));
                 let (halo, forced) = (halo(users_of(side.0), side.1), settings.grid.is_some());
-                let cutting = Cutting { cyclic: settings.cyclic.filter(|_| forced), halo, forced };
+                let cutting = match fixed.get(side) {
+                    Some(spread) => {
+                        Cutting { cyclic: run_length(*spread), halo, forced: *spread != Spread::Whole }
+                    }
+                    None => Cutting { cyclic: settings.cyclic.filter(|_| forced), halo, forced },
+                };
                 layout.templates.insert(id, Template { id, arrays: vec![], cutting });
                 id
             });
@@ -73,6 +89,10 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
     }
 }
 
+fn run_length(spread: Spread) -> Option<u32> {
+    if let Spread::Cyclic(length) = spread { length.try_into().ok() } else { None }
+}
+
 /// The loops of a nest that could follow a grid.
 fn steps(choice: &Choice, layout: &Layout) -> Vec<Step> {
     let (nest, template) = (&choice.nest, layout.placements[&choice.stmt].template);
@@ -84,7 +104,13 @@ fn steps(choice: &Choice, layout: &Layout) -> Vec<Step> {
     let step = |(index, stride): (&VarId, &Option<_>)| {
         let (dim, offsets): &(usize, Vec<i64>) = stride.as_ref().filter(|(dim, _)| *dim != aligned)?;
         let side = (template, *dim as isize - aligned as isize);
-        Some(Step { index: *index, side, axis: (key.array, *dim), offset: *offsets.first()? })
+        Some(Step {
+            index: *index,
+            side,
+            axis: (key.array, *dim),
+            offset: *offsets.first()?,
+            spread: key.spread(*dim),
+        })
     };
     let loops = nest.index.iter().chain(&nest.inner).zip(&key.strides);
     loops.skip(usize::from(choice.order != Order::Owner)).map_while(step).collect()

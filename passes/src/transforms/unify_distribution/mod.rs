@@ -10,6 +10,7 @@
 //! A poor choice here costs time, and never changes a result.
 
 pub mod choices;
+pub mod fixed;
 mod grids;
 mod model;
 mod search;
@@ -81,7 +82,11 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     for proc in program.procs.values() {
         let fate = alone.clone().or_else(|| search.excuse(proc, &chosen).map(|why| why.at(proc.location)));
         annotate(&proc.body, fate, &mut |stmt, around| {
-            let placement = placements.swap_remove(&crate::analysis::site(stmt));
+            let mut placement = placements.swap_remove(&crate::analysis::site(stmt));
+            if let Some((placement, offset)) = placement.as_mut().zip(stmt.advice().and_then(|it| it.offset))
+            {
+                (placement.shift, placement.offset) = (placement.shift + offset - placement.offset, offset);
+            }
             let is_owner = placement.as_ref().is_some_and(|it| it.order == Order::Owner);
             let is_parallel = stmt
                 .loop_facts()

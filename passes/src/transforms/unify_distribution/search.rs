@@ -1,7 +1,8 @@
 //! The cost model, and the search for the cheapest distribution.
 
 use super::Settings;
-use super::choices::{Nest, Walk, nest, wanted_division};
+use super::choices::{Nest, Walk, nest};
+use super::fixed::{self, wanted_division};
 use super::sizes::Sizes;
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::reasons::Why;
@@ -74,7 +75,7 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     pub fn best(&self) -> Chosen {
-        let free = self.choose(&Trial::default());
+        let free = self.choose(Trial::default());
         let mut ranks: Table<ObjectId, usize> = Table::default();
         for walk in free.choices.iter().flat_map(|it| &it.nest.walks).filter(|it| it.writes) {
             let rank = ranks.entry(walk.array).or_default();
@@ -86,12 +87,12 @@ impl<'a, 'p> Search<'a, 'p> {
             (0..ranks.values().max().map_or(1, |most| most.saturating_sub(1).clamp(1, 3))).map(|dim| {
                 let dims =
                     ranks.iter().map(|(array, rank)| (*array, dim.min(rank.saturating_sub(2)))).collect();
-                let first = self.choose(&Trial { dims, written: written.clone() });
-                (0..2).fold(first, |chosen, _| self.choose(&Trial::after(&chosen)))
+                let first = self.choose(Trial { dims, written: written.clone() });
+                (0..2).fold(first, |chosen, _| self.choose(Trial::after(&chosen)))
             });
         match <[Chosen; 1]>::try_from(seeds.collect_vec()) {
             Ok([only]) => only,
-            Err(seeds) => self.choose(&Trial { dims: cheapest_dims(&seeds), written }),
+            Err(seeds) => self.choose(Trial { dims: cheapest_dims(&seeds), written }),
         }
     }
 
@@ -116,7 +117,8 @@ impl<'a, 'p> Search<'a, 'p> {
             .clone()
     }
 
-    fn choose(&self, trial: &Trial) -> Chosen {
+    fn choose(&self, mut trial: Trial) -> Chosen {
+        trial.dims.extend(fixed::dims(self.an));
         let mut chosen = Chosen::default();
         for proc in &self.procs {
             let is_root = proc.flags.main || self.an.calls.sites(proc.id).is_empty();
@@ -125,7 +127,7 @@ impl<'a, 'p> Search<'a, 'p> {
                 chosen.calls.entry(proc.id).or_insert(1.0);
             }
             if let Some(runs) = chosen.calls.get(&proc.id).copied() {
-                let own = self.block(proc, &proc.body, Depth { runs, level: 0 }, trial);
+                let own = self.block(proc, &proc.body, Depth { runs, level: 0 }, &trial);
                 chosen.add(own);
             }
         }

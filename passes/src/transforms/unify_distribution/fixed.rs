@@ -1,0 +1,47 @@
+//! What the user has fixed: the layouts of arrays, and the loops to divide.
+//!
+//! A layout does not forbid any loop. It settles the dimensions that the cost model would otherwise try, and picks
+//! the level of a nest that has the choice. A loop that can only run across it still pays for a transpose.
+
+use super::choices::{Nest, Walk};
+use super::search::Dims;
+use crate::analysis::Analysis;
+use pcc_dialects::ir::*;
+
+/// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
+pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
+    let mut has_inner = false;
+    stmt.walk(&mut |inner| has_inner |= inner.advice().is_some_and(|it| it.divide == Some(true)));
+    stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
+}
+
+/// For each array that has a layout, the outermost dimension that is cut.
+pub fn dims<'a>(an: &'a Analysis) -> impl Iterator<Item = <Dims as IntoIterator>::Item> + 'a {
+    an.layouts()
+        .iter()
+        .filter_map(|(array, dims)| Some((*array, dims.iter().position(|it| *it != Spread::Whole)?)))
+}
+
+impl Walk {
+    pub fn spread(&self, dim: usize) -> Option<Spread> {
+        self.layout.get(dim).copied()
+    }
+
+    fn is_cut(&self, dim: usize) -> bool {
+        self.spread(dim).is_some_and(|it| it != Spread::Whole)
+    }
+}
+
+impl Nest {
+    /// Whether the loop writes along a dimension that a layout cuts.
+    pub fn follows_layout(&self) -> bool {
+        self.walks.iter().any(|walk| walk.writes && walk.along.is_some_and(|dim| walk.is_cut(dim)))
+    }
+
+    /// Whether it does not, and a loop inside it could.
+    pub fn crosses_layout(&self) -> bool {
+        let is_cut_inside =
+            |walk: &Walk| walk.strides.iter().skip(1).flatten().any(|(dim, _)| walk.is_cut(*dim));
+        !self.follows_layout() && self.walks.iter().any(|walk| walk.writes && is_cut_inside(walk))
+    }
+}
