@@ -15,6 +15,11 @@ impl Machine {
         self.work(bytes) * 5 / 3
     }
 
+    /// How much longer than its neighbour a rank may take over the same work. A smaller gain is none.
+    pub fn noise(work: Cost) -> Cost {
+        work / 16
+    }
+
     pub fn copy(&self, bytes: i64) -> Cost {
         Cost::from(self.copied_byte) * Cost::from(bytes)
     }

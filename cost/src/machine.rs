@@ -56,7 +56,7 @@ machine! {
     /// Describing a loop and finding its plan in the cache.
     division = 500_000,
     /// Making a new plan, for each block of iterations.
-    planned_block = 3_000_000,
+    planned_block = 1_500_000,
     /// Making a new plan, for each run of bytes that changes hands.
     planned_run = 150_000,
     /// Starting and ending an OpenMP parallel region.

@@ -76,8 +76,8 @@ impl Machine {
     /// One step of a typical stencil, on the busiest rank.
     fn step(&self, volume: &Volume, grid: Grid, ranks: usize) -> Cost {
         let work = self.sweep(volume.bytes);
-        // An imbalance within the noise of a real machine must not decide.
-        let computing = volume.largest_part(grid, work).max(work / ranks as Cost * 17 / 16);
+        let even = work / ranks as Cost;
+        let computing = volume.largest_part(grid, work).max(even + Self::noise(even));
         let halo = |level: usize| {
             let plane = volume.largest_part(grid, volume.bytes.into()) / volume.most_trips(grid, level);
             let neighbours = if volume.sides[level].halo > 0 { (grid[level] - 1).min(2) } else { 0 };

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::region::Region;
 use super::split::{Key, Nest, Split};
 use super::work::Work;
-use pcc_cost::Cost;
+use pcc_cost::{Cost, Machine};
 use std::rc::Rc;
 
 /// A split, or `None` for running replicated.
@@ -169,7 +169,7 @@ impl Review<'_> {
         let (Team { ranks, machine, .. }, nest) = (self.region.team, self.region.nest());
         let fresh = Rc::new(Split::fresh(nest, self.region.array_bytes(), *ranks, machine));
         let busiest = |split: &Split| nest.description.busiest(&split.tiles(nest, 0));
-        let balanced = busiest(&fresh) * 17 / 16;
+        let balanced = busiest(&fresh) + Machine::noise(busiest(&fresh));
         let last = self.history.last.as_ref().map(|split| split.digest);
         let known = templates.likeliest(nest, last);
 
@@ -180,7 +180,7 @@ impl Review<'_> {
             // A cyclic split is balanced over the calls of a loop that shrinks, if not in each.
             let is_balanced = busiest(split) <= balanced || split.is_cyclic() && split.unfollowed(nest) == 0;
             has_balanced |= is_balanced;
-            let is_ideal = is_balanced && plan.moving <= plan.computing / 16;
+            let is_ideal = is_balanced && plan.moving <= Machine::noise(plan.computing);
             self.consider(choice, plan, 0);
             if is_ideal {
                 break;

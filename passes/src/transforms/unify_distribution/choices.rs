@@ -5,7 +5,7 @@ use super::fixed::wanted_division;
 use super::sizes::{Sizes, UNKNOWN};
 use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
-use crate::analysis::points_to::{Object, ObjectId};
+use crate::analysis::points_to::ObjectId;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::{Atom, Meaning, Poly};
 use crate::analysis::verdict::Body;
@@ -15,17 +15,21 @@ use crate::transforms::split_boundary_loops::separable;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
-/// Below this many operations a loop cannot pay for one message.
-const LEAST_WORK: f64 = 2000.0;
-
 /// Dimensions and loops of at most this many elements are components, not a grid.
 const FEW: f64 = 8.0;
 
 /// An array this short says more about a loop's trips than the guess for an unknown bound does.
 const SHORT: f64 = 32.0;
 
-/// The bytes in an array that is meant to stay in cache.
-const BUFFER: u64 = 256 << 10;
+/// What lets the ranks of an in-order loop work at the same time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    None,
+    /// A rank runs ahead into the next sweep, if nothing in between holds it up.
+    Sweeps,
+    /// A rank hands on its block in pieces: tiles, or the planes of a loop around it.
+    Pieces,
+}
 
 pub struct Nest {
     /// The operations in the whole loop.
@@ -34,15 +38,12 @@ pub struct Nest {
     pub walks: Vec<Walk>,
     /// How its iterations can be divided, or why they cannot.
     pub order: Result<Order, Reason>,
-    /// Whether ranks that take turns can overlap, by running ahead into the next sweep.
-    pub is_wavefront: bool,
+    pub overlap: Overlap,
     pub is_parallel: bool,
     /// The number of values that ranks combine afterwards.
     pub combined: f64,
     /// Whether a loop around it moves it from plane to plane.
     pub is_swept: bool,
-    /// Whether it touches a small array that may be written.
-    pub uses_buffer: bool,
     pub can_run_on_owner: bool,
     pub can_split: bool,
     /// Its index, and those of the inner loops that look as if they can be divided too.
@@ -99,11 +100,10 @@ pub(super) fn nest<'p>(
         trips: literal_trips(stmt),
         walks: vec![],
         order: Err(blocker),
-        is_wavefront: class == LoopClass::Pipeline,
+        overlap: Overlap::None,
         is_parallel: class == LoopClass::Parallel,
         combined: 0.0,
         is_swept: false,
-        uses_buffer: false,
         can_run_on_owner: false,
         can_split: false,
         index: if let StmtKind::For(counted) = &stmt.kind { Some(counted.index) } else { None },
@@ -126,23 +126,7 @@ pub(super) fn nest<'p>(
         .max()
         .unwrap_or(0)
         .max(1);
-    // A sweep through planes overlaps only if each plane is passed on in pieces, so its inner loop is divided.
-    let is_inner_better = depth > 2 && nest.is_wavefront;
-    nest.is_wavefront &= !is_inner_better;
     nest.is_swept = selecting > 0;
-    let is_buffer = |object| match an.points_to.object(object) {
-        Object::Var(var) => {
-            an.program[var].ty.is_array()
-                && an.program.bytes_of(&an.program[var].ty).is_some_and(|it| (4096..=BUFFER).contains(&it))
-        }
-        _ => false,
-    };
-    let data = body
-        .groups
-        .iter()
-        .filter(|it| !matches!(it.role, Role::Private { .. } | Role::Reduction(_)) && it.cell().is_none());
-    let mut objects = data.flat_map(|it| it.accesses[0].objects.iter()).filter(|it| is_buffer(*it));
-    nest.uses_buffer = objects.any(|it| an.call_touches(proc.id).writes.contains_key(&it));
     nest.work = nest.trips * sizes.value(&each.work, &context).abs().max(1.0);
 
     let describer = Describer::new(an, proc, &each.accesses, Some(body.iterations.index));
@@ -164,6 +148,9 @@ pub(super) fn nest<'p>(
         .flatten()
         .unzip();
     nest.inner = inner;
+    if class == LoopClass::Pipeline {
+        nest.overlap = if nest.is_swept || !nest.inner.is_empty() { Overlap::Pieces } else { Overlap::Sweeps };
+    }
     indices.insert(0, body.iterations.index);
     nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &indices, group)).collect();
     let is_reduced = |group: &&Group| matches!(group.role, Role::Reduction(_)) && group.cell().is_none();
@@ -176,12 +163,11 @@ pub(super) fn nest<'p>(
         Err(_) if class == LoopClass::Serial => nest.order,
         Err(reason) => Err(reason),
         Ok(_) if wanted_division(stmt) == Some(true) => Ok(order),
-        Ok(_) if is_inner_better => Err(Why::OtherLevel.at(stmt.location)),
         Ok(_) if order == Order::Concurrent && nest.crosses_layout() => {
             Err(Why::OtherLevel.at(stmt.location))
         }
         Ok(_) if settings.always || nest.follows_layout() => Ok(order),
-        Ok(_) if is_known && nest.work < LEAST_WORK => Err(Why::TooSmall.at(stmt.location)),
+        Ok(_) if is_known && settings.model.work(nest.work) < settings.model.message() => Err(Why::TooSmall.at(stmt.location)),
         Ok(_) if depth == 1 && selecting >= 2 => Err(Why::FineGrained.at(stmt.location)),
         Ok(_) => Ok(order),
     };

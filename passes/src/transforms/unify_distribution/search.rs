@@ -1,8 +1,9 @@
-//! The cost model, and the search for the cheapest distribution.
+//! The search for the cheapest distribution.
 
 use super::Settings;
-use super::choices::{Nest, Walk, nest};
+use super::choices::{Nest, Overlap, Walk, nest};
 use super::fixed::{self, wanted_division};
+use super::model::Model;
 use super::sizes::Sizes;
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::reasons::Why;
@@ -13,16 +14,6 @@ use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
-
-// Costs are in arithmetic operations, on a small cluster.
-const RANKS: f64 = 8.0;
-const START: f64 = 300.0;
-const LATENCY: f64 = 3000.0;
-const ELEMENT: f64 = 8.0;
-/// How often a loop inside two loops of unknown length, and a third, is taken to run.
-const DEEP: f64 = 5e6;
-/// The most work for each element in a loop that only sets a boundary.
-const LIGHT: f64 = 400.0;
 
 /// The dimension that each array is distributed along.
 pub type Dims = Table<ObjectId, usize>;
@@ -104,9 +95,7 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// Why a loop that was considered is not divided.
     pub fn refusal(&self, proc: &'p Proc, stmt: &'p Stmt) -> Reason {
-        let nest = self.nest(proc, stmt);
-        let why = if nest.uses_buffer && !self.settings.always { Why::FineGrained } else { Why::OtherLevel };
-        nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
+        self.nest(proc, stmt).order.clone().err().unwrap_or_else(|| Why::OtherLevel.at(stmt.location))
     }
 
     fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
@@ -158,44 +147,33 @@ impl<'a, 'p> Search<'a, 'p> {
 
     fn best_for_loop(&self, proc: &'p Proc, stmt: &'p Stmt, depth: Depth, trial: &Trial) -> Chosen {
         let (nest, runs) = (self.nest(proc, stmt), depth.runs);
+        let (model, ranks) = (&self.settings.model, self.settings.model.ranks());
         let inner = || {
             let mut inner = Chosen::default();
             let depth = Depth { runs: (runs * nest.trips).min(1e30), level: depth.level + 1 };
             stmt.blocks().into_iter().for_each(|block| inner.add(self.block(proc, block, depth, trial)));
             inner
         };
-        // Work on a buffer, deep inside other loops, is over before a message could arrive.
-        let is_fleeting =
-            wanted_division(stmt).is_none() && nest.uses_buffer && runs >= DEEP && !self.settings.always;
-        let (Ok(order), false) = (nest.order.clone(), is_fleeting) else { return inner() };
+        let Ok(order) = nest.order.clone() else { return inner() };
         let take = |order, cost| {
             let choice =
                 Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs, cost };
             Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
         };
-        let moved: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, true)).sum();
-        let speedup = match order {
-            Order::Concurrent => RANKS.min(nest.trips),
-            _ if nest.is_wavefront => RANKS / 3.0,
-            _ => 1.0,
-        };
-        let overhead =
-            START + if nest.combined > 0.0 { LATENCY + nest.combined * ELEMENT * RANKS } else { 0.0 };
-        let mut best = take(order, runs * (nest.work / speedup + overhead) + moved);
+        let moved: f64 = nest.walks.iter().map(|walk| trial.moved(model, walk, runs, true)).sum();
+        let mut best = take(order, runs * model.run(&nest, order) + moved);
         if wanted_division(stmt) == Some(true) {
             return best;
         }
         if trial.has_owner(&nest) {
-            // Sharing out a fixed plane would make every rank wait for its owner, twice.
-            let elements = nest.walks.iter().map(|walk| walk.elements).fold(1.0, f64::max);
-            let is_boundary = !nest.is_swept && nest.work < LIGHT * elements;
-            let owned = take(Order::Owner, runs * (nest.work + LATENCY));
-            if is_boundary {
-                return owned;
+            best = take(order, best.cost + runs * model.waiting_for_owner(&nest));
+            let owned = take(Order::Owner, runs * (model.run(&nest, Order::Owner) + model.message()));
+            // The planes of a sweep make up a whole array, so `always` means them too.
+            if owned.cost < best.cost && !(self.settings.always && nest.is_swept) {
+                best = owned;
             }
-            best = if owned.cost < best.cost && !self.settings.always { owned } else { best };
         }
-        let is_ideal = order == Order::Concurrent && nest.trips >= RANKS && nest.combined < 64.0;
+        let is_ideal = order == Order::Concurrent && nest.trips >= ranks && nest.combined < 64.0;
         if is_ideal && moved == 0.0 {
             return best;
         }
@@ -210,26 +188,27 @@ impl<'a, 'p> Search<'a, 'p> {
             .is_ok_and(|it| it.loop_facts().is_some());
         let mut rest = if is_perfect && divided > 0.0 { 0.0 } else { (runs * nest.work - divided).max(0.0) };
         // What the calls in a short loop do is most likely loops that can be divided better.
-        if !inner.calls.is_empty() && !is_ideal && nest.work > 1e4 * nest.trips && nest.trips < RANKS {
-            rest /= RANKS;
+        if !inner.calls.is_empty() && !is_ideal && nest.work > 1e4 * nest.trips && nest.trips < ranks {
+            rest /= ranks;
         } else if inner.choices.is_empty() {
             // Turns are taken only to keep distributed data where it is.
-            let follows_data = nest.is_wavefront
+            let is_wavefront = nest.overlap != Overlap::None;
+            let follows_data = is_wavefront
                 || nest
                     .walks
                     .iter()
                     .any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
             return if order == Order::Concurrent
                 || (nest.is_parallel && self.settings.always)
-                || (follows_data && (nest.is_wavefront || moved == 0.0))
+                || (follows_data && (is_wavefront || moved == 0.0))
             {
                 best
             } else {
                 inner
             };
         }
-        let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(walk, runs, false)).sum();
-        let around = rest + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
+        let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(model, walk, runs, false)).sum();
+        let around = model.work(rest) + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
         inner.cost += around;
         inner.choices.iter_mut().take(1).for_each(|first| first.cost += around);
         // The estimates are rough, and an outer loop starts less often.
@@ -300,7 +279,7 @@ impl Trial {
     }
 
     /// The cost of the data that a walk moves in all its runs. Nothing moves more often than it is written.
-    fn moved(&self, walk: &Walk, runs: f64, is_divided: bool) -> f64 {
+    fn moved(&self, model: &Model, walk: &Walk, runs: f64, is_divided: bool) -> f64 {
         let Some(dim) = self.dims.get(&walk.array) else { return 0.0 };
         let elements = (runs * walk.elements).min(self.written.get(&walk.array).copied().unwrap_or_default());
         let is_plane = walk.planes.get(*dim).is_some_and(Option::is_some);
@@ -308,9 +287,10 @@ impl Trial {
             Some(along) if along == *dim => 0.0,
             // One rank sends or receives all of a plane; a transpose is shared by all.
             Some(_) => {
-                ELEMENT * elements * if walk.writes { 2.0 } else { 1.0 } / if is_plane { 1.0 } else { RANKS }
+                let sharing = if is_plane { 1.0 } else { model.ranks() };
+                model.elements(elements) * if walk.writes { 2.0 } else { 1.0 } / sharing
             }
-            None => ELEMENT * elements,
+            None => model.elements(elements),
         }
     }
 
