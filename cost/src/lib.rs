@@ -9,4 +9,4 @@ mod shapes;
 
 pub use formulas::Cost;
 pub use machine::{Machine, MachineError};
-pub use shapes::{GRID_DIMENSIONS, Grid, Share, Side, Volume};
+pub use shapes::{GRID_DIMENSIONS, Grid, LARGE_RUN, Share, Side, Volume};

@@ -33,6 +33,11 @@ pub struct Volume {
     pub bytes: i64,
 }
 
+const PAGE: Cost = 4 << 10;
+
+/// The bytes from which on a run is sure to hold a huge page.
+pub const LARGE_RUN: i64 = 4 << 20;
+
 /// The calls over which a grid's plans are taken to be reused.
 const REUSES: Cost = 64;
 
@@ -88,7 +93,14 @@ impl Machine {
         let runs =
             (0..innermost_cut).map(|level| volume.most_trips(grid, level)).fold(1, Cost::saturating_mul);
         let each_run = 2 * Cost::from(self.jump) + self.planning(0, ranks as i64) / REUSES;
-        computing + (0..GRID_DIMENSIONS).map(halo).sum::<Cost>() + runs.min(1 << 40) * each_run
+        // Short runs get no huge pages, and each small page takes a jump too.
+        let part = volume.largest_part(grid, volume.bytes.into());
+        let pages =
+            if part / runs < LARGE_RUN.into() { Cost::from(volume.bytes) / ranks as Cost / PAGE } else { 0 };
+        Cost::from(self.jump) * pages
+            + computing
+            + (0..GRID_DIMENSIONS).map(halo).sum::<Cost>()
+            + runs.min(1 << 40) * each_run
     }
 
     /// The iterations in one block of a cyclic cut of a loop that shrinks. Half a block is lost to imbalance in

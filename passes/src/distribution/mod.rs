@@ -2,6 +2,7 @@
 
 mod alone;
 pub mod boxes;
+mod called_loops;
 mod families;
 mod footprints;
 pub mod nests;
@@ -11,6 +12,7 @@ mod results;
 pub mod tiling;
 
 pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
+pub use called_loops::CalledLoop;
 pub use families::Families;
 pub use footprints::Describer;
 pub use openness::Openness;

@@ -3,9 +3,10 @@
 //! A tile runs a block of the outer loop around a block of each inner one. So the statements between the loops
 //! run once for each tile, and iterations run in another order than the source's.
 
-use super::Plan;
+use super::{CalledLoop, Plan};
 use crate::analysis::control::constant;
 use crate::analysis::effects::Access;
+use crate::analysis::points_to::Object;
 use crate::analysis::symbolic::{Atom, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
@@ -15,14 +16,16 @@ use pcc_dialects::ir::*;
 /// The most loops that a partition divides beyond its first.
 pub const MOST_INNER: usize = pcc_cost::GRID_DIMENSIONS - 1;
 
+pub fn is_inert(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Inert(_) | StmtKind::Comment(_))
+}
+
 /// The position of the loop that ends a body, if only plain assignments come before it.
-pub fn inner_loop(body: &Block) -> Option<usize> {
-    let is_inert = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Inert(_) | StmtKind::Comment(_));
+pub fn inner_loop(body: &[Stmt]) -> Option<usize> {
     let is_plain =
         |stmt: &Stmt| is_inert(stmt) || matches!(stmt.kind, StmtKind::Assign(_) | StmtKind::Declare(_));
-    let last = body.stmts.iter().rposition(|stmt| !is_inert(stmt))?;
-    (matches!(body.stmts[last].kind, StmtKind::For(_)) && body.stmts[..last].iter().all(is_plain))
-        .then_some(last)
+    let last = body.iter().rposition(|stmt| !is_inert(stmt))?;
+    (matches!(body[last].kind, StmtKind::For(_)) && body[..last].iter().all(is_plain)).then_some(last)
 }
 
 /// A loop's header, if it can be shortened by a number of trips at either end.
@@ -35,7 +38,7 @@ pub fn trimmable(stmt: &Stmt) -> Option<&For> {
 /// A loop, and those that end the body of the one before.
 pub fn loops_of(stmt: &Stmt) -> impl Iterator<Item = &Stmt> {
     std::iter::successors(Some(stmt), |outer| match &outer.kind {
-        StmtKind::For(counted) => Some(&counted.body.stmts[inner_loop(&counted.body)?]),
+        StmtKind::For(counted) => Some(&counted.body.stmts[inner_loop(&counted.body.stmts)?]),
         _ => None,
     })
 }
@@ -57,18 +60,48 @@ pub fn is_rectangular<'p>(an: &Analysis<'p>, nest: &'p Stmt, stmt: &'p Stmt) -> 
 
 /// The inner loops that the shape of a nest allows to divide, each with its index.
 pub fn candidates<'p>(an: &Analysis<'p>, stmt: &'p Stmt, body: &Body) -> Vec<(&'p Stmt, Atom)> {
-    let check = |(depth, inner): (usize, &'p Stmt)| {
-        let index = index_at(&body.iterations.each.accesses, depth)?;
-        let is_inside = |access: &Access| access.context.get(depth).and_then(|it| it.index()) == Some(index);
-        // What stands before the loop is repeated, so it may only compute scalars from what the nest leaves alone.
-        let can_repeat = |group: &Group| match group.role {
-            Role::ReadOnly => true,
-            Role::Private { .. } if group.cell().is_some() => true,
-            _ => group.accesses.iter().all(is_inside),
-        };
-        (is_rectangular(an, stmt, inner) && body.groups.iter().all(can_repeat)).then_some((inner, index))
-    };
+    let check =
+        |(depth, inner)| is_rectangular(an, stmt, inner).then(|| Some((inner, enclosing(body, depth)?)))?;
     loops_of(stmt).enumerate().skip(1).take(MOST_INNER).map_while(check).collect()
+}
+
+/// The index of the loop at this depth, if what stands before that loop can be repeated for each tile: it may only
+/// compute scalars, from what the nest leaves alone.
+fn enclosing(body: &Body, depth: usize) -> Option<Atom> {
+    let index = index_at(&body.iterations.each.accesses, depth)?;
+    let is_inside = |access: &Access| access.context.get(depth).and_then(|it| it.index()) == Some(index);
+    let can_repeat = |group: &Group| match group.role {
+        Role::ReadOnly => true,
+        Role::Private { .. } if group.cell().is_some() => true,
+        _ => group.accesses.iter().all(is_inside),
+    };
+    body.groups.iter().all(can_repeat).then_some(index)
+}
+
+/// The inner loop along which a wavefront can be cut into tiles, here or in the procedure that it calls.
+pub fn wavefront_tiles<'p>(
+    an: &Analysis<'p>,
+    proc: &'p Proc,
+    stmt: &'p Stmt,
+    body: &Body,
+) -> Option<(&'p Stmt, Atom)> {
+    runs_forward(an, body).then_some(())?;
+    let Some(called) = CalledLoop::of(an.program, proc, stmt) else {
+        return candidates(an, stmt, body)
+            .into_iter()
+            .next()
+            .filter(|(inner, _)| hands_on_nothing(an, proc, inner, false));
+    };
+    let (callee, counted) = (called.callee, trimmable(called.stmt())?);
+    // Any other call would be trimmed by the tiles of whatever nest it stands in.
+    let is_usable = an.calls.sites(callee.id).len() == 1
+        && matches!(an.program[counted.index].ty, Type::Int { bytes: 4.., .. })
+        && called.bounds.iter().all(|bound| an.is_steady(bound, &an.touches(stmt)))
+        && [&counted.first, &counted.limit]
+            .iter()
+            .all(|bound| an.is_steady(bound, &an.block_touches(&callee.body)))
+        && hands_on_nothing(an, callee, called.stmt(), true);
+    Some((called.stmt(), enclosing(body, 1)?)).filter(|_| is_usable)
 }
 
 /// Whether a loop of a nest is parallel under no conditions but those that the runtime tests of any two tiles.
@@ -86,7 +119,7 @@ pub fn is_divisible<'p>(an: &Analysis<'p>, proc: &'p Proc, nest: &Body, stmt: &'
 }
 
 /// Whether no dependence of a wavefront points backwards along its first inner loop.
-pub fn runs_forward(an: &Analysis, body: &Body) -> bool {
+fn runs_forward(an: &Analysis, body: &Body) -> bool {
     let is_affine = |poly: &Poly| {
         poly.terms()
             .iter()
@@ -108,12 +141,17 @@ pub fn runs_forward(an: &Analysis, body: &Body) -> bool {
     body.groups.iter().all(keeps_order)
 }
 
-/// Whether an inner loop hands nothing from one iteration to the next in a scalar.
-pub fn carries_no_scalar<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt) -> bool {
+/// Whether an inner loop hands nothing from one iteration to the next in storage that ends with a tile: a scalar,
+/// or if it `is_called`, a local array.
+fn hands_on_nothing<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, is_called: bool) -> bool {
+    let is_local = |access: &Access| {
+        let is_own = |var| an.dies_with(var, proc) && !proc.params.contains(&var);
+        access.objects.iter().any(|it| matches!(an.points_to.object(it), Object::Var(var) if is_own(var)))
+    };
     let is_carried = |group: &Group| match &group.role {
         Role::Private { unless, .. } => !unless.is_empty(),
         Role::ReadOnly => false,
-        _ => group.cell().is_some(),
+        _ => group.cell().is_some() || is_called && group.accesses.iter().any(is_local),
     };
     an.judge(proc, stmt).body.is_some_and(|body| !body.groups.iter().any(is_carried))
 }

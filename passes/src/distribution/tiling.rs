@@ -18,17 +18,15 @@ pub fn inner_of_loop<'p>(
     body: &Body,
     placement: &Placement,
 ) -> Inner<'p> {
-    if placement.inner.is_empty() {
-        return vec![];
-    }
-    let is_proved = |depth: usize, inner| match placement.order {
+    match placement.order {
+        _ if placement.inner.is_empty() => vec![],
         Order::Pipelined => {
-            depth == 0 && nests::runs_forward(an, body) && nests::carries_no_scalar(an, proc, inner)
+            asked_for(Vec::from_iter(nests::wavefront_tiles(an, proc, stmt, body)), placement).collect()
         }
-        _ => nests::is_divisible(an, proc, body, inner),
-    };
-    let asked = asked_for(nests::candidates(an, stmt, body), placement).enumerate();
-    asked.take_while(|(depth, (inner, _))| is_proved(*depth, inner)).map(|(_, it)| it).collect()
+        _ => asked_for(nests::candidates(an, stmt, body), placement)
+            .take_while(|(inner, _)| nests::is_divisible(an, proc, body, inner))
+            .collect(),
+    }
 }
 
 /// For a nest that its owners run, with these accesses. Its own loop comes first.

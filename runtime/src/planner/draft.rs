@@ -10,10 +10,11 @@ use super::directory::Directory;
 use super::footprint::{Touch, writes};
 use super::lattice::{Lattice, Run};
 use super::objects::Slot;
-use super::plan::{LARGE_RUN, Plan};
+use super::plan::Plan;
 use super::ranks::{Rank, Ranks};
 use super::region::{Region, Share};
 use super::transfers::{Timing, Transfers};
+use pcc_cost::LARGE_RUN;
 use std::rc::Rc;
 
 /// Bytes that a reader lacks, with their holders.

@@ -8,9 +8,6 @@ use super::ranks::Rank;
 use pcc_cost::Cost;
 use std::rc::Rc;
 
-/// The bytes from which on a run is sure to hold a huge page.
-pub const LARGE_RUN: i64 = 4 << 20;
-
 /// `count` runs of `length` bytes in one object, `stride` apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {

@@ -35,6 +35,8 @@ struct Lowering<'a> {
     program: &'a Program,
     proc: &'a Proc,
     edits: &'a mut Edits,
+    /// The new bodies of procedures.
+    bodies: &'a mut Vec<(ProcId, Block)>,
     /// The automatic Fortran arrays that must be released on the way out.
     entered: Vec<Operand>,
 }
@@ -48,7 +50,8 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
             is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_))
         });
         if is_parallel {
-            let mut lowering = Lowering { program, proc, edits: &mut edits, entered: vec![] };
+            let mut lowering =
+                Lowering { program, proc, edits: &mut edits, bodies: &mut bodies, entered: vec![] };
             let mut body = lowering.block(proc.body.clone())?;
             if !matches!(body.stmts.last(), Some(Stmt { kind: StmtKind::Return(_), .. })) {
                 body.stmts.extend(lowering.leave(proc.location));

@@ -9,6 +9,7 @@
 
 use super::{Lowering, call, function, int, shifted, value};
 use crate::analysis::control::constant;
+use crate::distribution::CalledLoop;
 use crate::distribution::nests::{MOST_INNER, inner_loop, loops_of, reads_halo, trimmable};
 use crate::make;
 use itertools::Itertools;
@@ -56,10 +57,14 @@ impl Lowering<'_> {
             return Tiles::default();
         };
         // A later pass may have restructured the nest.
-        let indices = loops_of(nest).skip(skipped).map_while(trimmable).map(|it| it.index);
-        inner.truncate(
-            indices.zip(&inner).take_while(|(index, level)| *index == level.index).count().min(MOST_INNER),
-        );
+        let called =
+            CalledLoop::of(self.program, self.proc, nest).filter(|_| partition.order == Order::Pipelined);
+        let loops = loops_of(nest).skip(skipped).chain(called.as_ref().map(CalledLoop::stmt));
+        let kept = loops
+            .map_while(trimmable)
+            .zip(&inner)
+            .take_while(|(counted, level)| counted.index == level.index);
+        inner.truncate(kept.count().min(MOST_INNER));
 
         let mut tiles = Tiles { any_order: Some(any_order), ..Tiles::default() };
         let leads = inner.iter().any(|level| level.leads);
@@ -73,14 +78,18 @@ impl Lowering<'_> {
             && !partition.results.stmts.iter().any(is_array);
         tiles.describing.push(call(if any_order { "tiles" } else { "ordered_tiles" }, [], at));
         tiles.describing.extend(overlaps.then(|| call("overlap", [], at)));
+        if let Some(called) = called.filter(|_| !inner.is_empty()) {
+            tiles.describing.extend(self.trim_called(called, at));
+            return tiles;
+        }
         for (number, level) in (1..).zip(&inner) {
             let Some(counted) = loop_at(nest, number as usize - 1 + skipped) else { break };
-            tiles.describing.push(call("inner", range(counted).map(value), at));
+            tiles.describing.push(describe(counted, [counted.first.clone(), counted.limit.clone()], at));
             if let Some(template) = level.template {
                 tiles.describing.extend(self.on(template, level.offset, at));
                 tiles.describing.extend(self.cutting(template, level.leads, at));
             }
-            tiles.trimming.extend(self.trim(counted, number, at));
+            tiles.trimming.extend(self.trim(self.proc, counted, number, at));
         }
         tiles
     }
@@ -103,11 +112,26 @@ impl Lowering<'_> {
             .collect_vec()
     }
 
+    /// Trims the loop in a callee, and gives the call that describes it.
+    fn trim_called(
+        &mut self,
+        CalledLoop { callee, position, bounds }: CalledLoop,
+        at: Location,
+    ) -> Option<Stmt> {
+        let mut body = callee.body.clone();
+        let start = body.stmts[position].location;
+        let counted = loop_at(&mut body.stmts[position], 0)?;
+        let (description, fetching) = (describe(counted, bounds, at), self.trim(callee, counted, 1, start));
+        body.stmts.splice(position..position, fetching);
+        self.bodies.push((callee.id, body));
+        Some(description)
+    }
+
     /// Makes a loop skip trips at both ends, and gives the statements that fetch their numbers.
-    fn trim(&mut self, counted: &mut For, level: i64, at: Location) -> [Stmt; 2] {
+    fn trim(&mut self, proc: &Proc, counted: &mut For, level: i64, at: Location) -> [Stmt; 2] {
         let ty = &self.program[counted.index].ty;
         let [head, tail] =
-            ["head", "tail"].map(|end| (end, self.edits.variable(self.proc, &format!("{end}{level}"), ty)));
+            ["head", "tail"].map(|end| (end, self.edits.variable(proc, &format!("{end}{level}"), ty)));
         let [forward, backward] = if constant(&counted.step) > Some(0) {
             [BinaryOp::Add, BinaryOp::Sub]
         } else {
@@ -124,13 +148,13 @@ fn loop_at(stmt: &mut Stmt, depth: usize) -> Option<&mut For> {
     if depth == 0 {
         return Some(counted);
     }
-    let inner = inner_loop(&counted.body)?;
+    let inner = inner_loop(&counted.body.stmts)?;
     loop_at(&mut counted.body.stmts[inner], depth - 1)
 }
 
-/// The first index, the last and the step.
-fn range(counted: &For) -> [Expr; 3] {
+/// The call that describes an inner loop with this first index and limit.
+fn describe(counted: &For, [first, limit]: [Expr; 2], at: Location) -> Stmt {
     let step = constant(&counted.step).unwrap_or(1);
     let is_open = matches!(counted.test, LoopTest::Lt | LoopTest::Gt | LoopTest::Ne);
-    [counted.first.clone(), shifted(counted.limit.clone(), if is_open { -step } else { 0 }), Expr::int(step)]
+    call("inner", [first, shifted(limit, if is_open { -step } else { 0 }), Expr::int(step)].map(value), at)
 }

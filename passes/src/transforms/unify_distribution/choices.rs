@@ -5,7 +5,7 @@ use super::fixed::wanted_division;
 use super::sizes::{Sizes, UNKNOWN};
 use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
-use crate::analysis::points_to::ObjectId;
+use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::{Atom, Meaning, Poly};
 use crate::analysis::verdict::Body;
@@ -44,6 +44,8 @@ pub struct Nest {
     pub combined: f64,
     /// Whether a loop around it moves it from plane to plane.
     pub is_swept: bool,
+    /// The bytes in the smallest array of a page or more that it touches, and that its procedure may write.
+    pub smallest_array: Option<u64>,
     pub can_run_on_owner: bool,
     pub can_split: bool,
     /// Its index, and those of the inner loops that look as if they can be divided too.
@@ -104,6 +106,7 @@ pub(super) fn nest<'p>(
         is_parallel: class == LoopClass::Parallel,
         combined: 0.0,
         is_swept: false,
+        smallest_array: None,
         can_run_on_owner: false,
         can_split: false,
         index: if let StmtKind::For(counted) = &stmt.kind { Some(counted.index) } else { None },
@@ -127,6 +130,7 @@ pub(super) fn nest<'p>(
         .unwrap_or(0)
         .max(1);
     nest.is_swept = selecting > 0;
+    nest.smallest_array = smallest_array(an, proc, &body);
     nest.work = nest.trips * sizes.value(&each.work, &context).abs().max(1.0);
 
     let describer = Describer::new(an, proc, &each.accesses, Some(body.iterations.index));
@@ -143,13 +147,14 @@ pub(super) fn nest<'p>(
     nest.shrinks = shrinks(an, sizes, proc, stmt, &body);
     let (inner, mut indices): (_, Vec<_>) = nest
         .any_order
-        .then(|| inner_loops(an, sizes, settings, stmt, &body, order))
+        .then(|| inner_loops(an, sizes, settings, (proc, stmt), &body, order))
         .into_iter()
         .flatten()
         .unzip();
     nest.inner = inner;
     if class == LoopClass::Pipeline {
-        nest.overlap = if nest.is_swept || !nest.inner.is_empty() { Overlap::Pieces } else { Overlap::Sweeps };
+        nest.overlap =
+            if nest.is_swept || !nest.inner.is_empty() { Overlap::Pieces } else { Overlap::Sweeps };
     }
     indices.insert(0, body.iterations.index);
     nest.walks = body.groups.iter().filter_map(|group| walk(an, sizes, &indices, group)).collect();
@@ -167,7 +172,9 @@ pub(super) fn nest<'p>(
             Err(Why::OtherLevel.at(stmt.location))
         }
         Ok(_) if settings.always || nest.follows_layout() => Ok(order),
-        Ok(_) if is_known && settings.model.work(nest.work) < settings.model.message() => Err(Why::TooSmall.at(stmt.location)),
+        Ok(_) if is_known && settings.model.work(nest.work) < settings.model.message() => {
+            Err(Why::TooSmall.at(stmt.location))
+        }
         Ok(_) if depth == 1 && selecting >= 2 => Err(Why::FineGrained.at(stmt.location)),
         Ok(_) => Ok(order),
     };
@@ -190,21 +197,38 @@ fn inner_loops<'p>(
     an: &Analysis<'p>,
     sizes: &Sizes,
     settings: Settings,
-    stmt: &'p Stmt,
+    (proc, stmt): (&'p Proc, &'p Stmt),
     body: &Body,
     order: Order,
 ) -> Vec<(VarId, Atom)> {
     let usable = |(inner, index): (&Stmt, Atom)| {
         let counted = nests::trimmable(inner)?;
-        let is_legal = match order {
-            Order::Pipelined => nests::runs_forward(an, body),
-            _ => counted.facts.verdict.as_ref().is_some_and(|it| it.class == LoopClass::Parallel),
-        };
+        let is_parallel = counted.facts.verdict.as_ref().is_some_and(|it| it.class == LoopClass::Parallel);
         let mut frames = body.iterations.each.accesses.iter().flat_map(|it| it.context.iter());
         let is_long = sizes.trips(frames.find(|it| it.index() == Some(index))?, &[]) > FEW;
-        (is_legal && (is_long || settings.grid.is_some())).then_some((counted.index, index))
+        let is_worth = is_long || settings.grid.is_some();
+        (is_worth && (is_parallel || order == Order::Pipelined)).then_some((counted.index, index))
     };
-    nests::candidates(an, stmt, body).into_iter().map_while(usable).collect()
+    let candidates = match order {
+        Order::Pipelined => Vec::from_iter(nests::wavefront_tiles(an, proc, stmt, body)),
+        _ => nests::candidates(an, stmt, body),
+    };
+    candidates.into_iter().map_while(usable).collect()
+}
+
+fn smallest_array(an: &Analysis, proc: &Proc, body: &Body) -> Option<u64> {
+    let objects = body.groups.iter().filter(|it| is_data(it)).flat_map(|it| it.accesses[0].objects.iter());
+    let bytes = |object| match an.points_to.object(object) {
+        Object::Var(var) if an.program[var].ty.is_array() => an.program.bytes_of(&an.program[var].ty),
+        _ => None,
+    };
+    let written = objects.filter(|it| an.call_touches(proc.id).writes.contains_key(it));
+    written.filter_map(bytes).filter(|bytes| *bytes >= 4096).min()
+}
+
+/// Whether a group is an array that outlasts an iteration and is not combined.
+fn is_data(group: &Group) -> bool {
+    !matches!(group.role, Role::Private { .. } | Role::Reduction(_)) && group.cell().is_none()
 }
 
 fn shrinks<'p>(
@@ -285,9 +309,8 @@ fn elements(an: &Analysis, sizes: &Sizes, access: &Access) -> f64 {
 }
 
 fn walk(an: &Analysis, sizes: &Sizes, indices: &[Atom], group: &Group) -> Option<Walk> {
-    let is_data = !matches!(group.role, Role::Private { .. } | Role::Reduction(_)) && group.cell().is_none();
     let first = group.writes().next().unwrap_or(&group.accesses[0]);
-    if !is_data
+    if !is_data(group)
         || first.ty.is_pointer()
         || (first.bytes.is_some() && first.address.subscripts().next().is_none())
     {

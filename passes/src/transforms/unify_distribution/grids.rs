@@ -11,8 +11,8 @@ use crate::analysis::points_to::ObjectId;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
-/// A grid saves about this part of the elements that its nests touch.
-const SAVED_BY_GRID: f64 = 0.01;
+/// A grid saves a few planes in a thousand of what its nests touch.
+const SAVED_BY_GRID: f64 = 0.002;
 /// Blocks leave about this part of the ranks' time idle over the calls of a loop that shrinks to nothing.
 const IDLE_IN_TRIANGLE: f64 = 1.0 / 3.0;
 

@@ -7,6 +7,8 @@ use pcc_dialects::ir::Order;
 
 /// The bytes in a typical element.
 const ELEMENT: i64 = 8;
+/// How often a nest inside two loops of unknown length, and a third, is taken to run.
+const DEEP: f64 = 5e6;
 
 #[derive(Clone, Copy)]
 pub struct Model(pub Machine);
@@ -43,6 +45,16 @@ impl Model {
             self.0.collective(0, self.0.ranks as usize) as f64 + self.elements(nest.combined * ranks)
         });
         self.work(nest.work) / speedup.max(1.0) + self.0.division as f64 + results.unwrap_or(0.0)
+    }
+
+    /// Whether a nest works on a buffer that stays in the cache while outer loops stream other data through it. No
+    /// distribution of that lasts, and moving it costs more than computing it.
+    pub fn is_fleeting(&self, nest: &Nest, runs: f64) -> bool {
+        runs >= DEEP && self.has_buffer(nest)
+    }
+
+    pub fn has_buffer(&self, nest: &Nest) -> bool {
+        nest.smallest_array.is_some_and(|bytes| 2 * bytes <= self.0.cache_2 as u64)
     }
 
     /// Sharing out a plane makes all ranks wait for its owner before the nest and after it. They have drifted

@@ -95,7 +95,10 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// Why a loop that was considered is not divided.
     pub fn refusal(&self, proc: &'p Proc, stmt: &'p Stmt) -> Reason {
-        self.nest(proc, stmt).order.clone().err().unwrap_or_else(|| Why::OtherLevel.at(stmt.location))
+        let nest = self.nest(proc, stmt);
+        let is_fine_grained = self.settings.model.has_buffer(&nest) && !self.settings.always;
+        let why = if is_fine_grained { Why::FineGrained } else { Why::OtherLevel };
+        nest.order.clone().err().unwrap_or_else(|| why.at(stmt.location))
     }
 
     fn nest(&self, proc: &'p Proc, stmt: &'p Stmt) -> Rc<Nest> {
@@ -145,6 +148,23 @@ impl<'a, 'p> Search<'a, 'p> {
         chosen
     }
 
+    /// The cost of so much work, if the procedures that a body calls divide their own loops.
+    fn cost_in_callees(&self, body: &Chosen, work: f64, trial: &Trial) -> f64 {
+        let mut called = Chosen::default();
+        for (id, runs) in body
+            .calls
+            .iter()
+            .sorted_by_key(|(id, _)| id.0.as_str())
+            .filter(|(id, _)| !self.an.calls.is_recursive(**id))
+        {
+            let Some(callee) = self.an.program.procs.get(id) else { continue };
+            called.add(self.block(callee, &callee.body, Depth { runs: *runs, level: 0 }, trial));
+        }
+        let divided: f64 = called.choices.iter().chain(&body.choices).map(|it| it.runs * it.nest.work).sum();
+        let rest = self.settings.model.work((work - divided).max(0.0));
+        if called.choices.is_empty() { f64::INFINITY } else { body.cost + called.cost + rest }
+    }
+
     fn best_for_loop(&self, proc: &'p Proc, stmt: &'p Stmt, depth: Depth, trial: &Trial) -> Chosen {
         let (nest, runs) = (self.nest(proc, stmt), depth.runs);
         let (model, ranks) = (&self.settings.model, self.settings.model.ranks());
@@ -154,7 +174,10 @@ impl<'a, 'p> Search<'a, 'p> {
             stmt.blocks().into_iter().for_each(|block| inner.add(self.block(proc, block, depth, trial)));
             inner
         };
-        let Ok(order) = nest.order.clone() else { return inner() };
+        let is_wanted = self.settings.always || wanted_division(stmt).is_some();
+        let (Ok(order), true) = (nest.order.clone(), is_wanted || !model.is_fleeting(&nest, runs)) else {
+            return inner();
+        };
         let take = |order, cost| {
             let choice =
                 Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs, cost };
@@ -178,6 +201,11 @@ impl<'a, 'p> Search<'a, 'p> {
             return best;
         }
         let mut inner = inner();
+        if order == Order::Pipelined
+            && self.cost_in_callees(&inner, runs * nest.work, trial) < 0.9 * best.cost
+        {
+            return inner;
+        }
         let divided: f64 = inner.choices.iter().map(|it| it.runs * it.nest.work).sum();
         // Estimates differ between levels, but a perfect nest has no work outside its inner loop.
         let is_perfect = stmt
