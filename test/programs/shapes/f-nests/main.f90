@@ -50,6 +50,39 @@ program nests
     end do
     print '(4i6, es20.11)', counts, total
   end do
+  do k = nz - 1, 1, -1
+    call relax(v, nx, ny, k)
+  end do
+  do k = 2, nz
+    call remember(v, nx, ny, k)
+  end do
+  print '(es20.11)', sum(v)
   at = maxloc(v)
   print *, at, i, j, k
 end program
+
+! A pipeline may cut this loop into tiles.
+subroutine relax(v, n, m, k)
+  implicit none
+  integer :: n, m, k, i, j
+  real(8) :: v(n, m, *)
+  do j = m - 1, 1, -1
+    do i = 2, n
+      v(i,j,k) = (v(i,j,k) + v(i-1,j,k) + v(i,j+1,k) + v(i,j,k+1))/4
+    end do
+  end do
+end subroutine
+
+! Here a tile would lose the local row.
+subroutine remember(v, n, m, k)
+  implicit none
+  integer :: n, m, k, i, j
+  real(8) :: v(n, m, *), row(n)
+  row = 0
+  do j = 1, m
+    do i = 1, n
+      row(i) = (row(i) + v(i,j,k-1))/2
+      v(i,j,k) = v(i,j,k) + row(i)
+    end do
+  end do
+end subroutine
