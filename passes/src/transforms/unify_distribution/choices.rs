@@ -326,12 +326,12 @@ fn walk(an: &Analysis, sizes: &Sizes, indices: &[Atom], group: &Group) -> Option
     let own = delinearize(&first.address, &lengths).subscripts().cloned().collect_vec();
     let dim_of = |index: Atom| own.iter().position(|it| symbols.locals(&it.at).contains(&index));
     let along = dim_of(index);
-    let lower = |dim: usize| {
-        first.address.place().and_then(|it| it.ty.dims().iter().rev().nth(dim)?.lower).unwrap_or(0)
-    };
+    let declared = |dim: usize| first.address.place()?.ty.dims().iter().rev().nth(dim);
     let offset = |subscripts: &Vec<Subscript>, index: Atom, dim: usize| {
         let (factor, rest) = subscripts.get(dim)?.at.split(index);
-        (factor == 1.into()).then(|| rest.constant_term() + lower(dim))
+        // A callee counts from its own lower bound, and the caller's is most likely the default.
+        let lower = declared(dim).map_or(0, |it| it.lower.unwrap_or(rest.as_constant().is_some().into()));
+        (factor == 1.into()).then(|| rest.constant_term() + lower)
     };
     let views = || [&own].into_iter().chain(&all);
     let stride = |index: &Atom| {
