@@ -67,18 +67,12 @@ impl Edits {
     }
 
     /// A local variable made by pcc. Asking again for the same name and type gives the same variable.
+    /// What follows a full stop in the name only tells variables apart, and is not printed.
     pub fn variable(&mut self, proc: &Proc, name: &str, ty: &Type) -> Place {
-        let suffix = match ty {
-            Type::Int { bytes, signed } => format!("{}{bytes}", if *signed { "i" } else { "u" }),
-            Type::Real { bytes } => format!("r{bytes}"),
-            Type::Complex { bytes } => format!("c{bytes}"),
-            Type::Logical { bytes } => format!("l{bytes}"),
-            _ => String::new(),
-        };
-        let id = VarId::new(&format!("{}.pcc.{name}.{suffix}", proc.id));
+        let id = VarId::new(&format!("{}.pcc.{name}.{}", proc.id, suffix(ty)));
         Place::var(self.vars.entry(id).or_insert_with(|| Var {
             id,
-            name: format!("pcc_{name}").as_str().into(),
+            name: format!("pcc_{}", name.split('.').next().unwrap_or(name)).as_str().into(),
             ty: ty.clone(),
             storage: Storage::Automatic,
             owner: Some(proc.id),
@@ -119,5 +113,16 @@ impl Edits {
         }
         stmts.extend(ends.after);
         block.stmts = stmts;
+    }
+}
+
+/// What tells generated variables of different types apart.
+pub(crate) fn suffix(ty: &Type) -> String {
+    match ty {
+        Type::Int { bytes, signed } => format!("{}{bytes}", if *signed { "i" } else { "u" }),
+        Type::Real { bytes } => format!("r{bytes}"),
+        Type::Complex { bytes } => format!("c{bytes}"),
+        Type::Logical { bytes } => format!("l{bytes}"),
+        _ => String::new(),
     }
 }

@@ -3,6 +3,7 @@
 pub mod analysis;
 mod distribution;
 pub mod edits;
+mod locality;
 pub mod machine;
 pub mod make;
 pub mod manager;
@@ -34,7 +35,10 @@ pub const PASSES: &[Pass] = &[
     transforms::insert_communication::PASS,
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,
+    transforms::restructure_nests::PASS,
+    transforms::spread_reductions::PASS,
     transforms::lower_to_runtime::PASS,
+    transforms::run_whole_blocks::PASS,
     transforms::share_loops::PASS,
     transforms::lower_omp::PASS,
     transforms::craft::LIMIT,

@@ -39,6 +39,16 @@ pub enum FpModel {
     Strict,
 }
 
+/// Where loops are reordered for caches and vector units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Locality {
+    #[default]
+    Profitable,
+    Always,
+    Never,
+}
+
 /// Who plans the transfers of an MPI program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -112,6 +122,29 @@ pub struct Settings {
     /// The dimensions of a forced process grid, and the size of forced cyclic blocks.
     pub grid: Option<u32>,
     pub cyclic: Option<u32>,
+    pub locality: Locality,
+}
+
+impl Settings {
+    /// The pass that restructures nests `for` one of the stages that it lists.
+    fn restructuring(&self, stage: &str) -> String {
+        let Self { locality, fp_model, .. } = self;
+        let threads = if self.target == Target::Mpi { "no" } else { "yes" };
+        // Such a nest stays whole on ranks, which is not what a user who wants every loop divided asks for.
+        let is_unwanted =
+            stage == "ranks" && (self.parallelize, *locality) == (Parallelize::Always, Locality::Profitable);
+        let pass = format!(
+            "restructure-nests{{for={stage} threads={threads} locality={locality} fp-model={fp_model}}}"
+        );
+        if *locality == Locality::Never || is_unwanted { String::new() } else { pass }
+    }
+
+    /// The passes for what each core runs. They come late, so that no other pass has to understand the new loops.
+    fn for_cores(&self) -> String {
+        let may_spread = self.locality != Locality::Never && self.fp_model != FpModel::Strict;
+        let spread = may_spread.then(|| format!(",spread-reductions{{locality={}}}", self.locality));
+        self.restructuring("core") + &spread.unwrap_or_default()
+    }
 }
 
 /// The target's pipeline, in MLIR's syntax.
@@ -137,11 +170,17 @@ pub fn pipeline(settings: &Settings) -> String {
                 settings.notation, settings.array_syntax
             ),
         ],
-        Target::Openmp => vec![verdicts(settings).join(","), format!("share-loops{choices}")],
+        Target::Openmp => vec![
+            verdicts(settings).join(","),
+            settings.restructuring("threads"),
+            format!("share-loops{choices}"),
+            settings.for_cores(),
+        ],
         // The hybrid's threads come with the lowering.
         Target::Mpi | Target::Hybrid => vec![
             "recompute-overlap".into(),
             verdicts(settings).join(","),
+            settings.restructuring("ranks"),
             unify,
             // Tasks leave alone the loops that are placed, and their data joins the families of those loops.
             scheduled_tasks(settings).join(","),
@@ -154,6 +193,7 @@ pub fn pipeline(settings: &Settings) -> String {
                 Distribution::Unified => "optimize-communication".into(),
                 baseline => format!("centralize-data{{distribution={baseline}}}"),
             },
+            if *target == Target::Hybrid { settings.restructuring("threads") } else { settings.for_cores() },
         ],
     };
     module(passes)
@@ -215,12 +255,14 @@ fn escaped(path: &str) -> String {
 pub fn lowering(settings: &Settings) -> String {
     let Settings { parallelize, fp_model, .. } = settings;
     let threads = match settings.target {
-        Target::Openmp => "lower-omp{build=openmp}".into(),
+        Target::Openmp => vec!["lower-omp{build=openmp}".into()],
         // Once lowered, a rank's block is a plain loop, and the calls around it stay with the first thread.
-        Target::Hybrid => {
-            format!("share-loops{{parallelize={parallelize} fp-model={fp_model}}},lower-omp{{build=openmp}}")
-        }
-        _ => "lower-omp".to_owned(),
+        Target::Hybrid => vec![
+            format!("share-loops{{parallelize={parallelize} fp-model={fp_model}}}"),
+            settings.for_cores(),
+            "lower-omp{build=openmp}".into(),
+        ],
+        _ => vec!["lower-omp".into()],
     };
-    format!("builtin.module(lower-to-runtime,{threads})")
+    module([vec!["lower-to-runtime".into(), "run-whole-blocks".into()], threads].concat())
 }

@@ -18,6 +18,8 @@ pub const LOCK_KIND: &str = "omp_lock_kind";
 #[derive(Default)]
 pub struct Needs {
     pub locals: Table<VarId, Name>,
+    /// The locals that a scope declares for itself.
+    scoped: FxHashSet<VarId>,
     pub runtime: Table<Name, Name>,
     /// Fortran intrinsics whose own names may be hidden.
     pub intrinsics: Table<Name, Name>,
@@ -75,6 +77,22 @@ impl<'a> Names<'a> {
         }
         let needs = &mut *self.needs.borrow_mut();
         *needs.locals.entry(var.id).or_insert_with(|| fresh(&var.name, self.vocabulary, &mut needs.taken))
+    }
+
+    /// The generated variables that a scope declares, or without one, those that are left to the procedure.
+    pub fn locals_of(&self, scope: Option<&Scope>) -> Spelling<Vec<(VarId, Name)>> {
+        let Some(scope) = scope else {
+            let needs = self.needs.borrow();
+            return Ok(needs
+                .locals
+                .iter()
+                .filter(|it| !needs.scoped.contains(it.0))
+                .map(|(var, name)| (*var, *name))
+                .collect());
+        };
+        let generated = scope.locals.iter().filter(|var| self.is_generated(**var));
+        self.needs.borrow_mut().scoped.extend(generated.clone());
+        generated.map(|var| Ok((*var, self.var(*var)?))).collect()
     }
 
     /// The name here of something in the runtime library. C cannot rename it.

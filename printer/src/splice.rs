@@ -71,8 +71,8 @@ impl<'a, 'e> Splicer<'a, 'e> {
         self.editor.roll_back(start);
         self.printed_inert.clear();
         let (imports, declarations) = match proc.language {
-            Language::C => (Vec::new(), c::declarations(&self.names)),
-            _ => (fortran::imports(&self.names), fortran::declarations(&self.names)),
+            Language::C => (Vec::new(), c::declarations(&self.names, None)),
+            _ => (fortran::imports(&self.names), fortran::declarations(&self.names, None)),
         };
         let declarations = declarations.map_err(|why| error_at(self.names.program, proc.location, why))?;
         for (at, lines) in
@@ -265,6 +265,11 @@ impl<'a, 'e> Splicer<'a, 'e> {
                 }
                 Piece::Delimiter(line) => self.insert(line, None),
                 Piece::Comment(line) => self.editor.insert_comment(&line),
+                Piece::Declarations(lines) => {
+                    let outer = std::mem::replace(&mut self.editor.indent, frame.indent + self.source.step);
+                    lines.into_iter().for_each(|line| self.insert(line, None));
+                    self.editor.indent = outer;
+                }
                 Piece::Indented(block) => {
                     self.block(block, Frame { indent: frame.indent + self.source.step, ..frame })?
                 }

@@ -14,6 +14,8 @@ pub enum Piece<'a> {
     Delimiter(Vec<u8>),
     /// A line that is neither wrapped nor put in capitals.
     Comment(Vec<u8>),
+    /// The first lines of the block that follows.
+    Declarations(Vec<Vec<u8>>),
     Indented(&'a Block),
     Level(&'a Block),
 }

@@ -11,7 +11,7 @@ use clap::{Args, Parser, ValueEnum};
 use flags::Role;
 use pcc_dialects::ir::Language;
 use pcc_passes::pipelines::{
-    ArraySyntax, Communication, Distribution, FpModel, Notation, Parallelize, Settings, Target,
+    ArraySyntax, Communication, Distribution, FpModel, Locality, Notation, Parallelize, Settings, Target,
 };
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -90,6 +90,9 @@ pub struct Translation {
     /// Whether recognised reductions may round differently from the serial program
     #[arg(long, default_value_t, value_name = "MODEL", value_parser = one_of::<FpModel>())]
     pub fp_model: FpModel,
+    /// Reorder loops for caches and vector units where it should pay, wherever it is legal, or nowhere
+    #[arg(long, default_value_t, value_name = "WHEN", value_parser = one_of::<Locality>())]
+    pub locality: Locality,
     /// Read what procedures without source do from a table; may be given several times
     #[arg(long, value_name = "FILE")]
     pub effects: Vec<String>,
@@ -142,13 +145,14 @@ where
 
 impl Translation {
     pub fn settings(&self) -> Settings {
-        let Self { target, parallelize, distribution, fp_model, communication, .. } = *self;
+        let Self { target, parallelize, distribution, fp_model, locality, communication, .. } = *self;
         Settings {
             target,
             parallelize,
             distribution,
             fp_model,
             communication,
+            locality,
             grid: self.grid,
             cyclic: self.cyclic,
             tasks: self.tasks.settings(),

@@ -104,7 +104,7 @@ impl System {
 }
 
 /// The operands of a minimum or maximum that a polynomial adds to a rest, each with that rest.
-fn extremes(poly: &Poly, wanted: BinaryOp, symbols: &Symbols) -> Vec<Poly> {
+pub fn extremes(poly: &Poly, wanted: BinaryOp, symbols: &Symbols) -> Vec<Poly> {
     let split = |(monomial, value): &(Monomial, i64)| match (&monomial[..], value) {
         ([atom], 1) => match &*symbols.meaning(*atom) {
             Meaning::Op(op, left, right) if *op == wanted => {

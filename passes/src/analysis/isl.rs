@@ -3,6 +3,12 @@
 //! Every question has a budget, and so has each loop. One that runs out, or fails, gives the cautious answer.
 #![allow(unsafe_code)]
 
+mod relations;
+mod trees;
+
+pub use relations::Relation;
+pub use trees::{Operator, Term, Tree};
+
 use std::cell::Cell;
 use std::ffi::{c_int, c_long, c_uint, c_ulong, c_void};
 use std::marker::PhantomData;

@@ -11,14 +11,14 @@ pub mod axes;
 mod bands;
 pub mod call_graph;
 mod conflicts;
-mod constraints;
+pub(crate) mod constraints;
 pub mod control;
 pub mod copies;
 pub mod coverage;
 mod dependence;
 mod disproof;
 pub mod effects;
-mod isl;
+pub(crate) mod isl;
 pub mod library;
 mod liveness;
 pub mod points_to;
@@ -53,7 +53,7 @@ pub struct Analysis<'p> {
     pub points_to: PointsTo<'p>,
     pub calls: CallGraph<'p>,
     pub symbols: symbolic::Symbols,
-    isl: isl::Context,
+    pub(crate) isl: isl::Context,
     locals: FxHashMap<ProcId, Vec<VarId>>,
     /// The variables that code without source can name.
     public_objects: Objects,

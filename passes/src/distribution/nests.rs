@@ -10,6 +10,7 @@ use crate::analysis::points_to::Object;
 use crate::analysis::symbolic::{Atom, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
+use crate::locality::sites::is_version;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -22,8 +23,9 @@ pub fn is_inert(stmt: &Stmt) -> bool {
 
 /// The position of the loop that ends a body, if only plain assignments come before it.
 pub fn inner_loop(body: &[Stmt]) -> Option<usize> {
-    let is_plain =
-        |stmt: &Stmt| is_inert(stmt) || matches!(stmt.kind, StmtKind::Assign(_) | StmtKind::Declare(_));
+    let is_plain = |stmt: &Stmt| {
+        is_inert(stmt) || is_version(stmt) || matches!(stmt.kind, StmtKind::Assign(_) | StmtKind::Declare(_))
+    };
     let last = body.iter().rposition(|stmt| !is_inert(stmt))?;
     (matches!(body[last].kind, StmtKind::For(_)) && body[..last].iter().all(is_plain)).then_some(last)
 }

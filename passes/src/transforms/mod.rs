@@ -16,9 +16,12 @@ pub mod optimize_communication;
 pub mod partition_loops;
 pub mod pipe_through;
 pub mod recompute_overlap;
+pub mod restructure_nests;
+pub mod run_whole_blocks;
 pub mod schedule_tasks;
 pub mod share_loops;
 pub mod split_boundary_loops;
+pub mod spread_reductions;
 pub mod time_tasks;
 pub mod unify_distribution;
 
@@ -28,6 +31,12 @@ const FP_MODEL: PassOption = PassOption {
     name: "fp-model",
     summary: "whether sums and products of reals may be reassociated",
     values: &["reassociate", "strict"],
+};
+
+const LOCALITY: PassOption = PassOption {
+    name: "locality",
+    summary: "whether loops are also reordered where they are small, or no gain is expected",
+    values: &["profitable", "always"],
 };
 
 const PARALLELIZE: PassOption = PassOption {

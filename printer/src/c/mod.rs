@@ -20,7 +20,10 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
         StmtKind::Assign(_) | StmtKind::Eval(_) | StmtKind::Declare(_) => {
             c.clauses(stmt)?.into_iter().flat_map(simple).collect()
         }
-        StmtKind::For(counted) => braced(c.for_header(counted)?, &counted.body),
+        StmtKind::For(counted) => {
+            let hint = counted.facts.vectorizes.then(|| Piece::delimiter("#pragma GCC ivdep"));
+            hint.into_iter().chain(braced(c.for_header(counted)?, &counted.body)).collect()
+        }
         StmtKind::While(general) => c.general_loop(general, stmt.location)?,
         StmtKind::If { .. } => c.chain(Chain::of(stmt))?,
         StmtKind::Switch(switch) => {
@@ -32,7 +35,8 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
             [header].into_iter().chain(arms).chain([Piece::delimiter("}")]).collect()
         }
         StmtKind::Scope(scope) => {
-            vec![Piece::delimiter("{"), Piece::Indented(&scope.body), Piece::delimiter("}")]
+            let locals = Piece::Declarations(declarations(names, Some(scope))?);
+            vec![Piece::delimiter("{"), locals, Piece::Indented(&scope.body), Piece::delimiter("}")]
         }
         StmtKind::Omp(op) => crate::openmp::construct(names, op, stmt.location, &|it| c.full(it))?,
         StmtKind::Group(body) => vec![Piece::Level(body)],
@@ -49,10 +53,10 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
     })
 }
 
-/// The declarations of the generated variables that a function uses.
-pub fn declarations(names: &Names) -> Spelling<Vec<Vec<u8>>> {
+/// The declarations of the generated variables of a scope, or of the function.
+pub fn declarations(names: &Names, scope: Option<&Scope>) -> Spelling<Vec<Vec<u8>>> {
     let mut by_type = Table::<_, Vec<_>>::default();
-    for (&var, name) in &names.needs.borrow().locals {
+    for (var, name) in names.locals_of(scope)? {
         let (ty, declarator) = generated(&names.declared(var)?.ty, text![name])?;
         by_type.entry(ty).or_default().push(Ok(declarator));
     }

@@ -33,7 +33,8 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
                 " = ",
                 fortran.range([&it.first, &it.limit, &it.step], ", ")?
             ];
-            construct(it.name, header, &it.body, "do")
+            let hint = it.facts.vectorizes.then(|| Piece::Comment(text!["!GCC$ ivdep"]));
+            hint.into_iter().chain(construct(it.name, header, &it.body, "do")).collect()
         }
         StmtKind::While(it) if it.start.stmts.is_empty() && it.step.is_none() && !it.tests_after => {
             let header = match &it.condition {
@@ -53,7 +54,9 @@ pub fn statement<'a>(names: &Names, stmt: &'a Stmt) -> Spelling<Vec<Piece<'a>>> 
             lines(&it.open).into_iter().chain([Piece::Indented(&it.body)]).chain(lines(&it.close)).collect()
         }
         StmtKind::Scope(it) if it.bindings.is_empty() => {
-            construct(it.name, text!["block"], &it.body, "block")
+            let mut pieces = construct(it.name, text!["block"], &it.body, "block");
+            pieces.insert(1, Piece::Declarations(declarations(names, Some(it))?));
+            pieces
         }
         StmtKind::Scope(it) => {
             let binding = |(var, selector): &(VarId, Operand)| {

@@ -46,16 +46,15 @@ fn intrinsics_module_name(unit: &SourceFile) -> String {
     format!("pcc_intrinsics_{}", letters.take(LONGEST_STEM).collect::<String>())
 }
 
-/// The declarations of the generated variables that a procedure uses.
-pub fn declarations(names: &Names) -> Spelling<Vec<Vec<u8>>> {
+/// The declarations of the generated variables of a BLOCK, or of the procedure.
+pub fn declarations(names: &Names, scope: Option<&Scope>) -> Spelling<Vec<Vec<u8>>> {
     let mut by_type = Table::<_, Vec<_>>::default();
-    let needs = names.needs.borrow();
-    for (&var, name) in &needs.locals {
+    for (var, name) in names.locals_of(scope)? {
         let declared = &names.declared(var)?.ty;
         let value = declared.target().unwrap_or(declared);
         let ty = match *value.element() {
             ref other if *other == Type::lock() => {
-                format!("integer({})", needs.runtime[&Name::from(LOCK_KIND)])
+                format!("integer({})", names.needs.borrow().runtime[&Name::from(LOCK_KIND)])
             }
             Type::Logical { bytes } => format!("logical({bytes})"),
             Type::Int { bytes, .. } => format!("integer({bytes})"),

@@ -124,7 +124,10 @@ impl<'a> Editor<'a> {
     pub fn insert_comment(&mut self, comment: &[u8]) {
         self.end_line();
         self.output.end_line();
-        self.output.write(&text![self.output.blanks(self.indent.max(self.source.margin())), comment], 0);
+        // In fixed form a directive counts only in the first column.
+        let is_directive = self.source.is_fixed() && comment.starts_with(b"!GCC$");
+        let indent = if is_directive { 0 } else { self.indent.max(self.source.margin()) };
+        self.output.write(&text![self.output.blanks(indent), comment], 0);
         self.output.end_line();
         self.state = State { in_step: false, edited: true, ..self.state };
     }

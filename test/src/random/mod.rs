@@ -62,6 +62,7 @@ impl Batch {
             5 => "--parallelize=always --grid=3",
             6 => "--parallelize=always --grid=2 --cyclic=2",
             7 => "--parallelize=always --cyclic=3",
+            8 | 9 => "--parallelize=always --locality=always",
             _ => "--parallelize=always",
         };
         let flags = format!("{mode} --widths {} -O{}", rng.u32(2..=5), u8::from(rng.u32(..8) == 0));

@@ -13,9 +13,9 @@ const WIDEST_WINDOW: i64 = 16;
 
 /// The values of a counted loop's index; for a pointer, its distance from `origin`.
 pub(super) struct Range {
-    first: Poly,
-    last: Poly,
-    step: Option<i64>,
+    pub first: Poly,
+    pub last: Poly,
+    pub step: Option<i64>,
     origin: Option<Box<Located>>,
 }
 

@@ -9,6 +9,7 @@ mod assigned;
 mod calls;
 mod exprs;
 mod inductions;
+mod instances;
 mod io;
 mod loops;
 mod places;
@@ -21,6 +22,7 @@ mod summary;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
+pub use instances::Within;
 pub use sequence::computed_value;
 pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};

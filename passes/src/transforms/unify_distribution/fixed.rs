@@ -10,6 +10,9 @@ use pcc_dialects::ir::*;
 
 /// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
 pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
+    if stmt.loop_facts().is_some_and(|it| it.settled) {
+        return Some(false);
+    }
     let mut has_inner = false;
     stmt.walk(&mut |inner| has_inner |= inner.advice().is_some_and(|it| it.divide == Some(true)));
     stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))

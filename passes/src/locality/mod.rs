@@ -1,0 +1,90 @@
+//! Reorders loop nests for caches and vector units, without changing any result.
+//!
+//! A [`Nest`] sees a loop nest as statement instances with affine bounds and subscripts, taken from the shared effects.
+//! The strategies (`products`, `steps`, `pivots`, `jams`) each propose a few [tilings](tiling), and the first that
+//! keeps all [`Dependences`] is turned into loops by isl. The original nest remains for small sizes, and for where a
+//! test at run time fails.
+
+pub mod code;
+pub mod copy;
+mod dependences;
+mod formulas;
+mod jams;
+mod kernel;
+pub mod nest;
+mod pivots;
+mod products;
+mod references;
+mod scan;
+pub mod sites;
+mod steps;
+pub mod temporaries;
+mod tiles;
+mod tiling;
+mod versions;
+
+pub use references::{Pace, pace};
+pub use versions::Version;
+
+use crate::edits::Edits;
+use dependences::Dependences;
+use nest::Nest;
+use pcc_cost::Machine;
+use std::cell::LazyCell;
+use tiling::{Plan, Proof};
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub machine: Machine,
+    pub goal: Goal,
+    /// Whether tiles that are independent go to threads.
+    pub has_threads: bool,
+    /// Whether to restructure at any size, and also where no gain is expected.
+    pub is_forced: bool,
+    /// Whether sums in innermost loops get several accumulators afterwards.
+    pub spreads_sums: bool,
+}
+
+/// Which orders are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    /// Those that keep threads busy, and so take the place of dividing the nest's own loops.
+    Threads,
+    /// Those that gain more than dividing the nest's inner loops among ranks would.
+    Ranks,
+    /// Any: the nest runs on one core.
+    Core,
+}
+
+/// The best version of a nest that is proved to be right, if any should be faster.
+pub fn restructure<'a, 'p>(
+    mut nest: Nest<'a, 'p>,
+    settings: &Settings,
+    edits: &mut Edits,
+) -> Option<Version> {
+    nest.find_temporaries()?;
+    nest.find_references()?;
+    nest.an.isl.start_nest();
+    let dependences = LazyCell::new(|| Dependences::new(&nest));
+    let mut first_proved = |plans: Vec<Plan<'p>>, must_share: bool| {
+        plans.into_iter().find_map(|plan| {
+            let proofs: Vec<Proof> =
+                plan.tilings.iter().map(|it| it.prove(&nest, &dependences)).collect::<Option<_>>()?;
+            (!must_share || proofs.iter().all(|it| it.is_ordered != [true, false])).then_some(())?;
+            versions::version(&nest, &plan, &proofs, settings, edits)
+        })
+    };
+    let goal = settings.goal;
+    let products = products::recognize(&nest);
+    let as_product =
+        (!products.is_empty()).then(|| products::plans(&nest, &products, &dependences)).flatten();
+    let in_time =
+        || (goal != Goal::Ranks && steps::is_time_loop(&nest)).then(|| steps::plan(&nest, &dependences))?;
+    first_proved(as_product.unwrap_or_default(), false)
+        .or_else(|| first_proved(in_time().into_iter().collect(), false))
+        .or_else(|| first_proved(pivots::plan(&nest).into_iter().collect(), false))
+        .or_else(|| {
+            (goal != Goal::Ranks)
+                .then(|| first_proved(jams::plans(&nest, settings), goal == Goal::Threads))?
+        })
+}

@@ -1,0 +1,147 @@
+//! Describes the accesses to each array that a nest writes by the elements that they touch.
+
+use super::nest::Nest;
+use crate::analysis::axes::{delinearize, route, row_lengths, view};
+use crate::analysis::by_array;
+use crate::analysis::effects::{Access, Address, Subscript};
+use crate::analysis::symbolic::{Atom, Meaning, Poly, Symbols};
+use itertools::Itertools;
+use pcc_dialects::ir::Combiner;
+
+/// With more references than this, the dependences take too long to find.
+const MOST_REFERENCES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reference {
+    pub array: usize,
+    pub writes: bool,
+    /// It is half of an update of integers, and all updates of this array give the same result in any order.
+    pub commutes: bool,
+    /// From the slowest dimension to the fastest. One that is not affine may have any value.
+    pub subscripts: Vec<Option<Poly>>,
+}
+
+impl Nest<'_, '_> {
+    /// Gives each statement its references, and the nest what must be tested for them to be true.
+    pub fn find_references(&mut self) -> Option<()> {
+        let all = self.statements.iter().flat_map(|it| it.accesses.iter().cloned()).collect_vec();
+        let arrays = by_array(&all);
+        for (array, accesses) in arrays.iter().enumerate() {
+            let Some(write) = accesses.iter().find(|it| it.writes) else { continue };
+            self.describe(array, accesses)?;
+            for (_, other) in arrays.iter().enumerate().filter(|(other, _)| *other != array) {
+                let is_same_storage =
+                    other[0].address.base == write.address.base && !other[0].address.follows();
+                let mut pairs = accesses.iter().filter(|it| it.writes).cartesian_product(other);
+                if !is_same_storage && pairs.any(|(own, theirs)| self.an.may_alias(self.proc, [own, theirs]))
+                {
+                    self.suspects.push([write.clone(), other[0].clone()]);
+                }
+            }
+        }
+        (self.statements.iter().map(|it| it.references.len()).sum::<usize>() <= MOST_REFERENCES).then_some(())
+    }
+
+    fn describe(&mut self, array: usize, accesses: &[Access]) -> Option<()> {
+        let (first, symbols) = (&accesses[0], &self.an.symbols);
+        let is_alike = |it: &Access| {
+            let Access { address, bytes, .. } = it;
+            address.regular
+                && *bytes == first.bytes
+                && route(address).eq(route(&first.address))
+                && view(address).eq(view(&first.address))
+                && address.subscripts().all(|it| it.span == 1)
+        };
+        first.address.place().and(first.bytes)?;
+        (!first.address.follows() && accesses.iter().all(is_alike)).then_some(())?;
+
+        let is_flat = first.address.subscripts().count() == 1;
+        let lengths = if is_flat { row_lengths(symbols, &accesses.iter().collect_vec()) } else { vec![] };
+        let combiner = accesses.iter().filter_map(|it| it.update).all_equal_value().ok();
+        let commutes =
+            first.ty.is_integer() && matches!(combiner, Some(Combiner::Sum | Combiner::Min | Combiner::Max));
+        for number in 0..self.statements.len() {
+            let is_here = |it: &&Access| accesses.iter().any(|known| known.address == it.address);
+            for access in self.statements[number].accesses.iter().filter(is_here).cloned().collect_vec() {
+                let subscripts = match &lengths[..] {
+                    [] => self.subscripts(&access.address, &first.address),
+                    lengths => self.split_subscripts(number, &access.address, lengths)?,
+                };
+                let commutes = commutes && access.update.is_some();
+                self.statements[number].references.push(Reference {
+                    array,
+                    writes: access.writes,
+                    commutes,
+                    subscripts,
+                });
+            }
+        }
+        Some(())
+    }
+
+    /// Counted from the symbolic part of the `first` address's, which takes lower bounds out of the formulas.
+    fn subscripts(&self, address: &Address, first: &Address) -> Vec<Option<Poly>> {
+        let symbols = &self.an.symbols;
+        let shifted = |(own, first): (&Subscript, &Subscript)| {
+            let is_bound = |monomial: &Vec<_>| symbols.is_inquiry(&Poly::term(monomial.clone(), 1));
+            Some(&own.at - &first.at.filter(is_bound)).filter(|it| self.formula(it).is_some())
+        };
+        address.subscripts().zip(first.subscripts()).map(shifted).collect()
+    }
+
+    /// The row and column of `a[i*n + j]`. They name the element only while the column stays within the row.
+    fn split_subscripts(
+        &mut self,
+        statement: usize,
+        address: &Address,
+        lengths: &[Poly],
+    ) -> Option<Vec<Option<Poly>>> {
+        let element = &address.subscripts().next()?.stride;
+        let split = delinearize(address, lengths);
+        let lengths = lengths.iter().cloned().chain([1.into()]).collect_vec();
+        let along = |length: &Poly| {
+            split.subscripts().find(|it| it.stride == element * length).map(|it| it.at.clone())
+        };
+        let subscripts = lengths.iter().map(|it| along(it).unwrap_or_default()).collect_vec();
+        for ((outer, inner), subscript) in lengths.iter().tuple_windows().zip(&subscripts[1..]) {
+            let (divisor, factor) = inner.terms().first()?;
+            let count = Some(outer.quotient(divisor, *factor)).filter(|count| count * inner == *outer)?;
+            let (subscript, count) = (self.formula(subscript)?, self.formula(&count)?);
+            self.exceptions.push((statement, format!("{subscript} < 0 or {subscript} >= {count}")));
+        }
+        subscripts.into_iter().map(|it| self.formula(&it).map(|_| Some(it))).collect()
+    }
+}
+
+/// How an access moves through memory as one index grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pace {
+    Still,
+    /// Consecutive elements share cache lines.
+    Walks,
+    Leaps,
+}
+
+/// The longest step, in bytes, that still makes good use of a cache line.
+const LONGEST_WALK: u64 = 32;
+
+pub fn pace(symbols: &Symbols, access: &Access, index: Atom) -> Pace {
+    let is_unknown = |atom: &Atom| matches!(*symbols.meaning(*atom), Meaning::Local { within: Some(_), .. });
+    let moves =
+        |it: &&Subscript| symbols.locals(&it.at).iter().any(|atom| *atom == index || is_unknown(atom));
+    let Some(moving) = access.address.subscripts().find(moves) else { return Pace::Still };
+    let is_last = access.address.subscripts().last().is_some_and(|last| std::ptr::eq(last, moving));
+    let factor = moving.at.split(index).0.as_constant().filter(|factor| *factor != 0);
+    // A stride that is asked for at run time is usually one element, in the fastest dimension.
+    let stride = moving.stride.as_constant().or(access.bytes.map(|it| it as i64).filter(|_| is_last));
+    let step = factor.zip(stride).filter(|_| is_last || !access.address.follows());
+    let is_short =
+        step.is_some_and(|(factor, stride)| factor.saturating_mul(stride).unsigned_abs() <= LONGEST_WALK);
+    if is_short { Pace::Walks } else { Pace::Leaps }
+}
+
+impl Nest<'_, '_> {
+    pub fn pace(&self, access: &Access, depth: usize) -> Pace {
+        pace(&self.an.symbols, access, self.indices[depth])
+    }
+}

@@ -1,0 +1,162 @@
+//! Makes the new version of a nest, and the test that chooses between it and the original.
+
+use super::Settings;
+use super::code::{Code, LONGEST_NAME, arithmetic, int, minus, plus};
+use super::formulas::Piece;
+use super::nest::Nest;
+use super::scan::Scanner;
+use super::temporaries::{declared_in, named_in};
+use super::tiles::Threads;
+use super::tiling::{Plan, Proof};
+use crate::analysis::isl::Set;
+use crate::analysis::symbolic::{Poly, widened};
+use crate::edits::Edits;
+use crate::make;
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+
+/// Threads pay once the work takes this many times as long as starting them.
+const LEAST_FORKS: i64 = 8;
+
+/// Code that does what a loop does, if a condition holds where the loop starts.
+pub struct Version {
+    pub summary: &'static str,
+    pub condition: Expr,
+    pub code: Stmt,
+}
+
+pub fn version<'a, 'p>(
+    nest: &Nest<'a, 'p>,
+    plan: &Plan<'p>,
+    proofs: &[Proof<'a>],
+    settings: &Settings,
+    edits: &mut Edits,
+) -> Option<Version> {
+    let worthwhile = worthwhile(nest, plan, settings.is_forced);
+    let usable = nest.exceptions.iter().fold(worthwhile, |usable, (statement, exception)| {
+        usable.subtract(&nest.image(&[Piece::all(*statement, vec![]).and(exception)]).parameters())
+    });
+    (!usable.is_empty() && nest.suspects.is_empty()).then_some(())?;
+    let parameters = nest.parameters.borrow().clone();
+    let value = |(number, monomial)| {
+        let value =
+            nest.an.symbols.to_expr(&Poly::term(monomial, 1)).filter(|it| is_safe_to_evaluate(nest, it))?;
+        Some((format!("p{number}"), value))
+    };
+    let values = parameters.into_iter().enumerate().filter_map(value).collect_vec();
+    let names = values.iter().map(|(name, value)| (name.clone(), widened(value.clone()))).collect();
+    let code = Code::new(edits, nest.proc, nest.root().location);
+    let mut scanner = Scanner { nest, code, machine: settings.machine, known: nest.points(":"), names };
+    let always = || Expr::new(ExprKind::Int(1), Type::LOGICAL);
+    let condition = scanner.test(&usable)?.unwrap_or_else(always);
+
+    scanner.known = usable;
+    let copies = values
+        .into_iter()
+        .map(|(name, value)| (scanner.bind(&name, &label(nest, &name, &value)), value))
+        .collect_vec();
+    let threads = match settings.has_threads {
+        true => Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan)).flatten()),
+        false => Threads::Never,
+    };
+    let mut body = vec![];
+    for (tiling, proof) in plan.tilings.iter().zip(proofs) {
+        body.extend(scanner.tiles(tiling, proof, &threads)?);
+    }
+    let used = body.iter().flat_map(named_in).collect_vec();
+    let copies = copies.into_iter().filter(|(copy, _)| copy.as_var().is_some_and(|var| used.contains(&var)));
+    let body = copies.map(|(copy, value)| scanner.code.set(&copy, value)).chain(body).collect();
+    Some(Version { summary: plan.summary, condition, code: scanner.code.close(vec![], body) })
+}
+
+/// The values of the parameters for which the loops have enough trips.
+fn worthwhile<'a>(nest: &Nest<'a, '_>, plan: &Plan, is_forced: bool) -> Set<'a> {
+    let (statement, trips) = &plan.least_trips;
+    let (tuple, domain) = (nest.tuple(*statement), nest.holding(&nest.statements[*statement].domain));
+    let [other_tuple, other_domain] = [&tuple, &domain].map(|it| it.replace('x', "y"));
+    let is_long = |(depth, trips): (usize, &i64)| {
+        let gap = if is_forced { 0 } else { trips - 1 };
+        nest.points(&format!(
+            "[{tuple}, {other_tuple}] : {domain} and {other_domain} and y{depth} - x{depth} >= {gap}"
+        ))
+        .parameters()
+    };
+    trips.iter().enumerate().map(is_long).fold(nest.points(":"), |all, one| all.given(&one))
+}
+
+impl Scanner<'_, '_, '_, '_> {
+    fn is_worth_threads(&self, plan: &Plan) -> Option<Expr> {
+        let (statement, trips) = &plan.least_trips;
+        let count = |depth| {
+            let [least, greatest] =
+                self.extent(&self.nest.image(&[Piece::all(*statement, vec![format!("x{depth}")])]))?;
+            Some(plus(minus(greatest, least), int(1)))
+        };
+        let counts: Vec<Expr> = (0..trips.len()).map(count).collect::<Option<_>>()?;
+        let work = counts.into_iter().map(widened).reduce(|all, one| arithmetic(BinaryOp::Mul, all, one))?;
+        Some(make::test(
+            BinaryOp::Ge,
+            work,
+            int(LEAST_FORKS * self.machine.fork / self.machine.operation.max(1)),
+        ))
+    }
+}
+
+/// What to call the copy of a parameter.
+fn label(nest: &Nest, name: &str, value: &Expr) -> String {
+    let var = value.as_load().and_then(Place::as_var).and_then(|var| nest.an.program.vars.get(&var));
+    format!(
+        "{:.LONGEST_NAME$}.{name}",
+        var.filter(|it| !it.flags.generated).map_or("bound", |it| it.name.as_str())
+    )
+}
+
+/// Whether a value can be computed where the nest starts, even if the loop that uses it is never reached.
+fn is_safe_to_evaluate(nest: &Nest, value: &Expr) -> bool {
+    let (root, declared) = (nest.loops[0].counted, declared_in(nest.root()));
+    let is_in_header = |wanted: &Place| {
+        [&root.first, &root.limit]
+            .into_iter()
+            .any(|it| Node::Expr(it).any(&mut |it| matches!(it, Node::Place(it) if it == wanted)))
+    };
+    fn is_safe(node: Node, is_present: &dyn Fn(&Place) -> bool) -> bool {
+        let mut is_fine = match node {
+            // Asking for a bound reads the descriptor, and no element.
+            Node::Expr(Expr {
+                kind: ExprKind::Inquiry(Inquiry::Lower(_) | Inquiry::Upper(_) | Inquiry::Extent(_), place),
+                ..
+            }) => {
+                return match &place.kind {
+                    PlaceKind::Deref(pointer, None) => is_safe(Node::Expr(pointer), is_present),
+                    _ => is_present(place),
+                };
+            }
+            Node::Expr(Expr { kind: ExprKind::Inquiry(..), .. }) => false,
+            Node::Expr(Expr {
+                kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem | BinaryOp::Pow, _, right),
+                ..
+            }) => {
+                matches!(right.kind, ExprKind::Int(1..))
+            }
+            Node::Expr(_) => true,
+            Node::Place(place) => is_present(place),
+        };
+        node.parts(&mut |part| is_fine &= is_safe(part, is_present));
+        is_fine
+    }
+    let is_present = |place: &Place| match &place.kind {
+        _ if is_in_header(place) => true,
+        PlaceKind::Var(var) => {
+            !declared.contains(var) && nest.an.program.vars.get(var).is_none_or(|it| !it.flags.optional)
+        }
+        PlaceKind::Index(_, subscripts) => {
+            subscripts.iter().all(|it| matches!(it, Subscript::At(Expr { kind: ExprKind::Int(_), .. })))
+        }
+        PlaceKind::Member(..) => true,
+        _ => false,
+    };
+    let mut local = value.clone();
+    let is_named_here = Node::Expr(value).any(&mut |it| matches!(it, Node::Place(it) if it.as_var().is_some_and(|it| !nest.an.program.vars.contains_key(&it))))
+        || (nest.an.localize(nest.proc, NodeMut::Expr(&mut local)) && local == *value);
+    is_named_here && is_safe(Node::Expr(value), &is_present)
+}

@@ -1,0 +1,112 @@
+//! Gives loop nests a second version that is tiled, jammed or split, and that computes the same bits.
+//!
+//! ```text
+//! for i: for j: for k            if (n >= 32)
+//!   c[i][j] += a[i][k]*b[k][j]     for each tile, on threads: pack a and b, and run a kernel on the copies
+//!                                else the nest as it was
+//! ```
+//!
+//! It runs twice. Before loops are divided, it takes the nests whose tiles are better to share than any of their
+//! loops. Afterwards it takes what is left for one core, which includes a rank's block of a partition.
+
+use super::{FP_MODEL, LOCALITY};
+use crate::analysis::Analysis;
+use crate::edits::Edits;
+use crate::locality::nest::{Nest, has_plain_shape};
+use crate::locality::sites::{Then, search};
+use crate::locality::{Goal, Settings, restructure};
+use crate::{Options, Pass, PassOption};
+use pcc_dialects::ir::*;
+use rustc_hash::FxHashSet;
+
+const FOR: PassOption = PassOption {
+    name: "for",
+    summary: "whether the nests will run on one core, or are yet to be divided among threads or ranks",
+    values: &["core", "threads", "ranks"],
+};
+
+const THREADS: PassOption = PassOption {
+    name: "threads",
+    summary: "whether threads share the tiles of nests that are yet to be divided",
+    values: &["yes", "no"],
+};
+
+pub const PASS: Pass = Pass {
+    name: "restructure-nests",
+    summary: "Tiles, interchanges, skews, jams and splits loop nests, for caches and vector units.",
+    options: &[FOR, THREADS, LOCALITY, FP_MODEL],
+    run,
+};
+
+fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
+    let mut has_nests = false;
+    program
+        .procs
+        .values()
+        .for_each(|proc| proc.body.walk(&mut |stmt| has_nests = has_nests || has_plain_shape(stmt)));
+    if !has_nests {
+        return Ok(());
+    }
+    let goal = match options.get(&FOR) {
+        "threads" => Goal::Threads,
+        "ranks" => Goal::Ranks,
+        _ => Goal::Core,
+    };
+    let settings = Settings {
+        machine: crate::machine::of(program)?,
+        goal,
+        has_threads: goal != Goal::Core && options.get(&THREADS) == "yes",
+        is_forced: options.get(&LOCALITY) == "always",
+        spreads_sums: options.get(&FP_MODEL) != "strict",
+    };
+    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
+    for proc in
+        program.procs.values().filter(|it| !divided.contains(&it.id) && has_locals_on_stack(program, it))
+    {
+        search(proc, &mut |site| {
+            let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
+            let nest = is_wanted.then(|| Nest::new(&an, proc, site.stmt, &site.block(&mut edits))).flatten();
+            match nest.and_then(|nest| restructure(nest, &settings, &mut edits)) {
+                Some(version) => {
+                    site.install(version, &mut edits);
+                    site.keep_in_blocks(program, &mut edits);
+                }
+                None if goal == Goal::Core || !may_be_divided(site.stmt) => return Then::Enter,
+                None => {}
+            }
+            Then::Skip
+        });
+    }
+    drop(an);
+    edits.apply(program);
+    Ok(())
+}
+
+fn class_of(stmt: &Stmt) -> LoopClass {
+    stmt.loop_facts().and_then(|it| it.verdict.as_ref()).map_or(LoopClass::Serial, |it| it.class)
+}
+
+fn may_be_divided(stmt: &Stmt) -> bool {
+    class_of(stmt) != LoopClass::Serial
+}
+
+/// The procedures that a parallel loop can reach.
+fn called_in_parallel(an: &Analysis) -> FxHashSet<ProcId> {
+    let mut called = FxHashSet::default();
+    for proc in an.calls.top_down() {
+        let is_called = called.contains(&proc.id);
+        proc.body.walk(&mut |outer| {
+            if is_called || class_of(outer) == LoopClass::Parallel {
+                outer.walk(&mut |stmt| called.extend(an.calls.callees(stmt)));
+            }
+        });
+    }
+    called
+}
+
+/// With these flags gfortran would make the new arrays static, and threads would share them.
+fn has_locals_on_stack(program: &Program, proc: &Proc) -> bool {
+    let mut flags = program.files.get(&proc.location.file).into_iter().flat_map(|it| &it.build.flags);
+    !flags.any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
+}
