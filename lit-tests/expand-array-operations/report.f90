@@ -1,7 +1,13 @@
 ! Array syntax has a section of its own in the report, with one entry for each statement.
 ! RUN: pcc %s --parallelize=always %report | FileCheck %s
+
+! No directive can stand before one, so no remedy offers that.
+! RUN: pcc %s %report | FileCheck %s --check-prefix=SMALL
+! SMALL:     loops:
+! SMALL:     [too-small]
+! SMALL-NOT: directive
 program p
-  real(8) :: a(100, 100), b(100, 100)
+  real(8) :: a(30, 100), b(30, 100)
   integer :: i
   ! CHECK: report.f90:[[@LINE+2]]: loop in p is parallel
   ! CHECK: loops: 1 parallel, 0 pipeline, 0 serial

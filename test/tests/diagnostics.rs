@@ -104,3 +104,15 @@ fn man_pages_and_completions_know_the_options() {
                     _pcc pcc --wi verify; echo $COMPREPLY";
     assert_eq!(sandbox.succeeds(&format!("bash -c '{complete}'")), "--widths\n");
 }
+
+#[test]
+fn a_dependence_in_a_callee_is_shown_under_the_callees_name() {
+    let source = "double a[99], v[99];
+void step(double *v, int i) { v[i] = v[0] + v[i - 1]; }
+int main(void) { for (int i = 1; i < 99; i++) step(a, i); return a[9] + v[9]; }";
+    let sandbox = Sandbox::with(&[("a.c", source)]);
+    sandbox.succeeds(&format!("pcc a.c --report=r.json {CHECK}"));
+    let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    let flow = &report["loops"][0]["dependences"][0];
+    assert_eq!([&flow["on"], &flow["source"]["text"], &flow["sink"]["text"]], ["a", "v[i]", "v[i - 1]"]);
+}

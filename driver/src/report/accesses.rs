@@ -1,6 +1,6 @@
 //! Finds the text of a dependence's accesses, such as `a(i - 1)`. The IR has places for statements only.
 
-use pcc_dialects::ir::{Endpoint, Location, Program, Stmt, StmtKind};
+use pcc_dialects::ir::{Endpoint, ExprKind, Location, Node, ProcId, Program, Stmt, StmtKind};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub struct Excerpt<'a> {
 
 pub struct Statements<'a> {
     program: &'a Program,
-    by_place: HashMap<Location, &'a Stmt>,
+    by_place: HashMap<Location, (ProcId, &'a Stmt)>,
 }
 
 impl<'a> Statements<'a> {
@@ -27,7 +27,7 @@ impl<'a> Statements<'a> {
         for proc in program.procs.values() {
             proc.body.walk(&mut |stmt| {
                 if stmt.origin.is_some() {
-                    by_place.insert(stmt.location, stmt);
+                    by_place.insert(stmt.location, (proc.id, stmt));
                 }
             });
         }
@@ -36,21 +36,36 @@ impl<'a> Statements<'a> {
 
     /// Whether the source has a loop here.
     pub fn is_loop(&self, at: Location) -> bool {
-        self.by_place.get(&at).is_some_and(|stmt| stmt.loop_facts().is_some_and(|facts| !facts.implied))
+        self.by_place.get(&at).is_some_and(|(_, stmt)| stmt.loop_facts().is_some_and(|facts| !facts.implied))
     }
 
     /// The line on which the statement at a place ends.
     pub fn last_line(&self, at: Location) -> u32 {
         let text = || {
-            let span = self.by_place.get(&at)?.origin?.span;
+            let span = self.by_place.get(&at)?.1.origin?.span;
             self.program.files.get(&span.file)?.bytes.get(span.start as usize..span.end as usize)
         };
         at.line + line_breaks(text().unwrap_or_default())
     }
 
+    /// What the procedure at `at` calls the variable that is assigned at `write`, if that is in it too. In a
+    /// callee, an array does not have the name that the loop knows it by.
+    pub fn name_of_target(&self, write: Location, at: Location) -> Option<&'a str> {
+        let ((writer, stmt), (proc, _)) = (self.by_place.get(&write)?, self.by_place.get(&at)?);
+        let StmtKind::Assign(assign) = &stmt.kind else { return None };
+        let mut is_only_write = writer == proc;
+        stmt.walk_nodes(&mut |node| {
+            if let Node::Expr(expr) = node {
+                is_only_write &= !matches!(expr.kind, ExprKind::Assign { .. } | ExprKind::Opaque(_));
+            }
+        });
+        let var = assign.target.variable().filter(|_| is_only_write)?;
+        Some(self.program.name_in(self.program.procs.get(proc)?, var)?.as_str())
+    }
+
     /// The access, or where the text does not tell which one is meant, the first line of its statement.
     pub fn find(&self, end: Endpoint, name: &str, writes: bool) -> Option<Excerpt<'a>> {
-        let stmt = self.by_place.get(&end.at)?;
+        let (_, stmt) = self.by_place.get(&end.at)?;
         let span = stmt.origin?.span;
         let file = self.program.files.get(&span.file)?;
         let bodies = stmt.blocks().into_iter().filter_map(|block| block.span).map(|body| body.start);

@@ -18,7 +18,8 @@ struct Merged<'a> {
     undivided: Option<&'a Reason>,
     partitioned: bool,
     restructured: Option<&'a str>,
-    language: Language,
+    /// What a directive before it starts with; `None` if it can have none.
+    sentinel: Option<&'static str>,
     around: Around<'a>,
 }
 
@@ -85,9 +86,10 @@ impl<'a> Collector<'a> {
     fn block(&mut self, proc: &'a Proc, block: &'a Block, around: &Around<'a>) {
         for stmt in &block.stmts {
             if let Some(facts) = stmt.loop_facts() {
-                let (procedure, language) = (proc.name.as_str(), proc.language);
+                let sentinel = if proc.language.is_fortran() { "!$" } else { "#pragma " };
+                let (procedure, sentinel) = (proc.name.as_str(), (!facts.implied).then_some(sentinel));
                 let last_line = self.statements.last_line(stmt.location);
-                let first = Merged { procedure, last_line, language, ..Merged::default() };
+                let first = Merged { procedure, last_line, sentinel, ..Merged::default() };
                 self.merged_for(stmt.location, facts, first).into_iter().for_each(|it| it.add(facts, around));
             }
             let inner = match &stmt.kind {
@@ -120,10 +122,7 @@ impl<'a> Collector<'a> {
         let Merged { procedure, last_line, verdict, placement, undivided, partitioned, .. } = *merged;
         let blockers = verdict.into_iter().flat_map(|it| &it.blockers);
         let reasons = blockers.chain(undivided.filter(|_| !partitioned));
-        let explain = |reason: &Reason| Explanation {
-            directive: directive_line(reason, merged.language),
-            ..Explanation::new(reason, self.program)
-        };
+        let explain = |reason: &Reason| Explanation::new(reason, self.program).offering(merged.sentinel);
         Loop {
             file,
             line,
@@ -152,7 +151,12 @@ impl<'a> Collector<'a> {
     fn dependence(&self, dependence: &'a ir::Dependence) -> Dependence<'a> {
         let ir::Dependence { kind, on, vector, source, sink } = dependence;
         let [source_writes, sink_writes] = super::writes(*kind);
-        let find = |end: Option<Endpoint>, writes| self.statements.find(end?, on, writes);
+        let write = if source_writes { source } else { sink };
+        let find = |end: Option<Endpoint>, writes| {
+            let name =
+                write.zip(end).and_then(|(write, end)| self.statements.name_of_target(write.at, end.at));
+            self.statements.find(end?, name.unwrap_or(on), writes)
+        };
         Dependence {
             kind: *kind,
             on,
@@ -201,11 +205,6 @@ fn extend_with_new<T: Clone + PartialEq>(known: &mut Vec<T>, more: &[T]) {
     }
 }
 
-fn directive_line(reason: &Reason, language: Language) -> Option<String> {
-    let sentinel = if language.is_fortran() { "!$" } else { "#pragma " };
-    Some(format!("{sentinel}{}", reasons::directive_in(&reason.remedy)?))
-}
-
 impl Explanation {
     pub(super) fn new(reason: &Reason, program: &Program) -> Self {
         let Reason { code, variable, at, message, remedy } = reason.clone();
@@ -213,5 +212,15 @@ impl Explanation {
         let (line, column) = at.map(|at| (at.line, at.column)).unzip();
         let mendable = !remedy.is_empty() && remedy != reasons::NO_REMEDY;
         Self { code, variable, file, line, column, message, remedy, mendable, directive: None }
+    }
+
+    /// Spells out the directive that the remedy ends with, or without a sentinel takes the offer back.
+    fn offering(mut self, sentinel: Option<&str>) -> Self {
+        match (reasons::split_remedy(&self.remedy), sentinel) {
+            (Some((_, directive)), Some(sentinel)) => self.directive = Some(format!("{sentinel}{directive}")),
+            (Some((advice, _)), None) => self.remedy = advice.into(),
+            (None, _) => {}
+        }
+        self
     }
 }

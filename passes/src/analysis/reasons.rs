@@ -9,9 +9,10 @@ const DIVERTING: [&str; 9] =
 /// The remedy where the user has nothing to mend.
 pub const NO_REMEDY: &str = "none is needed";
 
-/// The directive that a remedy ends with, less its sentinel: `pcc private(t)`.
-pub fn directive_in(remedy: &str) -> Option<&str> {
-    remedy.rsplit_once("add the directive `")?.1.strip_suffix('`')
+/// Of a remedy that ends by offering a directive, the advice before that, and the directive: `pcc private(t)`.
+pub fn split_remedy(remedy: &str) -> Option<(&str, &str)> {
+    let (before, directive) = remedy.strip_suffix('`')?.rsplit_once(", add the directive `")?;
+    Some((before.rsplit_once("; ")?.0, directive))
 }
 
 #[derive(Clone, Debug, strum::IntoStaticStr, strum::VariantNames)]

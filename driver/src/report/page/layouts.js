@@ -27,19 +27,23 @@ function templateCard(template, placed) {
   );
   const rows = template.arrays.length > 0 && template.arrays.every((it) => it.dimensions === 1) ? 1 : 8;
   const names = [...new Set(template.arrays.map((it) => notation(it, template.name)))];
+  const transfers = placed.flatMap((loop) => loop.transfers);
   const cut = { cyclic: template.cyclic, grid: false };
   const how = template.cyclic === null ? "One block for each rank" : "Blocks are dealt to the ranks in turn";
   const gridWords = `With ${[...partners].join(" and ")}, the run can lay the ranks out as a grid`;
   return h(
     "article.card",
     h("h2", "Template ", h("code", template.name)),
-    h("figure", h("figcaption", how), layoutPicture(cut, rows)),
-    partners.size > 0 && h("figure", h("figcaption", gridWords), layoutPicture({ ...cut, grid: true }, 8)),
+    h(
+      "div.gallery",
+      h("figure", h("figcaption", how), layoutPicture(cut, rows)),
+      partners.size > 0 && h("figure", h("figcaption", gridWords), layoutPicture({ ...cut, grid: true }, 8)),
+    ),
     section(
       "Arrays",
       some(names, 12, (name) => h("code.chip", name)),
     ),
-    section("Transfers", transferFigures(placed.flatMap((loop) => loop.transfers))),
+    section("Transfers", transfers.length > 0 && h("div.gallery", transferFigures(transfers))),
     section(
       "Loops",
       some(placed, 12, (loop) => h("span.chip", link(loop))),
@@ -65,7 +69,7 @@ export function layoutsView() {
     picture of a transfer, a rank's own block is pale, and what it receives has the colour of its sender.`;
   const cards = () =>
     h(
-      "div.cards",
+      "div.stack",
       some(used, 24, (it) => templateCard(it, placed.get(it.name) ?? [])),
     );
   return {
