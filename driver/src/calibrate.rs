@@ -2,8 +2,8 @@
 
 use crate::backend::runtime::Runtime;
 use crate::files::{self, Outputs};
+use crate::launch::Launcher;
 use crate::tool::{self, Tool};
-use crate::verify::launcher::Launcher;
 use crate::{commands, error};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;

@@ -1,7 +1,7 @@
 //! The subcommands, and the completions and man pages that are made from their options.
 
 use crate::diagnostics::explain;
-use crate::{calibrate, cli, files, verify};
+use crate::{calibrate, cli, files, launch, predict, profile, verify};
 use anyhow::{Context, Result};
 use clap::{Arg, Command, CommandFactory, Parser, ValueHint};
 use std::path::PathBuf;
@@ -18,6 +18,9 @@ type Run = fn(&[String]) -> Result<()>;
 const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { name: "verify", options: verify::Options::command, run: verify::run },
     Subcommand { name: "calibrate", options: calibrate::Options::command, run: calibrate::run },
+    Subcommand { name: "run", options: launch::Options::command, run: launch::run },
+    Subcommand { name: "profile", options: profile::Options::command, run: profile::run },
+    Subcommand { name: "predict", options: predict::Options::command, run: predict::run },
     Subcommand { name: "explain", options: explain::Options::command, run: explain::run },
     Subcommand { name: "completions", options: Completions::command, run: completions },
     Subcommand { name: "man", options: Man::command, run: man },

@@ -1,6 +1,7 @@
 //! The way from inputs to an output: read, run the pipeline, report, lower, print and build.
 
 use crate::backend::runtime::{self, Runtime};
+use crate::backend::simulation::{self, Simulated};
 use crate::backend::{self, Launch, Printed};
 use crate::cli::{CommandLine, Emit, InputKind, Options, Print, Translation, flags};
 use crate::depfile::Depfile;
@@ -220,6 +221,14 @@ impl<'a> Job<'a> {
         };
         let shows_warnings = self.line.inputs().any(|input| input.kind != InputKind::Binary);
         backend::build(program, &printed, &self.rest, launch, shows_warnings)
+    }
+
+    pub fn build_simulated(&mut self) -> Result<Simulated> {
+        let printed = self.print(true)?;
+        let program = self.module.program();
+        let is_divided = is_parallel(program) && Report::new(program, None).warning().is_none();
+        ensure!(is_divided, "rank 0 runs this program alone, so there is nothing to predict");
+        simulation::build(program, &printed, &self.rest)
     }
 }
 

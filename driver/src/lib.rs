@@ -14,9 +14,13 @@ mod depfile;
 mod diagnostics;
 mod error;
 mod files;
+mod handwritten;
 mod inputs;
+mod launch;
 mod pipeline;
 mod plans;
+mod predict;
+mod profile;
 mod progress;
 mod report;
 mod separate;
@@ -57,14 +61,17 @@ fn run() -> Result<()> {
     if let Some(subcommand) = words.first().and_then(|word| commands::find(word)) {
         return subcommand(&words[1..]);
     }
-    let (options, line): (Options, CommandLine) = cli::parse("pcc", &words)?;
+    let (options, mut line): (Options, CommandLine) = cli::parse("pcc", &words)?;
     if let Some(answer) = compile::answer_query(&options, &line)? {
         files::write_stdout(answer.as_bytes())
+    } else if handwritten::is_for_nodes(&options, &line) {
+        handwritten::build(&options, &line)
     } else if line.is_for_plain_compiler() {
         separate::delegate(&options, &line)
     } else if options.compile_only {
         separate::compile_objects(&options, &line)
     } else {
+        handwritten::compile_routines(&mut line)?;
         compile::run(&options, &line).inspect_err(|error| compile::log_failure(&options, &line, error))
     }
 }

@@ -13,6 +13,10 @@ pub enum Tool {
     MpiCc,
     MpiFc,
     MpiRun,
+    Srun,
+    SmpiCc,
+    SmpiRun,
+    Gdb,
     Objcopy,
     Ar,
 }
@@ -30,13 +34,17 @@ impl Tool {
             Self::MpiCc => ("PCC_MPICC", "mpicc", "libopenmpi-dev"),
             Self::MpiFc => ("PCC_MPIFC", "mpif90", "libopenmpi-dev"),
             Self::MpiRun => ("PCC_MPIRUN", "mpirun", "openmpi-bin"),
+            Self::Srun => ("PCC_SRUN", "srun", "slurm-client"),
+            Self::SmpiCc => ("PCC_SMPICC", "smpicc", "libsimgrid-dev"),
+            Self::SmpiRun => ("PCC_SMPIRUN", "smpirun", "libsimgrid-dev"),
+            Self::Gdb => ("PCC_GDB", "gdb", "gdb"),
             Self::Objcopy => ("PCC_OBJCOPY", "objcopy", "binutils"),
             Self::Ar => ("PCC_AR", "ar", "binutils"),
         }
     }
 
     /// The program that the user has chosen for this tool.
-    fn chosen(self) -> Option<String> {
+    pub fn chosen(self) -> Option<String> {
         std::env::var(self.description().0).ok().filter(|name| !name.is_empty())
     }
 
@@ -73,7 +81,7 @@ impl Tool {
     }
 }
 
-fn search_path(name: &str) -> Option<PathBuf> {
+pub fn search_path(name: &str) -> Option<PathBuf> {
     let folders = if name.contains('/') { ".".into() } else { std::env::var_os("PATH")? };
     let found =
         std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())?;

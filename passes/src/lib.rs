@@ -32,6 +32,7 @@ pub const PASSES: &[Pass] = &[
     transforms::instrument_tasks::PASS,
     transforms::split_boundary_loops::PASS,
     transforms::partition_loops::PASS,
+    transforms::divide_io::PASS,
     transforms::insert_communication::PASS,
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,

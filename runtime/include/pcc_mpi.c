@@ -1,7 +1,10 @@
 /* What the runtime needs from a C compiler and from MPI. The user's mpicc compiles this file, so that one
  * runtime library serves every MPI implementation. It decides nothing. */
 #include <mpi.h>
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* A request is an int or a pointer, depending on the implementation. */
 typedef union {
@@ -19,22 +22,29 @@ __attribute__((weak)) void omp_set_dynamic(int may_vary);
 static void start_with_threads(void) {
   int provided, own = omp_get_max_threads(), least;
   MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
-  if (provided < MPI_THREAD_FUNNELED) own = 1;
+  if (provided < MPI_THREAD_FUNNELED)
+    own = 1;
   MPI_Allreduce(&own, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   omp_set_dynamic(0);
   omp_set_num_threads(least);
 }
 
 void pcc_mpi_start(int *rank, int *ranks) {
+#ifndef PCC_SIMULATED
   if (omp_get_max_threads)
     start_with_threads();
   else
     MPI_Init(0, 0);
+#endif
   MPI_Comm_rank(MPI_COMM_WORLD, rank);
   MPI_Comm_size(MPI_COMM_WORLD, ranks);
 }
 
-void pcc_mpi_finish(void) { MPI_Finalize(); }
+void pcc_mpi_finish(void) {
+#ifndef PCC_SIMULATED
+  MPI_Finalize();
+#endif
+}
 
 uint64_t pcc_mpi_send(const void *data, int bytes, int peer, int tag) {
   handle sent = {.bits = 0};
@@ -74,6 +84,66 @@ int pcc_mpi_test(uint64_t bits) {
   int done;
   MPI_Test(&pending.request, &done, MPI_STATUS_IGNORE);
   return done;
+}
+
+/* As pcc_mpi_test, for a request that the rank has nothing to do but wait for. A simulation must block, since
+ * its clock does not run while a rank polls. */
+int pcc_mpi_await(uint64_t bits) {
+#ifdef PCC_SIMULATED
+  handle pending = {.bits = bits};
+  return MPI_Wait(&pending.request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+#else
+  return pcc_mpi_test(bits);
+#endif
+}
+
+/* Opens a file for this rank alone, or gives null. A simulation's MPI-IO would touch no real file. */
+MPI_File pcc_mpi_open(const char *path, int reads, int writes) {
+#ifndef PCC_SIMULATED
+  MPI_File file;
+  int mode = !writes ? MPI_MODE_RDONLY : !reads ? MPI_MODE_WRONLY : MPI_MODE_RDWR;
+  if (MPI_File_open(MPI_COMM_SELF, path, mode, MPI_INFO_NULL, &file) == MPI_SUCCESS)
+    return file;
+#endif
+  return 0;
+}
+
+/* The bytes that a read or write has moved, or -1. */
+static int moved(int outcome, const MPI_Status *status) {
+  int bytes = -1;
+  if (outcome == MPI_SUCCESS)
+    MPI_Get_count(status, MPI_BYTE, &bytes);
+  return bytes;
+}
+
+int pcc_mpi_read(MPI_File file, int64_t offset, void *data, int bytes) {
+  MPI_Status status;
+  return moved(MPI_File_read_at(file, offset, data, bytes, MPI_BYTE, &status), &status);
+}
+
+int pcc_mpi_write(MPI_File file, int64_t offset, const void *data, int bytes) {
+  MPI_Status status;
+  return moved(MPI_File_write_at(file, offset, data, bytes, MPI_BYTE, &status), &status);
+}
+
+int pcc_mpi_close(MPI_File file) { return MPI_File_close(&file) == MPI_SUCCESS; }
+
+int64_t pcc_write(int file, const void *data, int64_t bytes);
+
+/* Rust cannot define a function with variable arguments. */
+int64_t pcc_printf(int file, const char *format, ...) {
+  va_list values, again;
+  va_start(values, format);
+  va_copy(again, values);
+  int64_t length = vsnprintf(0, 0, format, values);
+  char *text = malloc(length + 1);
+  if (text)
+    vsnprintf(text, length + 1, format, again);
+  va_end(again);
+  va_end(values);
+  length = pcc_write(file, text, length);
+  free(text);
+  return length;
 }
 
 /* Arithmetic on the reals that Rust lacks: long double, and else IEEE quadruple precision. Operations:

@@ -23,6 +23,7 @@ module pcc_runtime
   public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
   public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
   public :: pcc_root, pcc_alone, pcc_barrier, pcc_share, pcc_share_seed, pcc_stride, pcc_bytes
+  public :: pcc_item, pcc_end_record, pcc_read_items, pcc_write_items, whole
 
   integer(c_int), parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
     pcc_or = 6, pcc_eqv = 7, pcc_neqv = 8, pcc_bit_and = 9, pcc_bit_or = 10, pcc_bit_xor = 11, &
@@ -30,6 +31,13 @@ module pcc_runtime
 
   ! The bytes from the current array's first element to where its sections count from.
   integer(wide) :: origin = 0
+
+  ! Where a large read or write lies in rank 0's file. Without a descriptor, it is left to the program.
+  type :: file_part
+    integer(c_int) :: unit = 0, descriptor = -1, framed = 0
+    integer(wide) :: start = 0, finish = 0, records = 0
+    character(10) :: access = ""
+  end type
 
   type, bind(c) :: pcc_axis
     integer(wide) :: kind, stride, a, lo, b, hi, by
@@ -122,6 +130,13 @@ module pcc_runtime
       import
       type(*), intent(in) :: var(..), dim(..)
     end function
+    subroutine pcc_item(var, family) bind(c, name="pcc_item_described")
+      import
+      type(*), target :: var(..)
+      type(*), intent(in) :: family(..)
+    end subroutine
+    subroutine pcc_end_record() bind(c)
+    end subroutine
     ! The bytes in var.
     integer(wide) function pcc_bytes(var) bind(c)
       import
@@ -278,6 +293,24 @@ module pcc_runtime
       integer(wide), value :: bytes, count
       type(pcc_axis), intent(in) :: axes(*)
     end subroutine
+    integer(c_int) function plan_items(site, length, reads) bind(c, name="pcc_plan_items")
+      import
+      character(kind=c_char), intent(in) :: site(*)
+      integer(wide), value :: length
+      integer(c_int), value :: reads
+    end function
+    integer(wide) function items_length(framed) bind(c, name="pcc_items_length")
+      import
+      integer(c_int), value :: framed
+    end function
+    integer(wide) function items_records() bind(c, name="pcc_items_records")
+      import
+    end function
+    integer(c_int) function move_items(descriptor, offset, framed) bind(c, name="pcc_move_items")
+      import
+      integer(c_int), value :: descriptor, framed
+      integer(wide), value :: offset
+    end function
     integer(c_int) function mine() bind(c, name="pcc_mine")
       import
     end function
@@ -552,6 +585,91 @@ contains
 
   logical function pcc_root()
     pcc_root = root() /= 0
+  end function
+
+  type(file_part) function locate_items(unit, position, reads) result(part)
+    class(*), intent(in) :: unit
+    class(*), intent(in), optional :: position
+    logical, intent(in) :: reads
+    character(16) :: form, action, order
+    integer(wide) :: longest, next
+    integer :: status
+    part%unit = int(whole(unit), c_int)
+    inquire (part%unit, form=form, access=part%access, action=action, convert=order, recl=longest, iostat=status)
+    if (status /= 0 .or. form /= "UNFORMATTED" .or. action == merge("WRITE", "READ ", reads)) return
+    if ((order == "LITTLE_ENDIAN") .neqv. (iachar(transfer(1_c_int, "a")) == 1)) return
+    part%framed = merge(1, 0, part%access == "SEQUENTIAL")
+    part%records = items_records()
+    select case (part%access)
+    case ("SEQUENTIAL")
+      if (present(position) .or. (longest < huge(0_c_int) .and. items_length(0_c_int) > longest)) return
+      call ftell(part%unit, part%start)
+    case ("STREAM")
+      if (present(position) .and. part%records > 0) return
+      inquire (part%unit, pos=next)
+      if (present(position)) next = whole(position)
+      part%start = next - 1
+    case default
+      if (.not. present(position) .or. part%records /= 1 .or. items_length(0_c_int) > longest) return
+      part%start = (whole(position) - 1)*longest
+    end select
+    part%finish = part%start + items_length(part%framed)
+    flush (part%unit, iostat=status)
+    if (status == 0 .and. part%start >= 0) part%descriptor = fnum(part%unit)
+  end function
+
+  ! Rank 0 first brings its unit to the state that the WRITE would leave, and the ranks then fill in the bytes.
+  logical function pcc_write_items(site, unit, position) result(is_done)
+    character(*), intent(in) :: site
+    class(*), intent(in) :: unit
+    class(*), intent(in), optional :: position
+    type(file_part) :: part
+    integer :: status
+    is_done = plan_items(site, len(site, wide), 0_c_int) /= 0
+    if (.not. is_done) return
+    if (pcc_root()) part = locate_items(unit, position, .false.)
+    if (part%descriptor >= 0) then
+      select case (part%access)
+      case ("SEQUENTIAL")
+        write (part%unit, iostat=status)
+        if (status == 0) call fseek(part%unit, part%finish - 1, 0, status)
+        if (status == 0) call fputc(part%unit, achar(0), status)
+      case ("STREAM")
+        write (part%unit, pos=part%finish, iostat=status) achar(0)
+      case default
+        write (part%unit, rec=whole(position), iostat=status)
+      end select
+      if (status == 0) flush (part%unit, iostat=status)
+      is_done = status == 0
+    end if
+    is_done = move_items(merge(part%descriptor, -1_c_int, is_done), part%start, part%framed) /= 0
+    if (is_done .or. part%descriptor < 0) return
+    if (part%access == "SEQUENTIAL") call fseek(part%unit, part%start, 0, status)
+    if (part%access == "STREAM") write (part%unit, pos=part%start + 1, iostat=status)
+  end function
+
+  ! The ranks take their bytes, and rank 0's unit then passes over them.
+  logical function pcc_read_items(site, unit, position) result(is_done)
+    character(*), intent(in) :: site
+    class(*), intent(in) :: unit
+    class(*), intent(in), optional :: position
+    type(file_part) :: part
+    integer(wide) :: record
+    is_done = plan_items(site, len(site, wide), 1_c_int) /= 0
+    if (.not. is_done) return
+    if (pcc_root()) part = locate_items(unit, position, .true.)
+    is_done = move_items(part%descriptor, part%start, part%framed) /= 0
+    if (.not. is_done .or. part%descriptor < 0) return
+    select case (part%access)
+    case ("SEQUENTIAL")
+      do record = 1, part%records
+        read (part%unit)
+      end do
+    case ("STREAM")
+      read (part%unit, pos=part%finish + 1)
+    case default
+      read (part%unit, rec=whole(position))
+    end select
   end function
 
   ! Broadcasts the state of RANDOM_NUMBER from rank 0.

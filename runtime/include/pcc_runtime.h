@@ -305,6 +305,21 @@ int pcc_root(void);
 void pcc_alone(void);
 void pcc_barrier(void);
 
+/* ---- Large reads and writes -----------------------------------------------------------------------------
+ *
+ *     for (i = 0; i < n; i++) pcc_item(rows[i], sizeof(double), m, 1);
+ *     if (!pcc_write_items("save.c:7", file)) { <the program's own loop, on rank 0> }
+ *
+ * Each rank moves its own bytes, through MPI-IO. The answer is false, with nothing done, if little would be
+ * gained, if the file is not a regular one that all ranks see, or if the transfer would be short. */
+
+/* `family` is 0 for storage that is never distributed. Fortran gives a variable or value, and the family. */
+#define pcc_item(address, size, count, family) pcc_add_item((void *)(address), size, count, family)
+/* Fortran gives a unit and any POS or REC, and ends each record by pcc_end_record unless there is a POS. */
+#define pcc_write_items(site, file) PCC_MOVE_ITEMS(site, file, 0)
+/* Leaves the items distributed. */
+#define pcc_read_items(site, file) PCC_MOVE_ITEMS(site, file, 1)
+
 /* ---- What the macros stand on ---------------------------------------------------------------------------
  */
 
@@ -345,6 +360,12 @@ void pcc_prepare_values(pcc_int, int, void *, pcc_int);
 void pcc_put_value(pcc_int, int, void *);
 void pcc_put_values(pcc_int, int, void *, pcc_int);
 void pcc_take_value(void *);
+void pcc_add_item(void *, pcc_int, pcc_int, pcc_int);
+int pcc_plan_items(const char *, pcc_int, int);
+int pcc_move_stream_items(void *, int);
+
+#define PCC_MOVE_ITEMS(site, file, reads)                                                                    \
+  (pcc_plan_items(site, __builtin_strlen(site), reads) && pcc_move_stream_items(file, reads))
 
 #define PCC_PASTE(a, b) a##b
 #define PCC_JOIN(a, b) PCC_PASTE(a, b)

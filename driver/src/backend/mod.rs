@@ -3,6 +3,7 @@
 mod mirror;
 mod reread;
 pub mod runtime;
+pub mod simulation;
 mod unit;
 
 use crate::error::{self, Fault};
@@ -49,25 +50,34 @@ pub fn build(
     let runtime = (launch != Launch::Serial).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
     let runtime = runtime.transpose()?;
     let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
+    let objects = compile_generated(program, printed, called, shows_warnings)?;
+    let mut extra = runtime.as_ref().map(|runtime| runtime.link_flags(program)).unwrap_or_default();
+    if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
+        extra.insert(0, runtime.start_alone());
+    }
+    link(&objects, rest, &extra, fortran.is_some(), program.has_threads())
+}
+
+fn compile_generated(
+    program: &Program,
+    printed: &Printed,
+    called: Option<&Runtime>,
+    shows_warnings: bool,
+) -> Result<Vec<PathBuf>> {
     let mut units = Unit::all(program, printed.iter().map(|(id, text)| (*id, &text[..])));
     let has_threads = program.has_threads();
     units.iter_mut().for_each(|unit| unit.has_threads = has_threads);
-    let objects = match compile(&units, called)? {
+    match compile(&units, called)? {
         Compiled { objects: Some(objects), messages } => {
             error::write_stderr(if shows_warnings { &messages } else { "" });
-            objects
+            Ok(objects)
         }
         Compiled { messages, .. } => {
             // If the user's own text is at fault, this says so.
             compile_originals(&[program])?;
             bail!(Fault(format!("the back-end compiler rejects the generated source:\n{messages}")));
         }
-    };
-    let mut extra = runtime.as_ref().map(|runtime| runtime.link_flags(program)).unwrap_or_default();
-    if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
-        extra.insert(0, runtime.start_alone());
     }
-    link(&objects, rest, &extra, fortran.is_some(), has_threads)
 }
 
 /// Builds the units as the user wrote them, with the plain compilers.

@@ -15,8 +15,10 @@ use std::process::Command;
 
 const CORE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pcc_runtime.o"));
 const HEADER: &str = include_str!("../../../runtime/include/pcc_runtime.h");
-const SHIM: &str = include_str!("../../../runtime/include/pcc_mpi.c");
+pub(super) const SHIM: &str = include_str!("../../../runtime/include/pcc_mpi.c");
 const MODULE: &str = include_str!("../../../runtime/include/pcc_runtime.f90");
+const PUBLIC_HEADER: &str = include_str!("../../../runtime/include/pcc.h");
+const PUBLIC_MODULE: &str = include_str!("../../../runtime/include/pcc.f90");
 const WRAPPED: &str = include_str!("../../../runtime/include/wrapped.txt");
 const START_ALONE: &str = include_str!("start_alone.c");
 
@@ -45,6 +47,11 @@ impl Runtime {
     /// What goes after the program's own objects. A library function that the program defines for itself is
     /// not intercepted.
     pub fn link_flags(&self, program: &Program) -> Vec<String> {
+        self.link_flags_with(program, self.common.join("pcc_mpi.o"))
+    }
+
+    /// The same, with another build of the MPI shim.
+    pub fn link_flags_with(&self, program: &Program, shim: PathBuf) -> Vec<String> {
         let is_defined = |name: &str| {
             program.procs.contains_key(&ProcId::new(name))
                 || program.vars.get(&VarId::new(name)).is_some_and(|var| !var.flags.external)
@@ -55,7 +62,7 @@ impl Runtime {
         };
         let wrapped = WRAPPED.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
         let fortran = self.fortran.iter().map(|folder| folder.join("libpcc_fortran.a"));
-        let objects = fortran.chain(["pcc_mpi.o", "pcc_core.o"].map(|name| self.common.join(name)));
+        let objects = fortran.chain([shim, self.common.join("pcc_core.o")]);
         let mut flags = objects.map(|path| path.display().to_string()).collect_vec();
         flags.push(format!("-Wl,{}", wrapped.map(wrap).join(",")));
         flags.extend(["-lpthread", "-ldl", "-lm"].map(String::from));
@@ -68,14 +75,21 @@ impl Runtime {
     }
 }
 
+/// Whether a symbol belongs to the environment for hand-written code.
+pub fn is_public(symbol: &str) -> bool {
+    ["__pcc_MOD_", "pcc_fortran_"].iter().any(|prefix| symbol.starts_with(prefix))
+        || (symbol.starts_with("pcc_") && PUBLIC_HEADER.contains(&format!(" {symbol}(")))
+}
+
 fn prepare_common() -> Result<PathBuf> {
-    let key = (env!("PCC_RUNTIME_HASH"), HEADER, SHIM, START_ALONE, identity(Tool::MpiCc)?);
+    let key = (env!("PCC_RUNTIME_HASH"), HEADER, PUBLIC_HEADER, SHIM, START_ALONE, identity(Tool::MpiCc)?);
     cached(key, |folder| {
         files::write_scratch(&folder.join("pcc_core.o"), CORE)?;
         // The debug information of Rust's library would be most of every executable.
         tool::run(Tool::Objcopy.command()?.current_dir(folder).args(["--strip-debug", "pcc_core.o"]))?
             .show()?;
         files::write_scratch(&folder.join("include/pcc_runtime.h"), HEADER.as_bytes())?;
+        files::write_scratch(&folder.join("include/pcc.h"), PUBLIC_HEADER.as_bytes())?;
         for (name, text) in [("pcc_mpi.c", SHIM), ("start_alone.c", START_ALONE)] {
             compile(Tool::MpiCc.command()?.arg("-Iinclude"), folder, name, text)?;
         }
@@ -85,15 +99,16 @@ fn prepare_common() -> Result<PathBuf> {
 
 fn prepare_fortran(unit_flags: &[String]) -> Result<PathBuf> {
     let flags = unit_flags.iter().filter(|flag| flags::matches(flag, INTERFACE_FLAGS)).collect_vec();
-    cached((MODULE, &flags, identity(Tool::Fc)?), |folder| {
+    cached((MODULE, PUBLIC_MODULE, &flags, identity(Tool::Fc)?), |folder| {
         compile(Tool::Fc.command()?.args(&flags), folder, "pcc_runtime.f90", MODULE)?;
+        compile(Tool::Fc.command()?.args(&flags), folder, "pcc.f90", PUBLIC_MODULE)?;
         // As an archive it does no harm in the link of a C program.
-        let archive = ["rcs", "libpcc_fortran.a", "pcc_runtime.o"];
+        let archive = ["rcs", "libpcc_fortran.a", "pcc_runtime.o", "pcc.o"];
         tool::run(Tool::Ar.command()?.current_dir(folder).args(archive))?.show()
     })
 }
 
-fn compile(compiler: &mut Command, folder: &Path, name: &str, text: &str) -> Result<()> {
+pub(super) fn compile(compiler: &mut Command, folder: &Path, name: &str, text: &str) -> Result<()> {
     files::write_scratch(&folder.join(name), text.as_bytes())?;
     tool::run(compiler.current_dir(folder).args(["-O2", "-fPIC", "-w", "-c", name]))?.show()
 }

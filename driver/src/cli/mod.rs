@@ -41,6 +41,9 @@ pub struct Options {
     /// What to write [default: exe, or mlir when the input is MLIR]
     #[arg(long, value_name = "FORM")]
     pub emit: Option<Emit>,
+    /// Compile the inputs as they are, for the environment of pcc.h; implied if the main program's file uses it
+    #[arg(long)]
+    pub hand_written: bool,
     #[command(flatten)]
     pub translation: Translation,
     /// List the passes and their options

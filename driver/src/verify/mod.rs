@@ -1,15 +1,14 @@
 //! `pcc verify`: builds a program serially and in parallel, runs both, and compares what they do.
 
 mod compare;
-pub mod launcher;
-mod run;
+pub mod run;
 
 use crate::cli::{self, Emit, Translation};
 use crate::compile::Job;
+use crate::launch::Launcher;
 use crate::{backend, files, progress};
 use anyhow::{Result, bail};
 use clap::Parser;
-use launcher::Launcher;
 use pcc_passes::pipelines::{FpModel, Target};
 use run::Runner;
 use std::path::PathBuf;

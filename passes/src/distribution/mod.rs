@@ -40,3 +40,8 @@ pub fn as_footprint(stmt: &Stmt) -> Option<&Footprint> {
 pub fn is_written(footprint: &Footprint) -> bool {
     footprint.sections.iter().any(|section| section.effect != Effect::Read)
 }
+
+pub fn as_multi_io(stmt: &Stmt) -> Option<&MultiIo> {
+    let StmtKind::Mpi(op) = &stmt.kind else { return None };
+    if let MpiOp::MultiIo(io) = &**op { Some(io) } else { None }
+}

@@ -3,7 +3,7 @@
 //! Such code is *open*: the state of the directory changes inside it, so its reads are served one statement
 //! at a time. All other code is *closed*, and is served as a whole before it starts.
 
-use super::{as_footprint, as_partition, is_written, setup_of};
+use super::{as_footprint, as_multi_io, as_partition, is_written, setup_of};
 use crate::analysis::{Analysis, Site, site};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
@@ -60,6 +60,7 @@ impl Openness {
             if as_partition(stmt).is_none() {
                 parts.extend(stmt.blocks().into_iter().filter_map(|inner| self.scan(an, inner)));
             }
+            parts.extend(as_multi_io(stmt).map(|io| io.families.iter().copied().collect()));
             if let Some(own) = parts.into_iter().reduce(|all, more| &all | &more) {
                 all.get_or_insert_default().extend(&own);
                 self.stmts.insert(site(stmt), own);

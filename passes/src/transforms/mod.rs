@@ -5,6 +5,7 @@ pub mod build_task_graph;
 pub mod centralize_data;
 pub mod count_loops;
 pub mod craft;
+pub mod divide_io;
 pub mod expand_array_operations;
 pub mod insert_communication;
 pub mod instrument_tasks;

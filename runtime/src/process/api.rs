@@ -2,6 +2,7 @@
 
 use super::libc::{c_char, c_int};
 use super::number::{Op, Type};
+use super::observe::Phase;
 use super::region::{self, Frame};
 use super::results::{self, Values};
 use super::{IS_ROOT, Runtime, in_step, together, with_runtime};
@@ -95,14 +96,14 @@ export! {
         region::divide();
     }
     fn pcc_exchange() {
-        with_runtime(Runtime::carry_out_description);
+        with_runtime(|runtime| runtime.carry_out_description(Phase::Replicated));
     }
     fn pcc_recall() {
         together(|runtime| {
             let site = c"recall";
 unsafe { runtime.begin_code(site.as_ptr(), site.count_bytes() as i64, Runner::Recall) };
             runtime.planner.description.refuted = true;
-            runtime.carry_out_description();
+            runtime.carry_out_description(Phase::Replicated);
         });
     }
     fn pcc_first() -> i64 {

@@ -28,7 +28,7 @@ struct Dimension {
 /// A descriptor that the Fortran compiler made for the current call.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct Descriptor(*const Header);
+pub struct Descriptor(*const Header);
 
 impl Descriptor {
     fn header(&self) -> &Header {
@@ -39,12 +39,12 @@ impl Descriptor {
         unsafe { std::slice::from_raw_parts(self.0.add(1).cast(), self.header().rank.into()) }
     }
 
-    fn bytes(self) -> usize {
+    pub fn bytes(self) -> usize {
         let elements: i64 = self.dimensions().iter().map(|dimension| dimension.extent.max(0)).product();
         if self.header().base.is_null() { 0 } else { elements as usize * self.header().element_length }
     }
 
-    fn integer(self) -> i64 {
+    pub fn integer(self) -> i64 {
         let Header { base, element_length, .. } = *self.header();
         unsafe {
             match element_length {
@@ -57,8 +57,19 @@ impl Descriptor {
         }
     }
 
-    fn values(self, op: c_int, count: i64) -> Values {
-        let Header { base, element_length, type_code, .. } = *self.header();
+    pub fn is_scalar(self) -> bool {
+        self.dimensions().is_empty()
+    }
+
+    /// Whether not even the elements of a column are adjacent.
+    pub fn is_strided(self) -> bool {
+        self.dimensions()
+            .first()
+            .is_some_and(|it| it.extent > 1 && it.stride != self.header().element_length as i64)
+    }
+
+    pub fn element(self) -> Type {
+        let Header { element_length, type_code, .. } = *self.header();
         let class = match (type_code % 256, type_code / 256) {
             (1, _) => Class::Signed,
             (2, _) => Class::Logical,
@@ -68,20 +79,22 @@ impl Descriptor {
             (4, _) => Class::Complex,
             _ => Class::Opaque,
         };
-        Values {
-            op: Op::from_code(op.into()),
-            element: Type { class, size: element_length },
-            start: base,
-            count,
-        }
+        Type { class, size: element_length }
+    }
+
+    fn values(self, op: c_int, count: i64) -> Values {
+        Values { op: Op::from_code(op.into()), element: self.element(), start: self.header().base, count }
     }
 
     /// Its memory in array element order, as the longest runs that its leading dimensions allow.
-    fn runs<'a>(self) -> Vec<&'a mut [u8]> {
+    pub fn runs<'a>(self) -> Vec<&'a mut [u8]> {
+        if self.bytes() == 0 {
+            return Vec::new();
+        }
         let mut length = self.header().element_length as i64;
         let mut starts = vec![self.header().base];
         for &Dimension { extent, stride, .. } in self.dimensions() {
-            if starts.len() == 1 && stride == length {
+            if starts.len() == 1 && (stride == length || extent == 1) {
                 length *= extent;
             } else {
                 let copy =
@@ -90,6 +103,12 @@ impl Descriptor {
             }
         }
         starts.into_iter().map(|start| unsafe { bytes_at(start, length as usize) }).collect()
+    }
+
+    /// The reverse of `runs.concat()`.
+    pub fn unpack(packed: &[u8], runs: &mut [&mut [u8]]) {
+        let parts = packed.chunks(runs.first().map_or(1, |run| run.len()));
+        runs.iter_mut().zip(parts).for_each(|(run, part)| run.copy_from_slice(part));
     }
 }
 
@@ -121,6 +140,9 @@ export! {
     fn pcc_bytes(var: Descriptor) -> i64 {
         var.bytes() as i64
     }
+    fn pcc_runs_in(var: Descriptor) -> i64 {
+        var.runs().len() as i64
+    }
     fn pcc_share(var: Descriptor) {
         if var.bytes() == 0 {
             return;
@@ -130,8 +152,7 @@ export! {
             runs => {
                 let mut packed = runs.concat();
                 runtime.broadcast(&mut packed);
-                let parts = packed.chunks(runs[0].len());
-                runs.iter_mut().zip(parts).for_each(|(run, part)| run.copy_from_slice(part));
+                Descriptor::unpack(&packed, runs);
             }
         });
     }

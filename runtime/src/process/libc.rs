@@ -18,7 +18,9 @@ pub struct CookieFunctions<T> {
 
 pub const ENOMEM: c_int = 12;
 pub const EINTR: c_int = 4;
+pub const SEEK_SET: c_int = 0;
 pub const SEEK_CUR: c_int = 1;
+pub const SEEK_END: c_int = 2;
 pub const FULLY_BUFFERED: c_int = 0;
 pub const LOCKING_BY_CALLER: c_int = 2;
 
@@ -36,6 +38,8 @@ unsafe extern "C" {
     pub safe fn raise(signal: c_int) -> c_int;
     #[link_name = "__sysv_signal"]
     pub fn signal(signal: c_int, handler: Option<extern "C" fn(c_int)>) -> usize;
+    #[link_name = "bsd_signal"]
+    pub fn restarting_signal(signal: c_int, handler: extern "C" fn(c_int)) -> usize;
     pub fn __read(descriptor: c_int, data: *mut c_void, size: usize) -> isize;
     pub fn __write(descriptor: c_int, data: *const c_void, size: usize) -> isize;
     pub fn __lseek(descriptor: c_int, offset: i64, from: c_int) -> i64;
@@ -44,8 +48,8 @@ unsafe extern "C" {
     pub fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
     pub fn dup2(from: c_int, to: c_int) -> c_int;
     pub fn sigaction(signal: c_int, new: *const c_void, old: *mut c_void) -> c_int;
-    pub fn initstate(seed: c_uint, state: *mut c_char, size: usize) -> *mut c_char;
-    pub fn setstate(state: *mut c_char) -> *mut c_char;
+    fn initstate(seed: c_uint, state: *mut c_char, size: usize) -> *mut c_char;
+    fn setstate(state: *mut c_char) -> *mut c_char;
     pub fn fegetenv(environment: *mut c_void) -> c_int;
     pub fn fesetenv(environment: *const c_void) -> c_int;
     pub fn madvise(start: *mut c_void, length: usize, advice: c_int) -> c_int;
@@ -70,6 +74,15 @@ pub fn errno() -> c_int {
 
 pub fn set_errno(value: c_int) {
     unsafe { *__errno_location() = value }
+}
+
+/// Runs a call of MPI's that may use `rand`, and leaves the program's sequence as it was.
+pub fn sparing_random_numbers<R>(call: impl FnOnce() -> R) -> R {
+    let mut state = [0_u64; 16];
+    let programs = unsafe { initstate(1, state.as_mut_ptr().cast(), size_of_val(&state)) };
+    let result = call();
+    unsafe { setstate(programs) };
+    result
 }
 
 /// Defines what the linker's `--wrap` puts in place of C functions. `[a b](arguments) -> Result = |real| body`

@@ -1,8 +1,9 @@
 //! Joining the job and leaving it, with as little trace in the program's state as can be.
 
 use super::api::export;
-use super::libc::{self, c_char, c_int, c_void, intercept};
+use super::libc::{self, c_int, c_void, intercept};
 use super::network::{self, Network};
+use super::observe::Profile;
 use super::sites::Sites;
 use super::{IS_ROOT, RUNTIME, Runtime, streams, with_runtime};
 use crate::planner::{Planner, Rank, Runner, Team};
@@ -51,8 +52,7 @@ unsafe extern "C" {
 
 export! {
     fn pcc_start() {
-        let Some((rank, ranks)) = join() else { return };
-        let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+        let Some((rank, ranks)) = join() else { return Profile::excuse("the program runs on one rank") };
         let checking = is_set("PCC_CHECK");
         if rank != 0 {
             step_back();
@@ -68,11 +68,14 @@ export! {
             results: Default::default(),
             sites: Sites::new(checking, rank == 0 && is_set("PCC_STATS")),
             tasks: Default::default(),
+            items: Default::default(),
+            profile: None,
             runner: Runner::Everyone,
             divided: None,
             step: 0,
         }))));
         with_runtime(Runtime::read_machine);
+        with_runtime(Runtime::start_observing);
         unsafe {
             // Handlers run last to first, so this one follows all of the program's.
             libc::on_exit(at_exit, ptr::null_mut());
@@ -80,16 +83,22 @@ export! {
         }
     }
     fn pcc_start_alone() {
-        let Some((rank, _)) = join() else { return };
-        unsafe { network::pcc_mpi_finish() };
-        if rank != 0 {
-            vanish();
+        if let Some((rank, _)) = join() {
+            unsafe { network::pcc_mpi_finish() };
+            if rank != 0 {
+                vanish();
+            }
         }
+        Profile::excuse("rank 0 runs this program alone");
     }
 }
 
+pub fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 /// Starts MPI, and returns this rank and the number of ranks. A single rank does without MPI.
-fn join() -> Option<(Rank, usize)> {
+pub fn join() -> Option<(Rank, usize)> {
     static HAS_JOINED: OnceLock<()> = OnceLock::new();
     HAS_JOINED.set(()).ok()?;
     let errno = libc::errno();
@@ -113,20 +122,18 @@ fn start_mpi() -> (Rank, usize) {
     let settings: Vec<_> = SINGLE_HOST_SETTINGS.iter().filter(is_wanted).collect();
     let (mut rank, mut ranks) = (0, 0);
     // Each of these is larger than the C structure that it holds.
-    let (mut random, mut floating_point, mut handlers) = ([0_u64; 16], [0_u64; 16], [[0_u64; 32]; 32]);
+    let (mut floating_point, mut handlers) = ([0_u64; 16], [[0_u64; 32]; 32]);
     unsafe {
         settings.iter().for_each(|(name, value)| env::set_var(name, value));
-        let program_random = libc::initstate(1, random.as_mut_ptr().cast::<c_char>(), size_of_val(&random));
         libc::fegetenv(floating_point.as_mut_ptr().cast());
         for signal in CRASHES {
             libc::sigaction(signal, ptr::null(), handlers[signal as usize].as_mut_ptr().cast());
         }
-        pcc_mpi_start(&mut rank, &mut ranks);
+        libc::sparing_random_numbers(|| pcc_mpi_start(&mut rank, &mut ranks));
         for signal in CRASHES {
             libc::sigaction(signal, handlers[signal as usize].as_ptr().cast(), ptr::null_mut());
         }
         libc::fesetenv(floating_point.as_ptr().cast());
-        libc::setstate(program_random);
         settings.iter().for_each(|(name, _)| env::remove_var(name));
     }
     (rank as Rank, ranks as usize)
@@ -188,13 +195,23 @@ pub fn say(line: fmt::Arguments) {
 
 /// Ends a rank that has nothing to flush and no say in the status.
 pub fn vanish() -> ! {
-    unsafe { __real__exit(0) }
+    end_at_once(0)
+}
+
+pub fn end_at_once(status: c_int) -> ! {
+    unsafe { __real__exit(status) }
 }
 
 /// Only rank 0 returns, with the job's status, and goes on as a serial program.
 fn finish(status: c_int) -> c_int {
     let Some(runtime) = RUNTIME.take() else { return status };
+    if let Some(profile) = &runtime.profile {
+        runtime.network.last_words[profile.rank] = profile.to_json(&runtime.network.meter).into();
+    }
     let status = runtime.network.leave(status, runtime.divided.is_some() || runtime.tasks.are_running());
+    if let Some(profile) = &runtime.profile {
+        profile.save(&runtime.network.last_words);
+    }
     runtime.sites.report();
     status
 }

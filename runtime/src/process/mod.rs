@@ -8,13 +8,17 @@ mod api;
 mod calibration;
 mod collective;
 mod exchange;
+mod file;
 mod fortran;
 mod heap;
 mod libc;
 mod lifecycle;
 mod machine;
+mod multi;
 mod network;
+mod nodes;
 mod number;
+mod observe;
 mod pages;
 mod region;
 mod results;
@@ -35,6 +39,8 @@ struct Runtime {
     results: results::Results,
     sites: sites::Sites,
     tasks: tasks::Tasks,
+    items: multi::Items,
+    profile: Option<observe::Profile>,
     /// Who runs the region that is being described.
     runner: Runner,
     /// The plan of the divided region that is running.

@@ -9,11 +9,12 @@ pub use groups::Posted;
 
 use super::libc::{self, c_int};
 use super::lifecycle;
+use super::observe::Meter;
 use crate::planner::Rank;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-type Request = u64;
+pub type Request = u64;
 
 unsafe extern "C" {
     fn pcc_mpi_send(data: *const u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
@@ -21,6 +22,7 @@ unsafe extern "C" {
     safe fn pcc_mpi_probe(peer: &mut c_int, tag: &mut c_int) -> c_int;
     fn pcc_mpi_cancel(request: Request);
     fn pcc_mpi_test(request: Request) -> c_int;
+    fn pcc_mpi_await(request: Request) -> c_int;
     pub fn pcc_mpi_finish();
 }
 
@@ -34,21 +36,25 @@ pub enum Channel {
     Carry,
     Check,
     Farewell,
+    LastWords,
     Release,
+    /// The messages of hand-written code.
+    Letter,
+    Parcel,
 }
 
 /// MPI libraries deliver a message of this size without any further help from the sender.
-const EAGER: usize = 4000;
+pub const EAGER: usize = 4000;
 /// A pipeline cuts messages up to this size into eager ones.
 const LONGEST_CUT: usize = 256 << 10;
-const LONGEST_MESSAGE: usize = 1 << 30;
+pub const LONGEST_MESSAGE: usize = 1 << 30;
 /// How far a sender may run ahead.
 const MOST_BUFFERED_BYTES: usize = 32 << 20;
 const MOST_BUFFERED_MESSAGES: usize = 1024;
 /// Polls before a waiting rank offers its core to others.
-const PATIENT_POLLS: u32 = 200;
+pub const PATIENT_POLLS: u32 = 200;
 /// How long a failing job waits for ranks that are still computing.
-const GRACE: Duration = Duration::from_secs(3);
+pub const GRACE: Duration = Duration::from_secs(3);
 
 impl Channel {
     fn runs_ahead(self) -> bool {
@@ -66,6 +72,8 @@ struct Farewell {
     rank: Rank,
     status: i64,
     completed: u64,
+    /// The length of the last words that follow.
+    words: usize,
 }
 
 pub struct Network {
@@ -87,6 +95,9 @@ pub struct Network {
     unheard: usize,
     /// The farewell with the lowest step so far.
     earliest: Option<Farewell>,
+    /// What each rank leaves to rank 0: its part of a profile.
+    pub last_words: Vec<Vec<u8>>,
+    pub meter: Meter,
 }
 
 impl Network {
@@ -105,6 +116,8 @@ impl Network {
             listening: None,
             unheard: if rank == 0 { ranks - 1 } else { 1 },
             earliest: None,
+            last_words: vec![Vec::new(); ranks],
+            meter: Meter::default(),
         };
         network.listen();
         network
@@ -118,9 +131,8 @@ impl Network {
     /// `data` must stay as it is until `complete` returns.
     pub unsafe fn send(&mut self, channel: Channel, peer: Rank, data: &[u8]) {
         let peer = self.first_rank + peer;
-        let send = |part: &[u8]| unsafe {
-            pcc_mpi_send(part.as_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
-        };
+        let send = |part: &[u8]| unsafe { start_send(channel, peer, part) };
+        self.meter.count_message(data.len());
         for part in data.chunks(channel.part_length(data.len())) {
             if part.len() <= EAGER || channel.runs_ahead() {
                 self.make_room();
@@ -138,19 +150,17 @@ impl Network {
     pub unsafe fn receive(&mut self, channel: Channel, peer: Rank, data: &mut [u8]) {
         let peer = self.first_rank + peer;
         for part in data.chunks_mut(channel.part_length(data.len())) {
-            self.receiving.push(unsafe {
-                pcc_mpi_receive(part.as_mut_ptr(), part.len() as c_int, peer as c_int, channel as c_int)
-            });
+            self.receiving.push(unsafe { start_receive(channel, Some(peer), part) });
         }
     }
 
     pub fn complete(&mut self) {
-        self.wait_until(|Self { sending, receiving, .. }| {
-            [receiving, sending].into_iter().all(|requests| {
-                while requests.pop_if(|request| is_done(*request)).is_some() {}
-                requests.is_empty()
-            })
-        });
+        if self.sending.is_empty() && self.receiving.is_empty() {
+            return;
+        }
+        let start = self.meter.start_wait();
+        self.wait_until(|Self { sending, receiving, .. }| await_all(receiving) && await_all(sending));
+        self.meter.end_wait(start);
     }
 
     fn make_room(&mut self) {
@@ -193,6 +203,7 @@ impl Network {
         while self.listening.is_some_and(is_done) {
             self.earliest =
                 self.earliest.into_iter().chain([*self.inbox]).min_by_key(|farewell| farewell.completed);
+            self.last_words[self.inbox.rank].resize(self.inbox.words, 0);
             self.unheard -= 1;
             self.listen();
         }
@@ -203,7 +214,8 @@ impl Network {
     pub fn leave(&mut self, mut status: c_int, midway: bool) -> c_int {
         while self.leave_group() {}
         let completed = self.step - u64::from(midway);
-        let farewell = Farewell { rank: self.rank, status: status.into(), completed };
+        let words = if self.rank == 0 { 0 } else { self.last_words[self.rank].len() };
+        let farewell = Farewell { rank: self.rank, status: status.into(), completed, words };
         let peers = if self.rank == 0 { 1..self.ranks } else { 0..1 };
         let tell = |channel: Channel| -> Vec<Request> {
             let (data, size) = ((&raw const farewell).cast(), size_of::<Farewell>() as c_int);
@@ -217,6 +229,7 @@ impl Network {
             // The launcher ends the others when it sees this rank fail.
             return status;
         }
+        self.pass_last_words();
         // Nobody finalizes while another rank may still need it to move a buffered message along.
         if self.rank == 0 {
             self.discard_unread();
@@ -237,10 +250,20 @@ impl Network {
         status
     }
 
+    fn pass_last_words(&mut self) {
+        let all = self.last_words.iter_mut().enumerate().skip(1).filter(|(_, words)| !words.is_empty());
+        let requests = all.map(|(rank, words)| match self.rank {
+            0 => unsafe { start_receive(Channel::LastWords, Some(rank), words) },
+            _ => unsafe { start_send(Channel::LastWords, 0, words) },
+        });
+        let requests = requests.collect();
+        self.linger(requests, None);
+    }
+
     /// Some MPI libraries complain on standard output of open receives and of unread messages.
     fn discard_unread(&mut self) {
         let abandoned = std::mem::take(&mut self.receiving);
-        abandoned.iter().for_each(|&request| unsafe { pcc_mpi_cancel(request) });
+        abandoned.iter().copied().for_each(cancel);
         self.linger(abandoned, None);
         let (mut peer, mut tag) = (0, 0);
         while let bytes @ 0.. = pcc_mpi_probe(&mut peer, &mut tag) {
@@ -266,7 +289,33 @@ impl Network {
     }
 }
 
-fn is_done(request: Request) -> bool {
+/// # Safety
+/// `data` must stay as it is until the request is done, and be no longer than [`LONGEST_MESSAGE`].
+#[inline]
+pub unsafe fn start_send(channel: Channel, peer: Rank, data: &[u8]) -> Request {
+    unsafe { pcc_mpi_send(data.as_ptr(), data.len() as c_int, peer as c_int, channel as c_int) }
+}
+
+/// # Safety
+/// As for [`start_send`], and `data` must not be used meanwhile.
+#[inline]
+pub unsafe fn start_receive(channel: Channel, peer: Option<Rank>, data: &mut [u8]) -> Request {
+    let peer = peer.map_or(-1, |peer| peer as c_int);
+    unsafe { pcc_mpi_receive(data.as_mut_ptr(), data.len() as c_int, peer, channel as c_int) }
+}
+
+/// Drops the requests that are done, and says whether all were.
+fn await_all(requests: &mut Vec<Request>) -> bool {
+    while requests.pop_if(|request| unsafe { pcc_mpi_await(*request) } != 0).is_some() {}
+    requests.is_empty()
+}
+
+pub fn cancel(request: Request) {
+    unsafe { pcc_mpi_cancel(request) }
+}
+
+#[inline]
+pub fn is_done(request: Request) -> bool {
     unsafe { pcc_mpi_test(request) != 0 }
 }
 

@@ -1,6 +1,7 @@
 //! The life of a region: described, planned, run, ended.
 
 use super::network::Channel;
+use super::observe::Phase;
 use super::{ALONE, Runtime, bytes_at, together, with_runtime};
 use crate::planner::{Block, LEVELS, Memory, Plan, Tile};
 use std::cell::RefCell;
@@ -79,6 +80,13 @@ fn with_nest<R>(action: impl FnOnce(&mut Nest) -> R) -> R {
 /// Opens a region. Unless `describe` starts a description, the rank is alone at once.
 pub fn begin(frame: Frame, describe: impl FnOnce(&mut Runtime) -> bool) -> bool {
     with_nest(|nest| nest.frames.push(frame));
+    let describe = |runtime: &mut Runtime| {
+        let is_described = describe(runtime);
+        if !is_described && !frame.is_apart {
+            runtime.observe(Phase::Compute);
+        }
+        is_described
+    };
     let is_described = together(describe) == Some(true);
     ALONE.set(!is_described);
     is_described
@@ -86,7 +94,7 @@ pub fn begin(frame: Frame, describe: impl FnOnce(&mut Runtime) -> bool) -> bool 
 
 pub fn divide() {
     with_runtime(|runtime| {
-        runtime.carry_out_description();
+        runtime.carry_out_description(Phase::Compute);
         runtime.enter_step(0);
     });
     ALONE.set(true);
@@ -107,7 +115,10 @@ pub fn margin(level: i64, end: usize) -> i64 {
 
 pub fn end() {
     if is_outermost() {
-        with_runtime(Runtime::end_divided);
+        with_runtime(|runtime| {
+            runtime.end_divided();
+            runtime.observe(Phase::Replicated);
+        });
         ALONE.set(false);
     }
     with_nest(|nest| nest.after = nest.frames.pop().map_or(0, |frame| frame.after));
@@ -140,10 +151,17 @@ impl Memory for ProgramMemory {
 }
 
 impl Runtime {
-    /// Plans the described region, and moves what it needs.
-    pub(super) fn carry_out_description(&mut self) {
+    /// Plans the described region, moves what it needs, and goes on to the `next` phase.
+    pub(super) fn carry_out_description(&mut self, next: Phase) {
+        self.observe(Phase::Transfer);
+        self.plan_and_move();
+        self.observe(next);
+    }
+
+    fn plan_and_move(&mut self) {
         let Some(plan) = self.planner.plan(self.runner, &ProgramMemory) else { return };
         self.sites.count(plan.is_divided(), plan.traffic);
+        self.observe_plan(&plan);
         self.advise_pages(&plan);
         if plan.traffic.messages == 0 {
             self.network.begin_step();
@@ -188,6 +206,9 @@ impl Runtime {
 
     fn end_divided(&mut self) {
         let Some(plan) = self.divided.take() else { return };
+        if plan.steps.last().is_some_and(|step| !step.handovers.is_empty()) || !self.results.is_empty() {
+            self.observe(Phase::Transfer);
+        }
         self.leave_step(&plan);
         for (slot, run) in &plan.lost {
             let start = self.planner.objects[*slot].start + run.start as usize;

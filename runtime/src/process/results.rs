@@ -102,7 +102,7 @@ pub fn take(value: *mut u8) {
 impl Runtime {
     /// `order` has the ranks that ran blocks, in iteration order.
     pub(super) fn combine_results(&mut self, order: &[Rank]) {
-        if self.results.entries.is_empty() && self.results.long_arrays.is_empty() {
+        if self.results.is_empty() {
             return;
         }
         self.planner.note_results();
@@ -141,6 +141,10 @@ impl Results {
             self.shelved.extend_from_slice(&self.mine);
             self.entries.clear();
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.long_arrays.is_empty()
     }
 
     fn fold_entries(&mut self, order: &[Rank]) {

@@ -48,6 +48,11 @@ impl Sites {
         self.current
     }
 
+    /// The number and the name of the site that was entered last.
+    pub fn current(&self) -> Option<(usize, &'static [u8])> {
+        self.list.get(self.current).map(|site| (self.current, site.name))
+    }
+
     pub fn count(&mut self, is_divided: bool, traffic: Traffic) {
         let site = &mut self.list[self.current];
         site.divided += u64::from(is_divided);

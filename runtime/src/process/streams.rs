@@ -20,6 +20,8 @@ const POSITION: usize = 16;
 const NO_READS: c_int = 0x4;
 const NO_WRITES: c_int = 0x8;
 const APPENDING: c_int = 0x1000;
+/// Those that say that it has met its end or an error, or has had other text pushed back.
+const UNSETTLED: c_int = 0x10 | 0x20 | 0x100;
 
 unsafe extern "C" {
     fn fopencookie(cookie: *mut c_void, mode: Text, functions: CookieFunctions<Stream>) -> *mut File;
@@ -199,6 +201,17 @@ unsafe fn reposition(file: *mut File, call: impl FnOnce() -> c_int) -> c_int {
         }
     }
     result
+}
+
+/// Rank 0's descriptor, and whether it appends, if reading or writing past the stream changes nothing.
+///
+/// # Safety
+/// `file` must be null or an open stream.
+pub unsafe fn for_direct_access(file: *mut File, reads: bool) -> Option<(c_int, bool)> {
+    let opened = find(file)?.opened.get();
+    let flags = once(|| unsafe { (*file).flags });
+    let is_fit = opened.is_seekable && flags & (UNSETTLED | if reads { NO_READS } else { NO_WRITES }) == 0;
+    is_fit.then_some((opened.descriptor, flags & APPENDING != 0))
 }
 
 fn ask<R: Copy + Default>(file: *mut File, call: impl FnOnce() -> R) -> R {

@@ -9,7 +9,7 @@ use crate::analysis::effects::{Access, Effects};
 use crate::analysis::points_to::Objects;
 use crate::analysis::touches::Touches;
 use crate::analysis::{Analysis, Group, Role, Site, by_array, coverage, site};
-use crate::distribution::{Describer, Families, Openness, as_footprint, as_partition};
+use crate::distribution::{Describer, Families, Openness, as_footprint, as_multi_io, as_partition};
 use crate::edits::Edits;
 use crate::make;
 use itertools::Itertools;
@@ -44,11 +44,9 @@ pub fn insert<'p>(
     }
     for proc in procs {
         proc.body.walk(&mut |stmt| {
-            let eager = (as_partition(stmt).is_some() || stmt.as_task_graph().is_some())
-                .then(|| openness.distributed_by(stmt))
-                .into_iter()
-                .flatten()
-                .filter(|it| server.eager.contains(it));
+            let distributes =
+                as_partition(stmt).is_some() || stmt.as_task_graph().is_some() || as_multi_io(stmt).is_some();
+            let eager = openness.distributed_by(stmt).filter(|it| distributes && server.eager.contains(it));
             server.edits.after(stmt, need(eager.map(DistOp::Family).collect(), false, stmt.location));
         });
     }

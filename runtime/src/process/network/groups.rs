@@ -1,6 +1,6 @@
 //! Groups of neighbouring ranks that talk among themselves, and messages that outlast other talk.
 
-use super::{Channel, Network, Request, is_done, pcc_mpi_receive, pcc_mpi_send};
+use super::{Channel, Network, Request, await_all, pcc_mpi_receive, pcc_mpi_send};
 use crate::planner::Rank;
 use crate::process::libc::c_int;
 
@@ -49,9 +49,8 @@ impl Network {
     }
 
     pub fn wait_for(&mut self, Posted(mut requests): Posted) {
-        self.wait_until(|_| {
-            while requests.pop_if(|request| is_done(*request)).is_some() {}
-            requests.is_empty()
-        });
+        let start = self.meter.start_wait();
+        self.wait_until(|_| await_all(&mut requests));
+        self.meter.end_wait(start);
     }
 }

@@ -8,6 +8,7 @@ use crate::planner::{Digest, Planner, Runner};
 use crate::process::Runtime;
 use crate::process::exchange::for_each_run;
 use crate::process::network::Posted;
+use crate::process::observe::Phase;
 use std::ops::Range;
 
 pub struct Run {
@@ -95,7 +96,7 @@ impl Run {
         let Some((planner, path)) = self.outside.take() else { return };
         runtime.sites.enter(b"gather after a task");
         (runtime.planner.description, runtime.runner) = (turn.gathered, Runner::Root);
-        runtime.carry_out_description();
+        runtime.carry_out_description(Phase::Replicated);
         runtime.network.leave_group();
         (runtime.planner, runtime.sites.path) = (planner, path);
     }
