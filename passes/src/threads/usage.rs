@@ -69,8 +69,9 @@ impl Usage {
                 Node::Expr(bound).walk(&mut |node| self.add_node(node));
             }
         }
-        // The printer declares generated variables at the top of the procedure.
-        self.declared.extend(declared.into_iter().filter(|var| !program[*var].flags.generated));
+        // The printer declares generated variables at the top of the procedure, unless a scope lists them.
+        let is_scope = matches!(stmt.kind, StmtKind::Scope(_));
+        self.declared.extend(declared.into_iter().filter(|var| is_scope || !program[*var].flags.generated));
         stmt.walk_nodes(&mut |node| self.add_node(node));
     }
 
