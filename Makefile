@@ -12,7 +12,7 @@ BUILD_PACKAGES := build-essential ccache gfortran clang-22 libclang-22-dev flang
 	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libisl-dev libzstd-dev \
 	zlib1g-dev libopenmpi-dev openmpi-bin
 TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv bsdutils \
-	libsimgrid-dev gdb iproute2 chromium $(if $(shell command -v npm),,npm)
+	libclang-rt-22-dev libsimgrid-dev gdb iproute2 chromium $(if $(shell command -v npm),,npm)
 
 # The project's own C, C++ and Python. Programs that tests and examples feed to pcc keep their authors' styles.
 GLUE := $(shell find dialects driver frontends/fortran passes runtime/include \

@@ -31,4 +31,7 @@ config.test_exec_root = str(target / "lit")
 config.substitutions.append(("%pcc", shlex.quote(str(pcc))))
 # `pcc FILE %report` prints the text report in place of the IR.
 config.substitutions.append(("%report", "--emit=mlir -o /dev/null --report=-"))
+# `| %code` joins the lines of C directives, and drops the comments that hold a test's own checks.
+JOIN: str = r"sed -e :join -e '/\\$/{N; s/\\\n *//; b join}' -e '/^ *\(\/\/\|! \)/d'"
+config.substitutions.append(("%code", JOIN))
 config.environment["PATH"] = os.pathsep.join([str(pcc.parent), str(llvm / "bin"), config.environment["PATH"]])

@@ -173,8 +173,13 @@ pub fn pipeline(settings: &Settings) -> String {
         Target::Openmp => vec![
             verdicts(settings).join(","),
             settings.restructuring("threads"),
+            format!("enable-sharing{{parallelize={parallelize}}}"),
             format!("share-loops{choices}"),
+            "grow-regions".into(),
+            // Only loops that one team runs have a barrier between them to lose.
+            "remove-barriers".into(),
             settings.for_cores(),
+            format!("vectorize-loops{{fp-model={fp_model}}}"),
         ],
         // The hybrid's threads come with the lowering.
         Target::Mpi | Target::Hybrid => vec![

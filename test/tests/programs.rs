@@ -10,6 +10,7 @@ use std::path::Path;
 
 /// One in how many programs runs under MPICH too. Its ranks spin, which is slow on few cores.
 const MPICH_SPARSENESS: usize = 6;
+const HYBRID_SPARSENESS: usize = 5;
 
 fn main() {
     let folders = entries(&fixtures("programs")).into_iter().flat_map(|group| entries(&group));
@@ -24,6 +25,13 @@ fn main() {
         };
         add("open_mpi", on_open_mpi);
         add("printed_from_ir", printed_from_ir);
+        add("openmp", on_threads);
+        if index % HYBRID_SPARSENESS == 0 {
+            add("hybrid", on_ranks_and_threads);
+        }
+        if name_of(&folder).starts_with("c-") && folder.parent().is_some_and(|it| name_of(it) == "threads") {
+            add("no_races", without_races);
+        }
         if index % MPICH_SPARSENESS == 0 {
             add("mpich_strict", on_mpich);
         }
@@ -34,6 +42,26 @@ fn main() {
 fn on_open_mpi(folder: &Path) {
     let sandbox = verify(folder, "pcc verify --parallelize=always --widths 1,2,5 --report=../report.json");
     check_marks(&sandbox, &serde_json::from_str(&sandbox.read("../report.json")).unwrap());
+}
+
+fn on_threads(folder: &Path) {
+    verify(folder, "OMP_WAIT_POLICY=passive pcc verify --target=openmp --parallelize=always --widths 1,2,5");
+}
+
+fn on_ranks_and_threads(folder: &Path) {
+    let settings = "OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive";
+    verify(folder, &format!("{settings} pcc verify --target=hybrid --parallelize=always --widths 3"));
+}
+
+/// Builds the emitted source with clang alone, and runs it under ThreadSanitizer, which Archer tells of OpenMP.
+fn without_races(folder: &Path) {
+    let llvm = "$(llvm-config-22 --libdir)";
+    Sandbox::copy_of(folder).succeeds(&format!(
+        "pcc --target=openmp --parallelize=always --emit=source main.c -o threads.c
+         clang-22 -O1 -g -w -fopenmp -fsanitize=thread threads.c -lm -Wl,-rpath,{llvm}
+         OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_TOOL_LIBRARIES={llvm}/libarcher.so \\
+         TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' ./a.out"
+    ));
 }
 
 fn on_mpich(folder: &Path) {

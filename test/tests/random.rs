@@ -34,6 +34,14 @@ fn mpi_builds_agree_with_serial_ones() {
 }
 
 #[test]
+fn builds_with_threads_agree_with_serial_ones() {
+    for (seed, (target, language)) in (1..).zip(["openmp", "openmp", "hybrid"].into_iter().zip(LANGUAGES)) {
+        let judge = Judge::Pcc { path: env!("CARGO_BIN_EXE_pcc-under-test").into(), target: target.into() };
+        assert!(check(&judge, seed, language) >= 80, "{language:?}: too few loops are partitioned");
+    }
+}
+
+#[test]
 fn a_seed_gives_the_same_source_each_time() {
     assert_eq!(Batch::new(7, 3, None).source(), Batch::new(7, 3, None).source());
     assert_ne!(Batch::new(7, 3, None).source(), Batch::new(12, 3, None).source());

@@ -7,6 +7,9 @@ use super::dependence::{Overlap, Tester};
 use super::effects::{Access, Address, Iterations};
 use itertools::Itertools;
 
+/// The most pairs of accesses that are compared for the sake of a better run-time test.
+const MOST_PAIRS: usize = 256;
+
 impl<'p> Analysis<'p> {
     fn tester<'a>(&'a self, iterations: &'a Iterations, accesses: &[&Access]) -> Tester<'a, 'p> {
         Tester { an: self, iterations, row_lengths: row_lengths(&self.symbols, accesses) }
@@ -15,6 +18,17 @@ impl<'p> Analysis<'p> {
     /// Whether it is proved that a subscript which all the accesses share names the iteration.
     pub fn stay_in_own_slices(&self, iterations: &Iterations, accesses: &[&Access]) -> bool {
         self.tester(iterations, accesses).stay_in_own_slice(accesses) == Some(Overlap::Never)
+    }
+
+    /// Whether no two iterations meet across two arrays, if those start at the same address.
+    pub fn may_coincide(&self, iterations: &Iterations, [left, right]: [&[Access]; 2]) -> bool {
+        let all = left.iter().chain(right).collect_vec();
+        let tester = self.tester(iterations, &all);
+        let mut pairs =
+            left.iter().cartesian_product(right).filter(|(left, right)| left.writes || right.writes);
+        tester.stay_in_own_slice(&all) == Some(Overlap::Never)
+            || (left.len() * right.len() <= MOST_PAIRS
+                && pairs.all(|(left, right)| tester.overlap([left, right], true) == Overlap::Never))
     }
 
     /// The addresses of one array's accesses, with the dimensions that the dependence test gives them.

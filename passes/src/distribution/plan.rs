@@ -110,8 +110,12 @@ pub fn requirements(
     counted: &For,
     body: &Body,
 ) -> Result<Vec<Expr>, Reason> {
-    let is_off =
-        |switch: &Expr| Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(switch.clone())), Type::LOGICAL);
+    let is_off = |switch: &Expr| match &switch.kind {
+        ExprKind::Binary(BinaryOp::Ne, left, right) => {
+            make::test(BinaryOp::Eq, (**left).clone(), (**right).clone())
+        }
+        _ => Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(switch.clone())), Type::LOGICAL),
+    };
     let mut all = body.switches.iter().map(is_off).collect_vec();
     for case in body.exceptions() {
         let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));

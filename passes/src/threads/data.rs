@@ -101,7 +101,22 @@ impl Sorter<'_, '_> {
         let written = groups.iter().copied().filter(|it| !matches!(it.role, Role::ReadOnly)).collect_vec();
         let is_private = |group: &&Group| matches!(group.role, Role::Private { .. });
         let is_shared = |group: &&Group| matches!(group.role, Role::Independent { .. } | Role::Carried(_));
+        // A total that callees add to, such as a count of their calls.
+        let tally = match (&written[..], self.an.local_twin(self.describer.proc, root.var)) {
+            (
+                [group @ Group { role: Role::Reduction(op @ (Combiner::Sum | Combiner::Product)), .. }],
+                Some(var),
+            ) if !root.is_pointer && self.an.program[var].ty.is_arithmetic() => {
+                self.check_order(*op, group)?;
+                Some(Clause::Combine { op: *op, place: Place::var(&self.an.program[var]), step: None })
+            }
+            _ => None,
+        };
         if !root.is_pointer && self.per_thread.contains(&root.var) {
+            if tally.is_some() {
+                self.data.clauses.extend(tally);
+                return Ok(());
+            }
             let copies = written.iter().all(is_private).then(|| self.copies(groups)).flatten();
             return self.add_per_thread(root.var, groups, copies.ok_or(Why::PerThread(name))?);
         }
@@ -110,7 +125,7 @@ impl Sorter<'_, '_> {
         }
         let Some(var) = self.own_name(root.var) else {
             self.data.unreachable.push(root.var);
-            return if root.is_pointer || !written.iter().all(is_private) {
+            return if root.is_pointer || !(written.iter().all(is_private) || tally.is_some()) {
                 Err(Why::NotPrivate(name))
             } else {
                 Ok(())
@@ -163,8 +178,7 @@ impl Sorter<'_, '_> {
     /// `None` if a value that only some iterations set is read after the loop.
     fn copies(&self, groups: &[&Group]) -> Option<Copies> {
         // When a test fails one thread runs the loop, and must see all that the serial loop would.
-        let mut copies =
-            Copies { enter: !self.body.switches.is_empty(), leave: !self.body.switches.is_empty() };
+        let mut copies = Copies { enter: !self.body.switches.is_empty(), leave: false };
         for group in groups {
             let Role::Private { unless, copied_in, .. } = &group.role else {
                 copies.enter |= !group.accesses[0].ty.is_pointer()

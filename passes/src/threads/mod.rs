@@ -4,6 +4,7 @@
 //! - `data` gives each variable that a loop writes a clause, and `per_thread` serves those that callees name.
 //! - `extents` bounds a loop's accesses, and `overlap` makes run-time tests of those bounds.
 //! - `plan` puts them together.
+//! - `slices` compares different loops, for the passes that reorder them or let them overlap.
 
 mod buffers;
 mod data;
@@ -12,6 +13,7 @@ mod interiors;
 pub mod overlap;
 pub mod per_thread;
 mod plan;
+pub mod slices;
 pub mod usage;
 
 pub use plan::{Plan, Planner};

@@ -105,7 +105,7 @@ impl Tests<'_, '_> {
     fn are_apart(&mut self, pair: [&Group; 2]) -> Option<()> {
         let [left, right] = [self.address(pair[0])?, self.address(pair[1])?];
         let both = pair.iter().flat_map(|it| &it.accesses).collect_vec();
-        let may_coincide = self.an.stay_in_own_slices(&self.body.iterations, &both);
+        let may_coincide = self.an.may_coincide(&self.body.iterations, pair.map(|it| &it.accesses[..]));
         if both.iter().all(|access| self.starts_its_object(access)) {
             self.all.extend((!may_coincide).then(|| make::test(BinaryOp::Ne, left, right)));
             return Some(());
@@ -126,6 +126,8 @@ impl Tests<'_, '_> {
             .filter(|it| it.storage != Storage::Reference)
             .and_then(|it| self.an.program.bytes_of(&it.ty));
         let ends = match self.levels(group).and_then(|all| hull(&self.an.symbols, all.iter().flatten())) {
+            // No declared dimension has a negative stride.
+            Some(whole) if self.has_plain_dimensions(group) => whole.bytes(),
             Some(whole) => self.ends(&whole)?,
             None => [0.into(), (size? as i64).into()],
         };
@@ -134,6 +136,12 @@ impl Tests<'_, '_> {
             false => Some(Expr::binary(BinaryOp::Add, base.clone(), self.describer.unguarded(&offset)?)),
         });
         Some([start?, end?])
+    }
+
+    fn has_plain_dimensions(&self, group: &Group) -> bool {
+        let has_gaps = |base: &Place| matches!(base.ty, Type::Array { contiguous: false, .. });
+        let addresses = self.an.compared_addresses(&self.body.iterations, &group.accesses);
+        addresses.iter().all(|it| it.regular && !it.place().is_some_and(has_gaps))
     }
 
     fn ends(&mut self, level: &Level) -> Option<[Poly; 2]> {

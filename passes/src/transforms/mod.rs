@@ -6,7 +6,9 @@ pub mod centralize_data;
 pub mod count_loops;
 pub mod craft;
 pub mod divide_io;
+pub mod enable_sharing;
 pub mod expand_array_operations;
+pub mod grow_regions;
 pub mod insert_communication;
 pub mod instrument_tasks;
 pub mod isolate_effects;
@@ -17,6 +19,7 @@ pub mod optimize_communication;
 pub mod partition_loops;
 pub mod pipe_through;
 pub mod recompute_overlap;
+pub mod remove_barriers;
 pub mod restructure_nests;
 pub mod run_whole_blocks;
 pub mod schedule_tasks;
@@ -25,6 +28,7 @@ pub mod split_boundary_loops;
 pub mod spread_reductions;
 pub mod time_tasks;
 pub mod unify_distribution;
+pub mod vectorize_loops;
 
 use crate::PassOption;
 

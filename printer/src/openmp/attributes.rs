@@ -27,17 +27,16 @@ impl<'a> Attributes<'a> {
 
     /// The lines that end a Fortran procedure's specification part.
     pub fn of_procedure(&self, proc: &Proc, source: &Source) -> Vec<Vec<u8>> {
-        let line = |var: &&Var| match var.storage {
-            _ if !var.flags.per_thread => {
-                (!proc.flags.main || !is_saved(var, proc, source)).then(|| text!["save ", var.name])
-            }
-            Storage::Overlay { block, .. } => {
-                Some(threadprivate(&format!("/{}/", block.strip_suffix('_')?), proc.language))
-            }
-            _ => Some(threadprivate(&var.name, proc.language)),
-        };
         let own = self.0.iter().filter(|var| var.owner == Some(proc.id) && proc.language.is_fortran());
-        own.filter_map(line).unique().collect()
+        let (per_thread, saved): (Vec<&Var>, Vec<&Var>) = own.partition(|var| var.flags.per_thread);
+        let saved = saved.iter().filter(|var| !proc.flags.main || !is_saved(var, proc, source));
+        let saved = Some(saved.map(|var| var.name).join(", ")).filter(|names| !names.is_empty());
+        let names = per_thread.iter().map(|var| match var.storage {
+            Storage::Overlay { block, .. } => format!("/{}/", block.strip_suffix('_').unwrap_or(&block)),
+            _ => var.name.to_string(),
+        });
+        let directives = names.unique().map(|name| threadprivate(&name, proc.language));
+        saved.map(|names| text!["save ", names]).into_iter().chain(directives).collect()
     }
 
     /// The lines to put between the procedures of a file, each with its offset.
@@ -70,7 +69,7 @@ fn calls_library(node: Node) -> bool {
 /// Whether a main program says SAVE for a variable, which it may do only once. Its IR is the same either way.
 fn is_saved(var: &Var, proc: &Proc, source: &Source) -> bool {
     let mut at = source.start_of_line_number(proc.location.line).unwrap_or(0);
-    while at < (proc.declarations_at as usize).min(source.mask.len()) {
+    while at < proc.body.span.map_or(0, |body| source.settle(body.start)) {
         let end = source.end_of_statement(at);
         let statement = source.mask[at..end].to_ascii_lowercase();
         let all = words(&statement).map(|(_, word)| word).collect_vec();

@@ -1,29 +1,28 @@
 //! Loops whose blocks the threads work out themselves: reversed ones, and pipelines.
 //!
-//! A pipeline cuts the inner loop into stages, each with a lock. Threads take the first lock in their own order,
-//! and take each further one before they give up the last, so that none can overtake another. A lock also makes
-//! all that its last holder wrote visible, and a thread that waits for one can sleep.
+//! A pipeline cuts the inner loop into stages, each with a lock. Threads queue up on the locks before the first
+//! stage, and take each further one before they give up the last, so that none can overtake another. A lock also
+//! makes all that its last holder wrote visible, and a thread that waits for one can sleep.
 //!
 //! ```text
-//! !$omp do ordered schedule(static, 1)
-//! do block = 0, threads - 1
-//!   (ordered) take lock 0
-//!   do stage = 0, stages - 1
-//!     do i in the block; do j in the stage; ...
-//!     take lock stage + 1; give up lock stage
+//! take this thread's place in the queue; barrier; move up to the first stage's lock
+//! do stage = 0, stages - 1
+//!   do i in this thread's block; do j in the stage; ...
+//!   take the next stage's lock; give up this one's
 //! ```
 
-use super::{Lowering, count, plus, team_size};
+use super::{Lowering, count, over, team_size, thread_number};
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
-use crate::make;
-use crate::threads::standard_call;
+use crate::make::{self, shifted};
+use crate::threads::{barrier, standard_call};
 use BinaryOp::{Add, Div, Max, Min, Mul, Sub};
 use pcc_dialects::ir::*;
 
-/// A pipeline of `n` stages idles for about `threads / n` of its time.
-const STAGES_A_THREAD: i64 = 8;
-const MOST_STAGES: i64 = 512;
+/// A pipeline has this many stages for each thread that must wait for its start, and so idles for 6% of its time.
+const STAGES_A_THREAD: i64 = 16;
+/// Its locks are on the stack.
+const MOST_THREADS: i64 = 256;
 
 /// A loop's iterations, counted from 0.
 struct Trips {
@@ -47,7 +46,7 @@ impl Trips {
         let [first, limit] = [&counted.first, &counted.limit].map(|it| widened(it.clone()));
         let span = if step > 0 { op(Sub, limit, first.clone()) } else { op(Sub, first.clone(), limit) };
         let is_inclusive = matches!(counted.test, LoopTest::Counted | LoopTest::Le | LoopTest::Ge);
-        let count = op(Div, plus(span, step.abs() - i64::from(!is_inclusive)), Expr::int(step.abs()));
+        let count = op(Div, shifted(span, step.abs() - i64::from(!is_inclusive)), Expr::int(step.abs()));
         Some(Self { first, step, count: op(Max, count, Expr::int(0)) })
     }
 
@@ -76,18 +75,21 @@ impl Lowering<'_> {
         let threads = self.held("threads", team_size(), before, at);
         trips.count = self.held("trips", trips.count, before, at);
         let block = self.edits.variable(self.proc, "block", &Type::I32);
+        // The blocks are those of `schedule(static)`. The first thread keeps the low indices of a pipeline that
+        // runs downwards, since the loops before it most likely left those in its cache.
+        let is_reversed = skew.is_none() || trips.step < 0;
         let edge = |beyond: i64| {
-            let number = match skew {
-                Some(_) => plus(block.clone().load(), beyond),
-                None => plus(op(Sub, threads.clone(), block.clone().load()), beyond - 1),
-            };
-            op(Div, op(Mul, trips.count.clone(), number), threads.clone())
+            let (number, count) = (shifted(block.clone().load(), beyond), &trips.count);
+            let extra = op(Min, number.clone(), op(BinaryOp::Rem, count.clone(), widened(threads.clone())));
+            let edge = op(Add, op(Mul, op(Div, count.clone(), threads.clone()), number), extra);
+            if is_reversed { op(Sub, count.clone(), edge) } else { edge }
         };
-        let mut body = self.narrow(counted, &trips, [edge(0), edge(1)], "block", at);
+        let edges = if is_reversed { [edge(1), edge(0)] } else { [edge(0), edge(1)] };
+        let mut body = self.narrow(counted, &trips, edges, "block", at);
         match skew {
             Some(skew) => {
                 body.extend(self.pipeline(stmt, &trips, skew.into(), &threads, before)?);
-                clauses.push(Clause::Ordered);
+                before.extend(self.queue_up(&threads, is_reversed, at));
             }
             None => body.push(stmt),
         }
@@ -115,7 +117,7 @@ impl Lowering<'_> {
         let (test, end) = match (self.proc.language, trips.step > 0) {
             (Language::C, true) => (LoopTest::Lt, end),
             (Language::C, false) => (LoopTest::Gt, end),
-            _ => (LoopTest::Counted, plus(end, -1)),
+            _ => (LoopTest::Counted, shifted(end, -1)),
         };
         let [first, limit] = [("first", start), ("limit", end)].map(|(which, trip)| {
             let holder = self.own(&format!("{name}_{which}"), &ty);
@@ -156,14 +158,15 @@ impl Lowering<'_> {
             op(Add, columns.clone(), op(Mul, trips.count.clone(), Expr::int(skew)))
         };
         // One thread has one stage, and so keeps the serial order even where a test of the arrays has failed.
-        let wanted = plus(op(Mul, plus(threads.clone(), -1), Expr::int(2 * STAGES_A_THREAD)), 1);
-        let most = op(Min, op(Max, span.clone(), Expr::int(1)), self.lock_count().load());
-        let stages = self.held("stages", most, before, at);
-        before.push(make::assign(stages.as_load()?.clone(), op(Min, stages.clone(), wanted), at));
+        let wanted = shifted(op(Mul, shifted(threads.clone(), -1), Expr::int(STAGES_A_THREAD)), 1);
+        let stages = self.held("stages", widened(wanted), before, at);
+        let at_most = op(Min, stages.clone(), op(Max, span.clone(), Expr::int(1)));
+        before.push(make::assign(stages.as_load()?.clone(), at_most, at));
 
         let stage = self.own("stage", &Type::I64);
-        let edges = [0, 1]
-            .map(|beyond| op(Div, op(Mul, span.clone(), plus(stage.clone().load(), beyond)), stages.clone()));
+        let edges = [0, 1].map(|beyond| {
+            op(Div, op(Mul, span.clone(), shifted(stage.clone().load(), beyond)), stages.clone())
+        });
         let mut each_stage = vec![];
         if skew == 0 {
             each_stage = self.narrow(inner, &inner_trips, edges, "stage", at);
@@ -190,20 +193,31 @@ impl Lowering<'_> {
             each_row.extend(self.narrow(inner, &inner_trips, edges, "stage", at));
             outer.body.stmts.splice(position..position, each_row);
         }
-        self.needs_locks = true;
-        let [next, this] = [1, 0].map(|beyond| plus(stage.clone().load(), beyond));
-        each_stage.extend([stmt, self.on_lock("set", next, at), self.on_lock("unset", this, at)]);
-        let enter = make::omp(Construct::Ordered, vec![], vec![self.on_lock("set", Expr::int(0), at)], at);
-        Some(vec![enter, count(&stage, stages.clone(), each_stage, at), self.on_lock("unset", stages, at)])
+        let last_lock = shifted(op(Add, threads.clone(), stages.clone()), -1);
+        each_stage.push(stmt);
+        each_stage.extend(self.move_on(op(Add, threads.clone(), stage.clone().load()), at));
+        Some(vec![count(&stage, stages, each_stage, at), self.on_lock("unset", last_lock, at)])
     }
 
-    /// The most stages that there are locks for. One more lock follows the last stage.
-    fn lock_count(&mut self) -> Place {
-        self.edits.variable(self.proc, "most_stages", &Type::I64)
+    /// Leaves each thread, in the order of their blocks, with the lock of the first stage.
+    fn queue_up(&mut self, threads: &Expr, is_reversed: bool, at: Location) -> [Stmt; 3] {
+        self.needs_locks = true;
+        let last = shifted(threads.clone(), -1);
+        let place = if is_reversed { thread_number() } else { op(Sub, last.clone(), thread_number()) };
+        let next = self.own("place", &Type::I32);
+        let move_up =
+            over(&next, [shifted(place.clone(), 1), last], self.move_on(next.clone().load(), at).into(), at);
+        [self.on_lock("set", place, at), barrier(at), move_up]
+    }
+
+    /// Takes a lock, and gives up the one before it.
+    fn move_on(&mut self, next: Expr, at: Location) -> [Stmt; 2] {
+        [self.on_lock("set", next.clone(), at), self.on_lock("unset", shifted(next, -1), at)]
     }
 
     fn on_lock(&mut self, verb: &str, number: Expr, at: Location) -> Stmt {
-        let dims = [Dim { lower: Some(0), extent: Some(MOST_STAGES as u64 + 1) }].into();
+        let dims =
+            [Dim { lower: Some(0), extent: Some(((STAGES_A_THREAD + 1) * MOST_THREADS) as u64) }].into();
         let locks = self.edits.variable(
             self.proc,
             "locks",
@@ -214,19 +228,21 @@ impl Lowering<'_> {
     }
 
     /// A team, between the statements that make and destroy its pipelines' locks.
-    pub(super) fn with_locks(&mut self, team: Stmt, at: Location) -> Vec<Stmt> {
-        let (stages, lock) = (self.lock_count(), self.edits.variable(self.proc, "lock", &Type::I64));
-        let threads = standard_call("omp_get_max_threads", [], Type::I32);
-        let wanted = make::assign(stages.clone(), op(Mul, threads, Expr::int(STAGES_A_THREAD)), at);
-        let capped = make::assign(stages.clone(), op(Min, stages.clone().load(), Expr::int(MOST_STAGES)), at);
-        let [make_all, destroy_all] = ["init", "destroy"].map(|verb| {
-            super::over(
-                &lock,
-                [Expr::int(0), stages.clone().load()],
-                vec![self.on_lock(verb, lock.clone().load(), at)],
-                at,
-            )
-        });
-        vec![wanted, capped, make_all, team, destroy_all]
+    pub(super) fn with_locks(&mut self, mut team: Stmt, at: Location) -> Vec<Stmt> {
+        let [threads, lock] =
+            ["most_threads", "lock"].map(|name| self.edits.variable(self.proc, name, &Type::I32));
+        if let StmtKind::Omp(op) = &mut team.kind {
+            op.clauses.push(Clause::NumThreads(threads.clone().load()));
+        }
+        let ask = make::assign(threads.clone(), standard_call("omp_get_max_threads", [], Type::I32), at);
+        let cap = make::assign(
+            threads.clone(),
+            Expr::binary(Min, threads.clone().load(), Expr::int(MOST_THREADS)),
+            at,
+        );
+        let locks = op(Mul, threads.load(), Expr::int(STAGES_A_THREAD + 1));
+        let [make_all, destroy_all] = ["init", "destroy"]
+            .map(|verb| count(&lock, locks.clone(), vec![self.on_lock(verb, lock.clone().load(), at)], at));
+        vec![ask, cap, make_all, team, destroy_all]
     }
 }

@@ -1,9 +1,9 @@
 //! Copies of an array that each thread keeps on the heap.
 
 use super::results::{fold, identity};
-use super::{Around, Lowering, over, plus, rewrite};
+use super::{Around, Lowering, over, rewrite};
 use crate::analysis::symbolic::widened;
-use crate::make;
+use crate::make::{self, shifted};
 use crate::threads::standard_call;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -88,7 +88,7 @@ impl Lowering<'_> {
         ]);
         around.after.push(run("__builtin_free", vec![copy.clone().load()]));
         let counts = [rows].into_iter().chain(inner.into_iter().map(|extent| Expr::int(extent as i64)));
-        Some((copy, counts.map(|count| [Expr::int(0), plus(count, -1)]).collect()))
+        Some((copy, counts.map(|count| [Expr::int(0), shifted(count, -1)]).collect()))
     }
 
     fn allocate_fortran(
@@ -117,8 +117,8 @@ impl Lowering<'_> {
                 plane.map_or(Expr::int(1), |it| Expr::binary(BinaryOp::Max, it, widened(Expr::int(1))));
             let ([lower, upper], planes) = (&mut ranges[rank - 1], rows_for(elements.clone(), plane));
             *upper = match lower.kind {
-                ExprKind::Int(lower) => plus(planes, lower - 1),
-                _ => plus(Expr::binary(BinaryOp::Add, planes, lower.clone()), -1),
+                ExprKind::Int(lower) => shifted(planes, lower - 1),
+                _ => shifted(Expr::binary(BinaryOp::Add, planes, lower.clone()), -1),
             };
         }
         let dims = vec![Dim { lower: None, extent: None }; rank].into();
@@ -146,7 +146,7 @@ fn rows_for(elements: Expr, length: Expr) -> Expr {
         ExprKind::Int(1) => elements,
         _ => Expr::binary(
             BinaryOp::Div,
-            plus(Expr::binary(BinaryOp::Add, widened(elements), length.clone()), -1),
+            shifted(Expr::binary(BinaryOp::Add, widened(elements), length.clone()), -1),
             length,
         ),
     }

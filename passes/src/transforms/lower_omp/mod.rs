@@ -15,6 +15,7 @@ mod stack;
 mod teams;
 
 use crate::edits::Edits;
+use crate::make::shifted;
 use crate::threads::{as_construct, as_counted, list, standard_call};
 use crate::{Options, Pass, PassOption, make};
 use pcc_dialects::ir::*;
@@ -101,6 +102,9 @@ impl Lowering<'_> {
         let is_reversed = op.clauses.contains(&Clause::Schedule(Schedule::Reversed));
         for clause in op.clauses {
             match clause {
+                Clause::Combine { op, place, step: None } if self.is_per_thread(&place) => {
+                    self.tally(op, place, &mut around, at);
+                }
                 Clause::Combine { op, place, step: None } => combined.push((op, place)),
                 Clause::Buffer(buffer) => {
                     self.buffer(&buffer, &mut stmt, is_reversed, &mut around).ok_or_else(|| {
@@ -115,6 +119,8 @@ impl Lowering<'_> {
         self.combine(combined, &mut stmt, is_reversed, &mut around);
         if let StmtKind::For(counted) = &mut stmt.kind {
             make_canonical(counted);
+            // No directive applies to the text of a DO CONCURRENT.
+            stmt.origin = stmt.origin.filter(|_| !self.program[counted.index].flags.generated);
             let is_by_hand = is_reversed || skew.is_some();
             list(&mut clauses, Sharing::Private, (is_by_hand && !counted.declares).then_some(counted.index));
         }
@@ -144,6 +150,10 @@ impl Lowering<'_> {
         Ok(stmts)
     }
 
+    fn is_per_thread(&self, place: &Place) -> bool {
+        place.as_var().is_some_and(|var| self.program[var].flags.per_thread)
+    }
+
     /// A new variable of which each thread has its own.
     fn own(&mut self, name: &str, ty: &Type) -> Place {
         // Pointers and arrays are told apart by their names alone.
@@ -170,7 +180,7 @@ impl Lowering<'_> {
         if let Some(body) = stmt.blocks_mut().pop().filter(|body| body.stmts.first() != Some(&note)) {
             body.stmts.insert(0, note);
         }
-        let thread = standard_call("omp_get_thread_num", [], Type::I32);
+        let thread = thread_number();
         match is_reversed {
             true => make::test(BinaryOp::And, is_set(ran), make::test(BinaryOp::Eq, thread, Expr::int(0))),
             false => is_set(ran),
@@ -194,13 +204,17 @@ fn is_set(flag: Place) -> Expr {
     make::test(BinaryOp::Ne, flag.load(), Expr::int(0))
 }
 
+fn thread_number() -> Expr {
+    standard_call("omp_get_thread_num", [], Type::I32)
+}
+
 fn team_size() -> Expr {
     standard_call("omp_get_num_threads", [], Type::I32)
 }
 
 /// A loop from 0 up to `limit`, which it does not reach.
 fn count(index: &Place, limit: Expr, body: Vec<Stmt>, at: Location) -> Stmt {
-    over(index, [Expr::int(0), plus(limit, -1)], body, at)
+    over(index, [Expr::int(0), shifted(limit, -1)], body, at)
 }
 
 fn over(index: &Place, [first, last]: [Expr; 2], body: Vec<Stmt>, at: Location) -> Stmt {
@@ -210,14 +224,6 @@ fn over(index: &Place, [first, last]: [Expr; 2], body: Vec<Stmt>, at: Location) 
         body,
         at,
     )
-}
-
-fn plus(value: Expr, by: i64) -> Expr {
-    match value.kind {
-        _ if by == 0 => value,
-        ExprKind::Int(known) => Expr { kind: ExprKind::Int(known + by), ..value },
-        _ => Expr::binary(if by < 0 { BinaryOp::Sub } else { BinaryOp::Add }, value, Expr::int(by.abs())),
-    }
 }
 
 /// Lets `change` rewrite the nodes of a loop's body, outer ones first. It says whether it did.

@@ -1,6 +1,6 @@
 //! Scalars that threads combine in their own order, so that every run gives the same bits.
 
-use super::{Around, Lowering, is_set, rewrite};
+use super::{Around, Lowering, is_set, rewrite, thread_number};
 use crate::analysis::effects::extreme_with_companions;
 use crate::make;
 use itertools::Itertools;
@@ -75,6 +75,20 @@ impl Lowering<'_> {
         }
     }
 
+    /// Combines a variable that is per thread already. The first thread's is the variable itself.
+    pub(super) fn tally(&mut self, op: Combiner, part: Place, around: &mut Around, at: Location) {
+        let name = format!("all_{}", part.variable().map(|var| self.program[var].name).unwrap_or_default());
+        let total = self.edits.variable(self.proc, &name, &part.ty);
+        let is_other = make::test(BinaryOp::Ne, thread_number(), Expr::int(0));
+        let clear = identity(op, &part.ty).map(|start| make::assign(part.clone(), start, at));
+        around.before.push(make::branch(is_other.clone(), clear.into_iter().collect(), vec![], at));
+        let start = make::assign(total.clone(), part.clone().load(), at);
+        let add = fold(op, &total, part.clone().load(), vec![], at);
+        around.in_turn.push(make::branch(is_other, vec![add], vec![start], at));
+        let take = make::omp(Construct::Master, vec![], vec![make::assign(part, total.load(), at)], at);
+        around.after.extend([crate::threads::barrier(at), take]);
+    }
+
     /// Makes each statement that sets a variable raise a flag, if `condition` holds afterwards. Gives the flag's test.
     fn track_writes(
         &mut self,
@@ -120,6 +134,13 @@ pub fn replace(stmt: &mut Stmt, old: &Place, new: &Place) {
     for body in stmt.blocks_mut() {
         body.walk_mut(&mut |inner| match &mut inner.kind {
             StmtKind::For(counted) if counted.index == old => counted.index = new,
+            StmtKind::Omp(op) => {
+                for clause in &mut op.clauses {
+                    if let Clause::Data(_, vars) | Clause::Reduction(_, vars) = clause {
+                        vars.iter_mut().filter(|var| **var == old).for_each(|var| *var = new);
+                    }
+                }
+            }
             _ => {}
         });
     }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::threads::per_thread::is_in_block;
-use crate::threads::usage::{Profiles, callees};
+use crate::threads::usage::Profiles;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
@@ -21,7 +21,7 @@ pub fn keep_arrays_static(program: &mut Program) -> Result<(), SourceError> {
         // Calls that overlap need arrays of their own.
         let an = Analysis::new(program)?;
         let mut called = vec![];
-        program.procs.values().for_each(|proc| called_by_threads(&an, &proc.body, &mut called));
+        program.procs.values().for_each(|proc| called_by_threads(&an, &proc.body, false, &mut called));
         let on_threads: FxHashSet<_> = Profiles::new(&an).reached(called).into_iter().collect();
         let is_alone = |proc: &Proc| !on_threads.contains(&proc.id) && !an.calls.is_recursive(proc.id);
         saved.extend(others.into_iter().filter(|it| is_alone(it.1)).map(|it| it.0));
@@ -47,11 +47,12 @@ fn moved_from<'p>(program: &'p Program, var: &Var) -> Option<&'p Proc> {
     (is_moved && !is_in_block(owner, var.id)).then_some(owner)
 }
 
-fn called_by_threads(an: &Analysis, block: &Block, called: &mut Vec<ProcId>) {
+fn called_by_threads(an: &Analysis, block: &Block, is_in_team: bool, called: &mut Vec<ProcId>) {
     for stmt in &block.stmts {
-        match stmt.as_omp() {
-            Some(_) => called.extend(callees(an, stmt)),
-            None => stmt.blocks().into_iter().for_each(|inner| called_by_threads(an, inner, called)),
+        let construct = stmt.as_omp().map(|op| op.construct);
+        called.extend(an.calls.callees(stmt).iter().filter(|_| is_in_team));
+        for inner in stmt.blocks().into_iter().filter(|_| construct != Some(Construct::Master)) {
+            called_by_threads(an, inner, is_in_team || construct.is_some(), called);
         }
     }
 }

@@ -96,5 +96,7 @@ fn needs_clause(program: &Program, var: &Var) -> bool {
     let is_fortran = program.files.get(&var.location.file).is_some_and(|it| it.language.is_fortran());
     let is_named_constant = var.flags.constant && is_fortran;
     let is_dummy_procedure = var.ty == Type::Procedure && var.storage == Storage::Reference;
-    !(var.flags.per_thread || is_named_constant || is_dummy_procedure || is_associate_name(program, var.id))
+    // C's `errno` is a macro for a variable that each thread has.
+    let is_per_thread = var.flags.per_thread || var.id == VarId::new("errno");
+    !(is_per_thread || is_named_constant || is_dummy_procedure || is_associate_name(program, var.id))
 }

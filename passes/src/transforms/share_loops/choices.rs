@@ -1,9 +1,10 @@
 //! Walks the program from the top, and picks in each nest the loop to share.
 
-use super::schedules::{has_inner_loop, schedule, total_work};
+use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
 use crate::analysis::reasons::Why;
+use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
-use crate::analysis::{Analysis, Role, Site, site};
+use crate::analysis::{Analysis, Group, Role, Site, site};
 use crate::distribution::{Describer, reachable};
 use crate::threads::usage::{Usage, Vars, callees};
 use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
@@ -17,6 +18,8 @@ use std::rc::Rc;
 
 /// A loop is shared if it takes this many times as long as starting a team does.
 const FORKS_TO_PAY: i64 = 4;
+/// A `while` loop is estimated at a few trips, but may well take this many times more.
+const OPEN_ENDED: i64 = 16;
 /// With at most this many iterations, some threads would have nothing to do.
 const FEW: f64 = 8.0;
 /// How the names begin of routines that start or copy threads, or use the floating-point state that each has.
@@ -30,6 +33,8 @@ pub struct Choice {
     pub index: Place,
     /// Whether a loop that is too short runs as a copy without a team.
     pub has_serial_copy: bool,
+    /// Whether a loop that counts down is to count up.
+    pub is_turned: bool,
 }
 
 #[derive(Default)]
@@ -140,7 +145,9 @@ impl<'a, 'p> Chooser<'a, 'p> {
         match self.choice(proc, stmt) {
             Ok(choice) => self.outcome.chosen.insert(site(stmt), choice).is_none(),
             Err(reason) => {
-                let is_serial = stmt.loop_facts().is_none_or(|it| it.verdict.is_none() || it.partitioned);
+                let is_serial = stmt.loop_facts().is_none_or(|it| {
+                    it.verdict.as_ref().is_none_or(|it| it.class == LoopClass::Serial) || it.partitioned
+                });
                 self.outcome.refused.extend((!is_serial).then(|| (site(stmt), reason)));
                 false
             }
@@ -165,21 +172,16 @@ impl<'a, 'p> Chooser<'a, 'p> {
         let (counted, body) =
             as_counted(stmt).zip(self.body(proc, stmt)).ok_or_else(|| here(Why::UncountedLoop))?;
         let is_forced = self.always || wanted_division(stmt) == Some(true);
-        let (work, is_leaf) = (total_work(an, &body), !has_inner_loop(&body));
-        let sweeps = selecting_loops(an, &self.sizes, proc, stmt, &body);
+        let is_open_ended = any_within(an, &self.planner, stmt, &|it| matches!(it.kind, StmtKind::While(_)));
+        let work = &total_work(an, &body) * if is_open_ended { OPEN_ENDED } else { 1 };
+        let (is_leaf, sweeps) =
+            (!has_inner_loop(&body) && !is_open_ended, selecting_loops(an, &self.sizes, proc, stmt, &body));
         let trips = self.sizes.trips(&body.iterations.frame, &[]).min(most_trips(&body).unwrap_or(f64::MAX));
-        let is_known = self.sizes.is_known(&work);
-        let most_work = match is_known {
-            true => self.sizes.value(&work, &[]),
-            false if self.sizes.is_known(&body.iterations.each.work) => most_trips(&body)
-                .map_or(f64::MAX, |most| most * self.sizes.value(&body.iterations.each.work, &[])),
-            false => f64::MAX,
-        };
-        match () {
-            () if is_forced => {}
-            () if most_work < self.least_work as f64 => return Err(here(Why::TooSmall)),
-            () if is_leaf && sweeps >= 2 => return Err(here(Why::FineGrained)),
-            () => {}
+        if !is_forced && self.most_work(&body, &work, is_open_ended) < self.least_work as f64 {
+            return Err(here(Why::TooSmall));
+        }
+        if !is_forced && is_leaf && sweeps >= 2 {
+            return Err(here(Why::FineGrained));
         }
         let inner = only_loop(&counted.body).filter(|it| is_candidate(it));
         let is_pipeline = body.groups.iter().any(|it| matches!(it.role, Role::Carried(_)));
@@ -204,17 +206,30 @@ impl<'a, 'p> Chooser<'a, 'p> {
         }
         plan.clauses
             .extend(schedule(an, &self.planner, stmt, &body, &plan, self.cache_line).map(Clause::Schedule));
-        if !is_forced && work.as_constant().is_none() {
-            let describer =
-                Describer::new(an, proc, &body.iterations.each.accesses, Some(body.iterations.index));
-            let estimate = describer.estimate(&work);
-            let is_usable = !matches!(estimate.kind, ExprKind::Int(_))
-                && !needs_runtime(Node::Expr(&estimate), proc.language);
-            let test = make::test(BinaryOp::Gt, estimate, Expr::int(self.least_work));
-            plan.team.extend(is_usable.then_some(Clause::Worth(test)));
+        plan.team.extend((!is_forced).then(|| self.worth(proc, &body, &work)).flatten());
+        let has_serial_copy = is_leaf && sweeps > 0 && can_be_copied(an.program, stmt);
+        let is_turned = should_turn(counted, &plan);
+        Ok(Choice { plan, index: Place::var(&an.program[counted.index]), has_serial_copy, is_turned })
+    }
+
+    /// A bound on a loop's work, from constants, the arguments of calls and the sizes of its arrays.
+    fn most_work(&self, body: &Body, work: &Poly, is_open_ended: bool) -> f64 {
+        let each = &body.iterations.each.work;
+        match most_trips(body) {
+            _ if self.sizes.is_known(work) => self.sizes.value(work, &[]),
+            Some(most) if self.sizes.is_known(each) && !is_open_ended => most * self.sizes.value(each, &[]),
+            _ => f64::MAX,
         }
-        let index = Place::var(&an.program[counted.index]);
-        Ok(Choice { plan, index, has_serial_copy: is_leaf && sweeps > 0 && can_be_copied(an.program, stmt) })
+    }
+
+    /// The test that a loop has enough work, if that depends on values which can be asked for.
+    fn worth(&self, proc: &'p Proc, body: &Body, work: &Poly) -> Option<Clause> {
+        let describer =
+            Describer::new(self.an, proc, &body.iterations.each.accesses, Some(body.iterations.index));
+        let estimate = describer.estimate(work);
+        let is_usable = !matches!(estimate.kind, ExprKind::Int(_))
+            && !needs_runtime(Node::Expr(&estimate), proc.language);
+        is_usable.then(|| Clause::Worth(make::test(BinaryOp::Gt, estimate, Expr::int(self.least_work))))
     }
 
     /// Whether threads could share a loop that has many iterations, and loops of its own.
@@ -238,7 +253,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
     fn plan(&mut self, proc: &'p Proc, stmt: &'p Stmt, body: &Body) -> Result<Plan, Reason> {
         let an = self.an;
         // The runtime must see each block that is freed or kept, and it sees only the first thread.
-        let keeps_storage = |group: &&crate::analysis::Group| {
+        let keeps_storage = |group: &&Group| {
             !matches!(group.role, Role::Private { .. })
                 && group.writes().any(|it| it.ty == Type::Void || an.program.holds_pointers(&it.ty))
         };
@@ -250,10 +265,10 @@ impl<'a, 'p> Chooser<'a, 'p> {
         let refusal = |var: VarId| Why::NotPrivate(an.program[var].name).at(stmt.location);
         let more = per_thread::extended(an, &self.planner.profiles, &self.outcome.per_thread, &plan.wants)
             .map_err(refusal)?;
+        let plan = self.planner.plan(proc, stmt, body, &more)?;
         if !self.may_add_per_thread || self.is_in_other_teams(&more) {
             return Err(refusal(first));
         }
-        let plan = self.planner.plan(proc, stmt, body, &more)?;
         plan.wants.first().map_or(Ok(()), |var| Err(refusal(*var)))?;
         self.outcome.per_thread = more;
         Ok(plan)
@@ -280,8 +295,12 @@ impl<'a, 'p> Chooser<'a, 'p> {
 }
 
 fn is_candidate(stmt: &Stmt) -> bool {
+    // What is left of a loop that was split may be parallel, whatever the verdict on all of it was.
     let is_open = |facts: &LoopFacts| {
-        !facts.settled && facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial)
+        !facts.settled
+            && facts.whole_block.is_none()
+            && (facts.restructured.is_some()
+                || facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial))
     };
     as_counted(stmt).is_some_and(|it| is_open(&it.facts))
 }

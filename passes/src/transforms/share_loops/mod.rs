@@ -52,7 +52,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
 
 fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut Edits) {
     let Some(counted) = as_counted(stmt) else { return };
-    let Choice { mut plan, index, has_serial_copy } = choice;
+    let Choice { mut plan, index, has_serial_copy, is_turned } = choice;
     let mut holders =
         [&counted.first, &counted.limit, &counted.step].into_iter().zip(plan.held).map(|(bound, is_held)| {
             *held += usize::from(is_held);
@@ -76,6 +76,9 @@ fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut
             collapsed
                 .filter_map(Stmt::loop_facts_mut)
                 .for_each(|it| (it.partitioned, it.undivided) = (true, None));
+            if is_turned {
+                turn(counted);
+            }
         }
         let worth = plan.team.iter().position(|it| matches!(it, Clause::Worth(_))).filter(|_| copy.is_some());
         let worth = worth.map(|position| plan.team.remove(position));
@@ -87,6 +90,16 @@ fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut
             _ => stmts,
         }
     });
+}
+
+/// Makes a loop that counts down by one count up.
+fn turn(counted: &mut For) {
+    let least = make::shifted(counted.limit.clone(), i64::from(counted.test == LoopTest::Gt));
+    counted.limit = std::mem::replace(&mut counted.first, least);
+    counted.step = Expr::int(1);
+    if counted.test != LoopTest::Counted {
+        counted.test = LoopTest::Le;
+    }
 }
 
 fn team(clauses: Vec<Clause>, shared: Stmt) -> Stmt {

@@ -1,5 +1,6 @@
 //! How much work a loop has, and the schedule that spreads it evenly.
 
+use crate::analysis::control::constant;
 use crate::analysis::effects::{Access, FrameKind};
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
@@ -61,11 +62,30 @@ pub fn schedule(
         |it: &Clause| matches!(it, Clause::Combine { .. } | Clause::Buffer(Buffer { result: Some(_), .. }));
     let is_free = !shares_lines && !plan.clauses.iter().any(is_combined);
     let is_long = stmt.blocks()[0].stmts.iter().any(|it| it.loop_facts().is_some() && !converges(it));
-    let reached = planner.profiles.reached(callees(an, stmt));
-    let mut is_uneven = false;
+    any_within(an, planner, stmt, &converges).then_some(if is_free && is_long {
+        Schedule::Dynamic
+    } else {
+        in_turns
+    })
+}
+
+/// Whether a loop counts down and may as well count up. Each thread then gets the indices that it has in the
+/// loops around, whose data is in its cache. After a failed test, or for a last value, the order matters.
+pub fn should_turn(counted: &For, plan: &Plan) -> bool {
+    let is_bound_to_order = |it: &Clause| matches!(it, Clause::If(_) | Clause::Data(Sharing::Lastprivate, _));
+    constant(&counted.step) == Some(-1)
+        && matches!(counted.test, LoopTest::Counted | LoopTest::Ge | LoopTest::Gt)
+        && [&counted.first, &counted.limit].iter().all(|it| matches!(it.ty, Type::Int { signed: true, .. }))
+        && !plan.needs_blocks()
+        && !plan.team.iter().chain(&plan.clauses).any(is_bound_to_order)
+}
+
+/// Whether any statement that a loop's body runs, in a callee or not, passes a test.
+pub fn any_within(an: &Analysis, planner: &Planner, stmt: &Stmt, test: &dyn Fn(&Stmt) -> bool) -> bool {
+    let (reached, mut found) = (planner.profiles.reached(callees(an, stmt)), false);
     let blocks = reached.iter().map(|it| &an.program.procs[it].body).chain(stmt.blocks());
-    blocks.for_each(|block| block.walk(&mut |inner| is_uneven |= converges(inner)));
-    is_uneven.then_some(if is_free && is_long { Schedule::Dynamic } else { in_turns })
+    blocks.for_each(|block| block.walk(&mut |inner| found |= test(inner)));
+    found
 }
 
 /// Whether a statement is a loop that runs until some real number passes a test.
