@@ -125,7 +125,11 @@ impl<'a> Job<'a> {
 
         let format = self.options.report.iter().flatten().map(|path| Format::of(path)).next();
         let generated = if format == Some(Format::Html) { self.preview() } else { Printed::new() };
-        let report = Report::new(self.module.program(), obstacle);
+        let mut report = Report::new(self.module.program(), obstacle);
+        if let Some(path) = &self.options.report_profile {
+            self.outputs.protect(path);
+            report.add_profile(path)?;
+        }
         let remarks = if self.options.remarks { report.remarks() } else { Vec::new() };
         error::print(&remarks.into_iter().chain(report.warning()).collect_vec(), self.module.program());
         let Some(destination) = &self.options.report else { return Ok(()) };

@@ -112,7 +112,7 @@ test("a changed line faces the line that replaces it", () =>
     await press(page, "2");
     const [serial, generated] = await page.locator(".compare .current .text").allTextContents();
     assert.equal(serial.trim(), "do j = 2, n - 1");
-    assert.match(generated, /^ *do j = .*pcc_/);
+    assert.match(generated, /^ *do j = (?!2, n - 1)/);
     await screenshot(page, "generated");
   }));
 
@@ -132,6 +132,47 @@ test("distributions and halos have pictures, in the dark too", () =>
     await press(page, "t");
     assert.equal(await ground(), "rgb(255, 255, 255)");
   }));
+
+test("a task graph and its schedule lead to the source", () =>
+  withReport(
+    browser,
+    { files: fromRepository("test/programs/workloads/c-task-graph/plant.c") },
+    async (page) => {
+      await page.getByRole("tab", { name: "Tasks" }).click();
+      const [graph, schedule] = ["The task graph", "The schedule"].map((name) =>
+        page.locator(`[aria-label="${name}"]`),
+      );
+      assert.equal(await graph.locator(".arrow.comm").count(), 4);
+      assert.equal(await schedule.locator(".task").count(), 6);
+      await screenshot(page, "tasks");
+      await graph.locator(".task", { hasText: "reactor" }).press("Enter");
+      assert.match(await textOf(page, ".source .current .text"), /reactor\(/);
+    },
+  ));
+
+test("a profile puts the loops that cost most first", () => {
+  const site = (line, compute, bytes) => {
+    const traffic = { transfer: 0.25, wait: 0.125, messages: 100, bytes, gathers: 0 };
+    return { site: `heat.f90:${line}`, calls: 50, divided: 50, compute, ...traffic };
+  };
+  const ranks = [0, 1].map((rank) => ({
+    rank,
+    seconds: 4,
+    wait: 0.25,
+    sites: [site(21, 0.25, 8), site(37, 2.75, 4e6)],
+    events: [],
+  }));
+  const files = { ...HEAT, "run.json": JSON.stringify({ format: "pcc-profile", version: 1, ranks }) };
+  return withReport(browser, { files, args: ["heat.f90", "--report-profile=run.json"] }, async (page) => {
+    assert.match(await textOf(page, ".entry"), /heat.f90:373\ss$/);
+    assert.match(await textOf(page, "aside .facts"), /75% of the run.*8\sMB in 200 messages/);
+    await screenshot(page, "measured");
+    await page.getByRole("tab", { name: "Profile" }).click();
+    await screenshot(page, "profile");
+    await page.locator("tbody .link").nth(1).click();
+    assert.equal(await textOf(page, "aside .place"), "heat.f90:21");
+  });
+});
 
 test("a program that is not parallelized says why", () =>
   withReport(

@@ -116,3 +116,15 @@ int main(void) { for (int i = 1; i < 99; i++) step(a, i); return a[9] + v[9]; }"
     let flow = &report["loops"][0]["dependences"][0];
     assert_eq!([&flow["on"], &flow["source"]["text"], &flow["sink"]["text"]], ["a", "v[i]", "v[i - 1]"]);
 }
+
+#[test]
+fn the_profile_of_another_program_is_refused() {
+    let site = json!({ "site": "other.c:3", "calls": 1, "divided": 1, "compute": 1, "transfer": 0, "wait": 0,
+                       "messages": 0, "bytes": 0, "gathers": 0 });
+    let rank = json!({ "rank": 0, "seconds": 1, "wait": 0, "sites": [site], "events": [] });
+    let profile = json!({ "format": "pcc-profile", "version": 1, "ranks": [rank] }).to_string();
+    let sandbox = Sandbox::with(&[("a.c", "int main(void) {}\n"), ("run.json", &profile)]);
+    let command = format!("pcc a.c {CHECK} --report=r.html --report-profile");
+    sandbox.ends(&format!("{command}=run.json"), 1, "run.json is the profile of another program");
+    sandbox.ends(&format!("{command}=a.c"), 1, "a.c is not a profile");
+}

@@ -107,6 +107,9 @@ pub struct Translation {
     /// Explain each loop, on standard error or in FILE (text, or .html, .json or .sarif by its ending)
     #[arg(long, value_name = "FILE", require_equals = true)]
     pub report: Option<Option<PathBuf>>,
+    /// Add the times and bytes of a run, which PCC_PROFILE=FILE records, to an HTML or JSON report
+    #[arg(long, value_name = "FILE", requires = "report")]
+    pub report_profile: Option<PathBuf>,
     /// Show what keeps each loop from being divided, with excerpts from the source
     #[arg(long)]
     pub remarks: bool,

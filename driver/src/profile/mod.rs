@@ -75,7 +75,7 @@ struct Tally {
 struct Event(usize, String, u64, u64);
 
 /// One source line over all ranks. Times are the ranks' means, and traffic is their sum.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, serde::Serialize)]
 pub struct SiteSummary {
     /// Without its folder.
     pub file: String,

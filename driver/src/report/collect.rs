@@ -63,6 +63,7 @@ impl<'a> Report<'a> {
         let operations = collector.array_operations.iter();
         let explain = |all: &[Reason]| all.iter().map(|reason| Explanation::new(reason, program)).collect();
         Self {
+            profile: None,
             needs_runtime: needs_runtime.map(explain),
             templates: templates::collect(program),
             task_graphs: tasks::collect(program),

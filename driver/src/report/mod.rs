@@ -6,6 +6,7 @@
 mod accesses;
 mod collect;
 mod html;
+mod measured;
 mod remarks;
 mod tasks;
 mod templates;
@@ -14,6 +15,7 @@ mod threads;
 
 use accesses::Excerpt;
 use anyhow::Result;
+use measured::Measured;
 use pcc_dialects::ir::{DependenceKind, LoopClass, Placement, Program, Role, Transfer};
 use serde::Serialize;
 use std::path::Path;
@@ -32,6 +34,7 @@ pub struct Report<'a> {
     task_graphs: Vec<tasks::Graph<'a>>,
     /// Why long statements do not run as tasks.
     task_refusals: Vec<Explanation>,
+    profile: Option<Measured>,
     #[serde(skip)]
     program: &'a Program,
 }
@@ -118,6 +121,11 @@ impl Format {
 }
 
 impl Report<'_> {
+    pub fn add_profile(&mut self, path: &Path) -> Result<()> {
+        self.profile = Some(Measured::read(path, self.program)?);
+        Ok(())
+    }
+
     pub fn json(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }

@@ -36,7 +36,7 @@ export function svg(selector, ...rest) {
 
 /** A drawing that shrinks to fit, with words for those who cannot see it. */
 export function drawing(width, height, label, ...children) {
-  const attributes = { viewBox: `0 0 ${width} ${height}`, width, role: "img", "aria-label": label };
+  const attributes = { viewBox: `0 0 ${width} ${height}`, width, role: "figure", "aria-label": label };
   return svg("svg.drawing", attributes, children);
 }
 

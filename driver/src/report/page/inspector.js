@@ -105,7 +105,7 @@ export function inspect(loop) {
     section("Variables", roles(loop)),
     section(
       "Threads",
-      loop.threads.map((directive) => h("p", h("code.chip", directive))),
+      loop.threads.map((clause) => h("code.chip", clause)),
     ),
     section("Locality", loop.restructured && h("p", prose(loop.restructured))),
     section("Placement", loop.placement && placement(loop.placement)),

@@ -5,7 +5,7 @@ import { h, sentence } from "./dom.js";
 
 export function verdictOf(loop) {
   const isDividedAnyway = loop.partitioned && loop.status !== "partitioned";
-  return `${loop.status}${isDividedAnyway ? ", partitioned" : ""}${loop.conditional ? " if tested" : ""}`;
+  return `${loop.status}${isDividedAnyway ? ", partitioned" : ""}${loop.conditional ? " if a test passes" : ""}`;
 }
 
 export const badge = (loop) => h(`span.badge.${loop.status}`, verdictOf(loop));
