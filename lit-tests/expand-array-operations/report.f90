@@ -7,7 +7,7 @@
 ! SMALL:     [too-small]
 ! SMALL-NOT: directive
 program p
-  real(8) :: a(30, 100), b(30, 100)
+  real(8) :: a(100, 100), b(100, 100), c(100)
   integer :: i
   ! CHECK: report.f90:[[@LINE+2]]: loop in p is parallel
   ! CHECK: loops: 1 parallel, 0 pipeline, 0 serial
@@ -20,6 +20,8 @@ program p
   a = 2 * b
   ! CHECK:      report.f90:[[@LINE+3]]: array operation in p is parallel, partitioned
   ! CHECK-NEXT: sum:
-  ! CHECK:      array operations: 3 parallel, 0 pipeline, 0 serial; 2 partitioned
+  ! CHECK:      array operations: 4 parallel, 0 pipeline, 0 serial; 3 partitioned
   print *, sum(a)
+  c = 1
+  print *, c(7)
 end program
