@@ -12,7 +12,7 @@
 ! CHECK-NOT:   edges
 ! CHECK-SAME:  kind = "doacross", number = 2
 ! CHECK-NOT:   task.
-! SHARED:      task.macro {{.*}}number = 1{{.*}} private [@recurrences.i]
+! SHARED:      task.macro {{.*}}number = 1, on_threads{{.*}} private [@recurrences.i]
 subroutine recurrences(n, x, y)
   do i = 1, n
     x = cos(x)

@@ -30,6 +30,7 @@ pub const PASSES: &[Pass] = &[
     transforms::merge_tasks::PASS,
     transforms::schedule_tasks::PASS,
     transforms::instrument_tasks::PASS,
+    transforms::lower_tasks_to_omp::PASS,
     transforms::split_boundary_loops::PASS,
     transforms::partition_loops::PASS,
     transforms::divide_io::PASS,

@@ -175,6 +175,8 @@ pub fn pipeline(settings: &Settings) -> String {
             settings.restructuring("threads"),
             format!("enable-sharing{{parallelize={parallelize}}}"),
             format!("share-loops{choices}"),
+            // Tasks must know what each thread has for itself, and come before teams grow over their statements.
+            scheduled_tasks(settings).join(","),
             "grow-regions".into(),
             // Only loops that one team runs have a barrier between them to lose.
             "remove-barriers".into(),
@@ -235,10 +237,11 @@ fn task_passes(settings: &Settings, is_shown: bool, last: TaskStage) -> Vec<Stri
         Tasks::Always => ("legal", "forced"),
         Tasks::Profitable | Tasks::Never => ("promising", "profitable"),
     };
+    let memory = if settings.target == Target::Openmp { "shared" } else { "distributed" };
     let profile = settings.tasks.used_profile.as_ref().map(|path| format!("{{profile={}}}", escaped(path)));
     let time = format!("time-tasks{}", profile.unwrap_or_default());
     let stages = [
-        (TaskStage::Graph, format!("build-task-graph{{graphs={graphs}}}")),
+        (TaskStage::Graph, format!("build-task-graph{{graphs={graphs} memory={memory}}}")),
         (TaskStage::Timed, time.clone()),
         // Forced tasks stay as small as they are.
         (TaskStage::Merged, if keep == "forced" { String::new() } else { format!("merge-tasks,{time}") }),
@@ -270,5 +273,5 @@ pub fn lowering(settings: &Settings) -> String {
         ],
         _ => vec!["lower-omp".into()],
     };
-    module([vec!["lower-to-runtime".into(), "run-whole-blocks".into()], threads].concat())
+    module([["lower-tasks-to-omp", "lower-to-runtime", "run-whole-blocks"].map(String::from).into(), threads].concat())
 }

@@ -54,6 +54,8 @@ pub struct TaskFacts {
     pub divisible: u32,
     /// The most ranks that it can use, or that the user allows it.
     pub most_ranks: Option<u32>,
+    /// Its edges also allow for the scratch that threads share.
+    pub on_threads: bool,
     /// It writes output, so rank 0 runs it.
     pub prints: bool,
     /// Why it must run in step on all ranks.

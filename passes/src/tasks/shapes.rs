@@ -114,8 +114,13 @@ impl Shapes {
                 }
             }
             StmtKind::If { .. } | StmtKind::Switch(_) => {
-                let longest = blocks.max_by(|left, right| left.total().total_cmp(&right.total()));
+                // Of equal arms the first counts, since the second may be a serial copy of a shared loop.
+                let longest = blocks.rev().max_by(|left, right| left.total().total_cmp(&right.total()));
                 self.of_own(stmt).then(longest.unwrap_or_default())
+            }
+            StmtKind::Omp(op) if matches!(op.construct, Construct::Parallel | Construct::ParallelFor) => {
+                let whole = blocks.fold(Shape::default(), Shape::then);
+                Shape { serial: 0.0, divisible: whole.total(), widest: f64::INFINITY, ..whole }
             }
             StmtKind::Task(op) => match &**op {
                 TaskOp::Graph(graph) if graph.schedule.is_some() => self.of_scheduled(graph),

@@ -49,6 +49,17 @@ impl Use {
         self.group.cell()?.as_var()
     }
 
+    /// Whether each thread has its own.
+    pub fn is_per_thread(&self, an: &Analysis) -> bool {
+        self.variables(an).all(|var| var.is_some_and(|var| an.program[var].flags.per_thread))
+    }
+
+    /// The variables that it may be in; `None` stands for other storage.
+    fn variables(&self, an: &Analysis) -> impl Iterator<Item = Option<VarId>> {
+        let objects = self.group.accesses.iter().flat_map(|access| access.objects.iter());
+        objects.map(|object| if let Object::Var(var) = an.points_to.object(object) { Some(var) } else { None })
+    }
+
     /// The sections of its inputs and its writes.
     pub fn footprint(&self, describer: &Describer) -> Option<Footprint> {
         let accesses = self.group.accesses.iter().zip(&self.exposed);
@@ -58,10 +69,14 @@ impl Use {
 
     /// Why the other ranks could not be told of what it writes.
     pub fn obstacle(&self, describer: &Describer) -> Option<Why> {
+        let an = describer.an;
+        if !self.is_scratch() && self.variables(an).flatten().any(|var| an.program[var].flags.per_thread) {
+            return Some(Why::PerThread(self.name));
+        }
         let is_spare_pointer = |write: &Access| {
             !self.is_result && matches!(write.ty, Type::Pointer { kind: PointerKind::Address, .. })
         };
-        if self.group.writes().any(|write| stores_pointers(describer.an, write) && !is_spare_pointer(write)) {
+        if self.group.writes().any(|write| stores_pointers(an, write) && !is_spare_pointer(write)) {
             return Some(Why::WritesPointers(self.name));
         }
         (self.is_result && self.footprint(describer).is_none()).then_some(Why::NotNameable(self.name))

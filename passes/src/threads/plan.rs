@@ -142,6 +142,11 @@ impl<'a, 'p> Planner<'a, 'p> {
         if !stmt.blocks()[0].stmts.iter().all(|it| is_thread_safe(it, proc.language)) {
             return Err(Why::NotThreadSafe(proc.name));
         }
+        self.check_callees(stmt)
+    }
+
+    /// The same, for the procedures that any statement calls.
+    pub fn check_callees(&self, stmt: &Stmt) -> Result<Vars, Why> {
         let (mut named, mut frames) = (Vars::default(), 0);
         for callee in self.profiles.reached(callees(self.an, stmt)) {
             let (profile, name) = (self.profiles.of(callee), self.an.program.procs[&callee].name);

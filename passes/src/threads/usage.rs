@@ -182,3 +182,19 @@ pub fn is_associate_name(program: &Program, var: VarId) -> bool {
     declared.storage == Storage::Reference
         && !declared.owner.and_then(|it| program.procs.get(&it)).is_some_and(is_param)
 }
+
+/// Whether a statement can be written a second time in its procedure.
+pub fn can_be_copied(program: &Program, stmt: &Stmt) -> bool {
+    let mut is_plain = true;
+    stmt.walk(&mut |inner| {
+        is_plain &= match &inner.kind {
+            StmtKind::For(counted) => counted.name.is_none(),
+            StmtKind::Declare(all) => all.iter().all(|it| program[it.var].storage == Storage::Automatic),
+            kind => matches!(
+                kind,
+                StmtKind::Assign(_) | StmtKind::Eval(_) | StmtKind::If { .. } | StmtKind::Inert(_)
+            ),
+        };
+    });
+    is_plain
+}

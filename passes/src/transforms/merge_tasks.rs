@@ -117,6 +117,7 @@ fn merge(graph: &mut TaskGraph, first: usize, last_number: &mut u32) {
         timing: all().max_by_key(|it| it.time).map_or(Timing::Estimated, |it| it.timing),
         divisible: ((divisible + u128::from(time / 2)) / u128::from(time.max(1))) as u32,
         most_ranks: all().filter_map(|it| it.most_ranks).min(),
+        on_threads: all().all(|it| it.on_threads),
         prints: all().any(|it| it.prints),
         joins: both[0].facts.joins,
         ..TaskFacts::default()

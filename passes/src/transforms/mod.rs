@@ -11,6 +11,7 @@ pub mod expand_array_operations;
 pub mod grow_regions;
 pub mod insert_communication;
 pub mod instrument_tasks;
+pub mod lower_tasks_to_omp;
 pub mod isolate_effects;
 pub mod lower_omp;
 pub mod lower_to_runtime;

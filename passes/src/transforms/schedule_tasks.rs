@@ -72,24 +72,25 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
 fn book(graph: &mut TaskGraph, machine: &Machine, forced: bool) -> bool {
     let jobs = jobs(graph, machine);
     let planning = PLANNING * jobs.len() as u64;
-    let gains = |apart: &[Job], ranks| {
-        is_clear_gain(schedule(apart, ranks).time + planning, time_in_step(&jobs, ranks))
-    };
+    // An OpenMP task has one thread.
+    let on_threads = graph.members().all(|task| task.facts.on_threads);
+    let narrowed = |job: &Job| Job { most_ranks: if on_threads { Some(1) } else { job.most_ranks }, ..job.clone() };
+    let apart = jobs.iter().map(narrowed).collect_vec();
+    let gains = |ranks: &usize| is_clear_gain(schedule(&apart, *ranks).time + planning, time_in_step(&jobs, *ranks));
     let planned = machine.ranks.clamp(1, 1 << 16) as usize;
-    let paying = [planned, 2].into_iter().find(|ranks| gains(&jobs, *ranks));
+    let paying = [planned, 2].into_iter().find(gains);
     let ranks = paying.unwrap_or(planned);
-    let booked = schedule(&jobs, ranks);
+    let booked = schedule(&apart, ranks);
     for (task, booking) in graph.members_mut().zip(booked.bookings) {
         let (first_rank, ranks) = (booking.first_rank as u32, booking.ranks as u32);
         task.facts.slot = Some(TaskSlot { first_rank, ranks, start: booking.start, finish: booking.finish });
     }
-    let single = jobs.iter().map(|job| Job { most_ranks: Some(1), ..job.clone() }).collect_vec();
-    let winning = TEAMS.into_iter().take_while(|threads| gains(&single, *threads)).collect_vec();
+    let winning = if on_threads { TEAMS.into_iter().take_while(gains).collect_vec() } else { TEAMS.into() };
     graph.schedule = Some(TaskSchedule {
         ranks: ranks as u32,
         time: booked.time,
         time_in_step: time_in_step(&jobs, ranks),
-        most_threads: (winning != TEAMS).then(|| winning.last().map_or(1, |threads| *threads as u32)),
+        most_threads: (winning != TEAMS).then(|| winning.last().map_or(ranks, |threads| *threads) as u32),
         forced,
     });
     paying.is_some()

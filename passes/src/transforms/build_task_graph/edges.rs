@@ -13,13 +13,13 @@ pub struct Member<'a> {
     pub uses: Vec<Use>,
 }
 
-/// Gives each task its edges. With `is_shared`, tasks have scratch of their own only where it is private.
-pub fn connect<'p>(an: &Analysis<'p>, proc: &'p Proc, mut members: Vec<Member>, is_shared: bool) {
+/// Gives each task its edges. On threads, tasks have scratch of their own only where it is private.
+pub fn connect<'p>(an: &Analysis<'p>, proc: &'p Proc, mut members: Vec<Member>) {
     for (first, last) in (0..members.len()).tuple_combinations() {
         let [earlier, later] = [&members[first], &members[last]];
         let is_own = |member: &Member, used: &Use| {
             used.is_scratch()
-                && (!is_shared || used.scalar().is_some_and(|var| member.task.private.contains(&var)))
+                && (!member.task.facts.on_threads || used.is_per_thread(an) || used.scalar().is_some_and(|var| member.task.private.contains(&var)))
         };
         let pairs = earlier.uses.iter().cartesian_product(&later.uses);
         let pairs = pairs.filter(|(left, right)| !(is_own(earlier, left) && is_own(later, right)));

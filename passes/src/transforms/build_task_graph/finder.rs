@@ -10,6 +10,9 @@ use crate::tasks::precedence::Precedence;
 use crate::tasks::shapes::direct_callees;
 use crate::tasks::uses::{self, Use};
 use crate::tasks::{MOST_TASKS, declarations};
+use crate::analysis::reasons::Why;
+use crate::threads::Planner;
+use crate::threads::usage::is_thread_safe;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use std::ops::Range;
@@ -17,7 +20,8 @@ use std::ops::Range;
 pub struct Finder<'a, 'p> {
     pub an: &'a Analysis<'p>,
     pub scout: &'a Scout<'a, 'p>,
-    pub is_shared: bool,
+    /// For tasks on threads, what knows whether a thread can run a statement.
+    pub threads: Option<Planner<'a, 'p>>,
     pub found: Vec<Found<'p>>,
     pub refusals: Vec<Reason>,
     /// The tasks so far.
@@ -35,7 +39,7 @@ impl<'p> Finder<'_, 'p> {
         let (stmts, mut start) = (&host.block.stmts, 0);
         for (position, stmt) in stmts.iter().enumerate() {
             let is_task = self.can_wrap(host.proc, stmt, &stmts[start..position]);
-            let hazard = is_task.then(|| uses::hazard(self.an, host.proc, stmt)).flatten();
+            let hazard = is_task.then(|| self.hazard(host.proc, stmt)).flatten();
             if !is_task || hazard.is_some() {
                 self.search_run(host, start..position);
                 hazard.into_iter().for_each(|cause| self.pin(host, position, cause));
@@ -63,6 +67,7 @@ impl<'p> Finder<'_, 'p> {
                 .stmts
                 .iter()
                 .all(|it| !matches!(it.kind, StmtKind::Declare(_)) && self.can_wrap(proc, it, earlier)),
+            StmtKind::Omp(op) => matches!(op.construct, Construct::Parallel | Construct::ParallelFor),
             StmtKind::Assign(_)
             | StmtKind::Eval(_)
             | StmtKind::For(_)
@@ -76,6 +81,17 @@ impl<'p> Finder<'_, 'p> {
             | StmtKind::Allocate(_) => true,
             _ => false,
         }
+    }
+
+    fn hazard(&self, proc: &'p Proc, stmt: &'p Stmt) -> Option<Reason> {
+        let on_thread = |threads: &Planner| {
+            // All pipelines of a procedure use one set of locks.
+            let mut is_safe = is_thread_safe(stmt, proc.language);
+            let is_pipeline = |op: &OmpOp| op.clauses.iter().any(|it| matches!(it, Clause::Pipeline { .. }));
+            stmt.walk(&mut |inner| is_safe &= !inner.as_omp().is_some_and(is_pipeline));
+            if is_safe { threads.check_callees(stmt).err() } else { Some(Why::NotThreadSafe(proc.name)) }
+        };
+        uses::hazard(self.an, proc, stmt).or_else(|| Some(on_thread(self.threads.as_ref()?)?.at(stmt.location)))
     }
 
     fn search_run(&mut self, host: &Host<'p>, mut run: Range<usize>) {
@@ -131,7 +147,7 @@ impl<'p> Finder<'_, 'p> {
             members.push(uses);
         }
         let members = tasks.iter_mut().zip(members).map(|(task, uses)| Member { task, uses });
-        connect(an, proc, members.collect(), self.is_shared);
+        connect(an, proc, members.collect());
         Ok(tasks)
     }
 
@@ -143,13 +159,14 @@ impl<'p> Finder<'_, 'p> {
             (_, Some(facts)) if is_parallel(facts) => TaskKind::Doall,
             (_, Some(_)) => TaskKind::Doacross,
             (StmtKind::If { .. } | StmtKind::Switch(_), _) => TaskKind::Select,
+            (StmtKind::Omp(_), _) => TaskKind::Doall,
             _ if callee.is_some() => TaskKind::Func,
             _ => TaskKind::Basic,
         };
         let callee = callee.filter(|_| kind == TaskKind::Func).map(|proc| proc.name.to_string());
         let shape = self.scout.shapes.of(stmt);
         let facts =
-            TaskFacts { number, kind, callee, divisible: shape.divisible_percent(), ..TaskFacts::default() };
+            TaskFacts { number, kind, callee, divisible: shape.divisible_percent(), on_threads: self.threads.is_some(), ..TaskFacts::default() };
         let work = Expr::int(shape.total() as i64);
         MacroTask { facts, work, private: vec![], setup: Block::default(), body: Block::default() }
     }
@@ -157,7 +174,7 @@ impl<'p> Finder<'_, 'p> {
     /// A scratch scalar of which a thread can have its own, because the task reaches it only by its name.
     fn private(&self, proc: &Proc, used: &Use) -> Option<VarId> {
         let an = self.an;
-        let var = &an.program[used.scalar().filter(|_| self.is_shared && used.is_scratch())?];
+        let var = &an.program[used.scalar().filter(|_| self.threads.is_some() && used.is_scratch())?];
         let object = an.points_to.var(var.id).iter().exactly_one().ok()?;
         let is_local =
             var.storage == Storage::Automatic || (var.storage == Storage::Static && proc.flags.main);
@@ -167,7 +184,7 @@ impl<'p> Finder<'_, 'p> {
                 && (touches().reads.contains_key(&object) || touches().writes.contains_key(&object))
         };
         let is_reached = an.is_pointed_at(object) || an.program.procs.values().any(is_seen_by);
-        (var.owner == Some(proc.id) && is_local && !is_reached).then_some(var.id)
+        (var.owner == Some(proc.id) && is_local && !is_reached && !var.flags.per_thread).then_some(var.id)
     }
 
     fn pin(&mut self, host: &Host<'p>, position: usize, cause: Reason) {

@@ -23,6 +23,7 @@ use crate::edits::Edits;
 use crate::tasks::annotations::Annotations;
 use crate::tasks::shapes::Shapes;
 use crate::tasks::{has_graphs, statement};
+use crate::threads::Planner;
 use crate::{Options, Pass, PassOption};
 use finder::{Finder, Found};
 use hosts::Scout;
@@ -74,10 +75,12 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     if !is_shared && wanted != Wanted::All && reason_to_run_alone(&an)?.is_some() {
         return Ok(());
     }
+    let threads = is_shared.then(|| Planner::new(&an, false));
     let mut finder =
-        Finder { an: &an, scout: &scout, is_shared, found: vec![], refusals: vec![], numbered: 0 };
+        Finder { an: &an, scout: &scout, threads, found: vec![], refusals: vec![], numbered: 0 };
     hosts.iter().for_each(|host| finder.search(host));
-    let Finder { found, refusals, .. } = finder;
+    let Finder { found, refusals, threads, .. } = finder;
+    drop(threads);
     found.into_iter().for_each(|graph| wrap(graph, &mut edits));
     drop(an);
     edits.apply(program);

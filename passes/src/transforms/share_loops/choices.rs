@@ -6,7 +6,7 @@ use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, Site, site};
 use crate::distribution::{Describer, reachable};
-use crate::threads::usage::{Usage, Vars, callees};
+use crate::threads::usage::{can_be_copied, Usage, Vars, callees};
 use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
 use crate::transforms::unify_distribution::choices::{most_trips, selecting_loops};
 use crate::transforms::unify_distribution::fixed::wanted_division;
@@ -303,20 +303,4 @@ fn is_candidate(stmt: &Stmt) -> bool {
                 || facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial))
     };
     as_counted(stmt).is_some_and(|it| is_open(&it.facts))
-}
-
-/// Whether a loop can be written a second time in its procedure.
-fn can_be_copied(program: &Program, stmt: &Stmt) -> bool {
-    let mut is_plain = true;
-    stmt.walk(&mut |inner| {
-        is_plain &= match &inner.kind {
-            StmtKind::For(counted) => counted.name.is_none(),
-            StmtKind::Declare(all) => all.iter().all(|it| program[it.var].storage == Storage::Automatic),
-            kind => matches!(
-                kind,
-                StmtKind::Assign(_) | StmtKind::Eval(_) | StmtKind::If { .. } | StmtKind::Inert(_)
-            ),
-        };
-    });
-    is_plain
 }
