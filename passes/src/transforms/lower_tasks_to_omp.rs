@@ -74,9 +74,9 @@ fn task(program: &Program, proc: &Proc, graph: &TaskGraph, stmt: &Stmt, edits: &
     });
     let is_shared = |var: &VarId| {
         let VarFlags { generated, per_thread, .. } = program[*var].flags;
-        proc.language.is_fortran() && indices.contains(var) && !private.contains(var) && !generated && !per_thread
+        proc.language.is_fortran() && !private.contains(var) && !generated && !per_thread
     };
-    list(&mut clauses, Sharing::Shared, named.free().filter(is_shared));
+    list(&mut clauses, Sharing::Shared, named.free().filter(|var| indices.contains(var)).filter(is_shared));
     Some(make::omp(Construct::Task, clauses, unwrapped(body.stmts.clone()), stmt.location))
 }
 

@@ -17,6 +17,7 @@ mod edges;
 mod finder;
 mod hosts;
 
+use super::share_loops::thread_state;
 use crate::analysis::Analysis;
 use crate::distribution::reason_to_run_alone;
 use crate::edits::Edits;
@@ -72,7 +73,8 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     let is_shared = options.get(&MEMORY) == "shared";
-    if !is_shared && wanted != Wanted::All && reason_to_run_alone(&an)?.is_some() {
+    let obstacle = if is_shared { thread_state(&an) } else { reason_to_run_alone(&an)? };
+    if obstacle.is_some() && wanted != Wanted::All {
         return Ok(());
     }
     let threads = is_shared.then(|| Planner::new(&an, false));

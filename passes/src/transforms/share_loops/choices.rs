@@ -95,13 +95,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
 
     fn visit_program(&mut self) {
         let an = self.an;
-        let uses_state = |callee: &ProcId| {
-            THREAD_STATE
-                .iter()
-                .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
-        };
-        let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
-        let obstacle = obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location));
+        let obstacle = thread_state(an);
         let running: FxHashSet<ProcId> = reachable(an).iter().map(|proc| proc.id).collect();
         for proc in an.calls.top_down() {
             let mut calls =
@@ -303,4 +297,15 @@ fn is_candidate(stmt: &Stmt) -> bool {
                 || facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial))
     };
     as_counted(stmt).is_some_and(|it| is_open(&it.facts))
+}
+
+/// The call, if any, for whose sake the whole program must stay on one thread.
+pub fn thread_state(an: &Analysis) -> Option<Reason> {
+        let uses_state = |callee: &ProcId| {
+            THREAD_STATE
+                .iter()
+                .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
+        };
+        let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
+        obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location))
 }
