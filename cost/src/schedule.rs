@@ -22,7 +22,7 @@ const SEARCH_SHARE: Time = 500;
 const LONGEST_SEARCH: Time = 20_000_000;
 const TRIALS_PER_TASK: Time = 60;
 /// What placing one task costs, apart from a nanosecond for each rank.
-const PLACING: Time = 40;
+const PLACING: Time = 120;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Job {

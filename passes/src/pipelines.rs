@@ -273,5 +273,8 @@ pub fn lowering(settings: &Settings) -> String {
         ],
         _ => vec!["lower-omp".into()],
     };
-    module([["lower-tasks-to-omp", "lower-to-runtime", "run-whole-blocks"].map(String::from).into(), threads].concat())
+    module(
+        [["lower-tasks-to-omp", "lower-to-runtime", "run-whole-blocks"].map(String::from).into(), threads]
+            .concat(),
+    )
 }

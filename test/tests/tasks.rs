@@ -11,7 +11,8 @@ fn program(name: &str) -> Sandbox {
 
 /// The calls, the divided calls and the messages of a site, from what `PCC_STATS` prints.
 fn counts(stats: &str, site: &str) -> Vec<u64> {
-    let line = stats.lines().find(|line| line.contains(site)).unwrap_or_else(|| panic!("no {site} in {stats}"));
+    let line =
+        stats.lines().find(|line| line.contains(site)).unwrap_or_else(|| panic!("no {site} in {stats}"));
     line.split_whitespace().skip(2).take(3).map(|word| word.parse().unwrap()).collect()
 }
 
@@ -25,7 +26,9 @@ fn forced_tasks_are_right_on_both_targets() {
     for folder in entries(&fixtures("programs/tasks")) {
         let sandbox = Sandbox::copy_of(&folder);
         for target in ["--target=mpi --widths 2,7", "--target=openmp --widths 3"] {
-            sandbox.succeeds(&format!("touch stdin; {VERIFY} --tasks=always --parallelize=always {target} main.* < stdin"));
+            sandbox.succeeds(&format!(
+                "touch stdin; {VERIFY} --tasks=always --parallelize=always {target} main.* < stdin"
+            ));
         }
     }
 }
@@ -50,7 +53,8 @@ fn a_profile_finds_the_tasks_that_estimates_miss() {
             return printf(\"%ld %ld\\n\", a, b) < 0;
         }";
     let sandbox = Sandbox::with(&[("main.c", source)]);
-    let has_tasks = |flags| sandbox.succeeds(&format!("pcc main.c --emit=mlir {flags}")).contains("task.graph");
+    let has_tasks =
+        |flags| sandbox.succeeds(&format!("pcc main.c --emit=mlir {flags}")).contains("task.graph");
     assert!(!has_tasks(""));
     sandbox.succeeds("pcc main.c --profile-generate -o timed && ./timed");
     assert_eq!(sandbox.read("pcc-tasks.profile").lines().count(), 4);
@@ -60,7 +64,9 @@ fn a_profile_finds_the_tasks_that_estimates_miss() {
 
 #[test]
 fn annotated_source_is_the_same_program() {
-    for (name, file) in [("tasks/c-hazards", "main.c"), ("tasks/f-mixed", "main.f90"), ("tasks/f-scratch", "main.f")] {
+    for (name, file) in
+        [("tasks/c-hazards", "main.c"), ("tasks/f-mixed", "main.f90"), ("tasks/f-scratch", "main.f")]
+    {
         let sandbox = program(name);
         sandbox.succeeds(&format!("pcc {file} -std=legacy --annotate=scheduled -o again/"));
         sandbox.succeeds(&format!("grep -v acpt again/{file} | cmp - {file}"));
@@ -70,7 +76,9 @@ fn annotated_source_is_the_same_program() {
 
 #[test]
 fn random_programs_agree_with_tasks_forced_on() {
-    for (seed, language, target) in [(11, Language::C, "mpi"), (12, Language::Free, "mpi"), (13, Language::Fixed, "openmp")] {
+    for (seed, language, target) in
+        [(11, Language::C, "mpi"), (12, Language::Free, "mpi"), (13, Language::Fixed, "openmp")]
+    {
         let judge = Judge::Pcc { path: env!("CARGO_BIN_EXE_pcc-under-test").into(), target: target.into() };
         let verdict = Batch::new(seed, 4, Some(language)).with_tasks().judge(&judge).unwrap();
         assert!(matches!(verdict, Verdict::Passed { .. }), "seed {seed}: {verdict:?}");

@@ -138,10 +138,10 @@ impl<'p> Analysis<'p> {
 
     fn is_read_on_return(&self, proc: &'p Proc, object: ObjectId) -> bool {
         let var = if let Object::Var(var) = self.points_to.object(object) { Some(var) } else { None };
-        if self.calls.is_recursive(proc.id)
-            || (proc.result.is_some() && var == proc.result)
-            || (var.is_some() && !proc.entries.is_empty())
-        {
+        if proc.result.is_some() && var == proc.result {
+            return true;
+        }
+        if self.calls.is_recursive(proc.id) || (var.is_some() && !proc.entries.is_empty()) {
             return !var.is_some_and(|var| {
                 self.dies_with(var, proc) && !self.is_pointed_at(object) && proc.entries.is_empty()
             });

@@ -57,7 +57,8 @@ impl Use {
     /// The variables that it may be in; `None` stands for other storage.
     fn variables(&self, an: &Analysis) -> impl Iterator<Item = Option<VarId>> {
         let objects = self.group.accesses.iter().flat_map(|access| access.objects.iter());
-        objects.map(|object| if let Object::Var(var) = an.points_to.object(object) { Some(var) } else { None })
+        objects
+            .map(|object| if let Object::Var(var) = an.points_to.object(object) { Some(var) } else { None })
     }
 
     /// The sections of its inputs and its writes.

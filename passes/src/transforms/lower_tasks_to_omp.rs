@@ -37,12 +37,14 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
         // Only a graph at the top of the main program is sure to run once.
         let once: Vec<_> = body.stmts.iter().filter(|_| proc.flags.main).map(|stmt| stmt.location).collect();
         rewrite_graphs(&mut body, &mut |graph, at| {
-            if !graph.tasks.stmts.iter().all(|stmt| stmt.as_task().is_some_and(|task| task.facts.on_threads)) {
+            if !graph.tasks.stmts.iter().all(|stmt| stmt.as_task().is_some_and(|task| task.facts.on_threads))
+            {
                 return vec![statement(TaskOp::Graph(graph), at)];
             }
             let is_copied = !once.contains(&at)
                 && graph.members().flat_map(|task| &task.body.stmts).all(|stmt| can_be_copied(program, stmt));
-            let tasks = graph.tasks.stmts.iter().filter_map(|stmt| task(program, proc, &graph, stmt, &mut edits));
+            let tasks =
+                graph.tasks.stmts.iter().filter_map(|stmt| task(program, proc, &graph, stmt, &mut edits));
             let single = make::omp(Construct::Single, vec![], tasks.collect(), at);
             let team = |clauses| vec![make::omp(Construct::Parallel, clauses, vec![single], at)];
             match (worth(&graph), is_copied) {
@@ -58,7 +60,8 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
 
 fn task(program: &Program, proc: &Proc, graph: &TaskGraph, stmt: &Stmt, edits: &mut Edits) -> Option<Stmt> {
     let MacroTask { facts, private, body, .. } = stmt.as_task()?;
-    let mut token = |flow, number: u32| Clause::Depend(flow, edits.variable(proc, &format!("task{number}"), &Type::I32));
+    let mut token =
+        |flow, number: u32| Clause::Depend(flow, edits.variable(proc, &format!("task{number}"), &Type::I32));
     let mut clauses: Vec<_> = facts.edges.iter().map(|edge| token(Flow::In, edge.from)).collect();
     if graph.members().flat_map(|other| &other.facts.edges).any(|edge| edge.from == facts.number) {
         clauses.push(token(Flow::Out, facts.number));
@@ -82,8 +85,9 @@ fn task(program: &Program, proc: &Proc, graph: &TaskGraph, stmt: &Stmt, edits: &
 
 fn worth(graph: &TaskGraph) -> Option<Expr> {
     let most_threads = graph.schedule.as_ref().and_then(|it| it.most_threads).filter(|_| !is_forced(graph));
-    let are_few =
-        |most: u32| make::test(BinaryOp::Le, standard_call("omp_get_max_threads", [], Type::I32), Expr::int(most.into()));
+    let are_few = |most: u32| {
+        make::test(BinaryOp::Le, standard_call("omp_get_max_threads", [], Type::I32), Expr::int(most.into()))
+    };
     make::joined(BinaryOp::And, is_large_enough(graph).into_iter().chain(most_threads.map(are_few)))
 }
 

@@ -74,9 +74,11 @@ fn book(graph: &mut TaskGraph, machine: &Machine, forced: bool) -> bool {
     let planning = PLANNING * jobs.len() as u64;
     // An OpenMP task has one thread.
     let on_threads = graph.members().all(|task| task.facts.on_threads);
-    let narrowed = |job: &Job| Job { most_ranks: if on_threads { Some(1) } else { job.most_ranks }, ..job.clone() };
+    let narrowed =
+        |job: &Job| Job { most_ranks: if on_threads { Some(1) } else { job.most_ranks }, ..job.clone() };
     let apart = jobs.iter().map(narrowed).collect_vec();
-    let gains = |ranks: &usize| is_clear_gain(schedule(&apart, *ranks).time + planning, time_in_step(&jobs, *ranks));
+    let gains =
+        |ranks: &usize| is_clear_gain(schedule(&apart, *ranks).time + planning, time_in_step(&jobs, *ranks));
     let planned = machine.ranks.clamp(1, 1 << 16) as usize;
     let paying = [planned, 2].into_iter().find(gains);
     let ranks = paying.unwrap_or(planned);

@@ -19,7 +19,9 @@ pub fn connect<'p>(an: &Analysis<'p>, proc: &'p Proc, mut members: Vec<Member>) 
         let [earlier, later] = [&members[first], &members[last]];
         let is_own = |member: &Member, used: &Use| {
             used.is_scratch()
-                && (!member.task.facts.on_threads || used.is_per_thread(an) || used.scalar().is_some_and(|var| member.task.private.contains(&var)))
+                && (!member.task.facts.on_threads
+                    || used.is_per_thread(an)
+                    || used.scalar().is_some_and(|var| member.task.private.contains(&var)))
         };
         let pairs = earlier.uses.iter().cartesian_product(&later.uses);
         let pairs = pairs.filter(|(left, right)| !(is_own(earlier, left) && is_own(later, right)));

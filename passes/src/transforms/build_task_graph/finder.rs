@@ -5,12 +5,12 @@ use super::edges::{Member, connect};
 use super::hosts::{Host, Scout, Weight, has_pair};
 use crate::analysis::Analysis;
 use crate::analysis::effects::computed_value;
+use crate::analysis::reasons::Why;
 use crate::distribution::Describer;
 use crate::tasks::precedence::Precedence;
 use crate::tasks::shapes::direct_callees;
 use crate::tasks::uses::{self, Use};
 use crate::tasks::{MOST_TASKS, declarations};
-use crate::analysis::reasons::Why;
 use crate::threads::Planner;
 use crate::threads::usage::is_thread_safe;
 use itertools::Itertools;
@@ -91,7 +91,8 @@ impl<'p> Finder<'_, 'p> {
             stmt.walk(&mut |inner| is_safe &= !inner.as_omp().is_some_and(is_pipeline));
             if is_safe { threads.check_callees(stmt).err() } else { Some(Why::NotThreadSafe(proc.name)) }
         };
-        uses::hazard(self.an, proc, stmt).or_else(|| Some(on_thread(self.threads.as_ref()?)?.at(stmt.location)))
+        uses::hazard(self.an, proc, stmt)
+            .or_else(|| Some(on_thread(self.threads.as_ref()?)?.at(stmt.location)))
     }
 
     fn search_run(&mut self, host: &Host<'p>, mut run: Range<usize>) {
@@ -165,8 +166,14 @@ impl<'p> Finder<'_, 'p> {
         };
         let callee = callee.filter(|_| kind == TaskKind::Func).map(|proc| proc.name.to_string());
         let shape = self.scout.shapes.of(stmt);
-        let facts =
-            TaskFacts { number, kind, callee, divisible: shape.divisible_percent(), on_threads: self.threads.is_some(), ..TaskFacts::default() };
+        let facts = TaskFacts {
+            number,
+            kind,
+            callee,
+            divisible: shape.divisible_percent(),
+            on_threads: self.threads.is_some(),
+            ..TaskFacts::default()
+        };
         let work = Expr::int(shape.total() as i64);
         MacroTask { facts, work, private: vec![], setup: Block::default(), body: Block::default() }
     }

@@ -78,8 +78,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         return Ok(());
     }
     let threads = is_shared.then(|| Planner::new(&an, false));
-    let mut finder =
-        Finder { an: &an, scout: &scout, threads, found: vec![], refusals: vec![], numbered: 0 };
+    let mut finder = Finder { an: &an, scout: &scout, threads, found: vec![], refusals: vec![], numbered: 0 };
     hosts.iter().for_each(|host| finder.search(host));
     let Finder { found, refusals, threads, .. } = finder;
     drop(threads);

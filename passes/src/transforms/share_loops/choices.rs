@@ -6,7 +6,7 @@ use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, Site, site};
 use crate::distribution::{Describer, reachable};
-use crate::threads::usage::{can_be_copied, Usage, Vars, callees};
+use crate::threads::usage::{Usage, Vars, callees, can_be_copied};
 use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
 use crate::transforms::unify_distribution::choices::{most_trips, selecting_loops};
 use crate::transforms::unify_distribution::fixed::wanted_division;
@@ -301,11 +301,11 @@ fn is_candidate(stmt: &Stmt) -> bool {
 
 /// The call, if any, for whose sake the whole program must stay on one thread.
 pub fn thread_state(an: &Analysis) -> Option<Reason> {
-        let uses_state = |callee: &ProcId| {
-            THREAD_STATE
-                .iter()
-                .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
-        };
-        let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
-        obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location))
+    let uses_state = |callee: &ProcId| {
+        THREAD_STATE
+            .iter()
+            .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
+    };
+    let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
+    obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location))
 }
