@@ -21,6 +21,10 @@ pub struct PlanOptions {
 }
 
 impl PlanOptions {
+    pub fn are_given(&self) -> bool {
+        self.plan.is_some() || self.write_plan.is_some()
+    }
+
     /// Reads the user's plan, if there is one, and gives the program's loops its advice.
     pub fn advise(
         &self,
@@ -28,9 +32,8 @@ impl PlanOptions {
         target: Target,
         outputs: &mut Outputs,
     ) -> Result<Option<Plan>> {
-        let is_asked_for = self.plan.is_some() || self.write_plan.is_some();
         ensure!(
-            !is_asked_for || matches!(target, Target::Mpi | Target::Hybrid),
+            !self.are_given() || matches!(target, Target::Mpi | Target::Hybrid),
             Usage(format!("plans are for MPI, not for --target={target}"))
         );
         let Some(path) = &self.plan else { return Ok(None) };

@@ -37,7 +37,7 @@ pub struct Names<'a> {
     pub program: &'a Program,
     pub proc: &'a Proc,
     pub unit: &'a SourceFile,
-    vocabulary: &'a Vocabulary,
+    pub vocabulary: &'a Vocabulary,
 
     pub needs: RefCell<Needs>,
 }

@@ -193,7 +193,9 @@ impl<'a> Unit<'a> {
             editor.replace(self.root.start..self.root.start, b"#undef _OPENMP");
         }
         if self.root.language().is_fortran() {
-            for line in fortran::intrinsics_module(self.root.file, &self.hidden_intrinsics) {
+            for line in
+                fortran::intrinsics_module(self.root.file, &self.shared.vocabulary, &self.hidden_intrinsics)
+            {
                 editor.insert(&line, None);
             }
         } else if let Some(clash) = self.runtime_names.iter().find_map(|name| self.first_use(name)) {

@@ -32,6 +32,12 @@ fn main() {
         if name_of(&folder).starts_with("c-") && folder.parent().is_some_and(|it| name_of(it) == "threads") {
             add("no_races", without_races);
         }
+        // Half of the Fortran programs go through CRAFT or HPF.
+        if name_of(&folder).starts_with("f-")
+            && (index % 2 == 0 || folder.starts_with(fixtures("programs/directives")))
+        {
+            add("data_parallel", if index % 4 == 0 { through_hpf } else { through_craft });
+        }
         if index % MPICH_SPARSENESS == 0 {
             add("mpich_strict", on_mpich);
         }
@@ -66,6 +72,14 @@ fn without_races(folder: &Path) {
 
 fn on_mpich(folder: &Path) {
     verify(folder, "PCC_MPICC=mpicc.mpich pcc verify --parallelize=always --fp-model=strict --widths 2");
+}
+
+fn through_craft(folder: &Path) {
+    verify(folder, "pcc verify --target=craft --parallelize=always --widths 3");
+}
+
+fn through_hpf(folder: &Path) {
+    verify(folder, "pcc verify --target=craft --notation=hpf --parallelize=always --widths 3");
 }
 
 fn printed_from_ir(folder: &Path) {

@@ -158,7 +158,8 @@ impl Translation {
             distribution,
             fp_model,
             communication,
-            locality,
+            // A plan speaks of the loops as they are written.
+            locality: if self.plans.are_given() { Locality::Never } else { locality },
             grid: self.grid,
             cyclic: self.cyclic,
             tasks: self.tasks.settings(),

@@ -126,12 +126,12 @@ impl<'p> Reader<'p> {
         let mut levels = vec![];
         let mut next = Some(site.next_loop()?);
         for name in words.group(Words::name)? {
-            let index = site.variable(name)?.id;
             let Some((stmt, StmtKind::For(counted))) = next.map(|it| (it, &it.kind)) else {
                 return Err(format!("a tightly nested DO loop over `{name}` must follow"));
             };
-            if counted.index != index {
-                let found = site.unit.program[counted.index].name;
+            let (program, index) = (site.unit.program, counted.index);
+            let found = site.proc.and_then(|it| program.name_in(it, index)).unwrap_or(program[index].name);
+            if !found.eq_ignore_ascii_case(name) {
                 return Err(format!("the loop at this level is over `{found}`, not `{name}`"));
             }
             levels.push((stmt, name));

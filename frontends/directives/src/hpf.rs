@@ -14,8 +14,19 @@ const ATTRIBUTES: &[&str] =
     &["processors", "template", "distribute", "align", "dimension", "inherit", "dynamic"];
 
 /// These move data or describe its storage. The runtime moves what each loop needs, whatever they say.
-const HINTS: &[&str] =
-    &["redistribute", "realign", "sequence", "no sequence", "shadow", "on", "end on", "resident"];
+const HINTS: &[&str] = &[
+    "redistribute",
+    "realign",
+    "sequence",
+    "no sequence",
+    "shadow",
+    "range",
+    "task_region",
+    "end task_region",
+    "on",
+    "end on",
+    "resident",
+];
 
 /// A template, an arrangement or an array, by its name in a procedure or outside any.
 type Key = (Option<ProcId>, String);

@@ -66,19 +66,18 @@ impl<'p> Site<'p> {
     pub fn variable(&self, name: &str) -> Parsed<&'p Var> {
         let (program, wanted) = (self.unit.program, self.normalized(name));
         let named = self.unit.by_name.get(wanted.as_str()).into_iter().flatten().copied();
-        let owned_by = |owner: Option<ProcId>| named.clone().filter(move |var| var.owner == owner);
-        let imported = || {
-            let (var, _) = self.proc?.imports.iter().find(|(_, local)| **local == wanted)?;
-            Some(&program[*var])
-        };
+        let imports = self.proc.into_iter().flat_map(|proc| &proc.imports);
+        let imported = imports.filter(|(_, local)| **local == wanted).map(|(var, _)| (&program[*var], true));
+        let declared = named.filter(|var| var.owner.is_none() || var.owner == self.proc_id());
         // Blocks can each declare the name, so one that the next statement uses comes first.
-        let likelihood = |var: &&Var| {
+        let likelihood = |(var, is_in_scope): &(&Var, bool)| {
             let is_used = self.next_statement().is_some_and(|stmt| mentions(stmt, var.id));
-            let is_near = var.location.file == self.file.id;
-            (is_used, is_near, std::cmp::Reverse(var.location.line.abs_diff(self.line.line)))
+            let (is_local, is_near) = (var.owner == self.proc_id(), var.location.file == self.file.id);
+            let distance = std::cmp::Reverse(var.location.line.abs_diff(self.line.line));
+            (!var.flags.generated, is_used, is_local, *is_in_scope, is_near, distance)
         };
-        let local = self.proc.and_then(|proc| owned_by(Some(proc.id)).max_by_key(likelihood));
-        local.or_else(imported).or_else(|| owned_by(None).max_by_key(likelihood)).ok_or_else(|| {
+        let best = declared.map(|var| (var, false)).chain(imported).max_by_key(likelihood);
+        best.map(|(var, _)| var).ok_or_else(|| {
             let visible =
                 program.vars.values().filter(|it| it.owner.is_none_or(|it| Some(it) == self.proc_id()));
             let hint = nearest(&wanted, visible.map(|it| it.name.as_str()));
@@ -139,6 +138,7 @@ pub fn rank(ty: &Type) -> usize {
 fn mentions(stmt: &Stmt, var: VarId) -> bool {
     let mut found = false;
     stmt.walk(&mut |inner| {
+        found |= matches!(&inner.kind, StmtKind::For(it) if it.index == var);
         inner.walk_nodes(&mut |node| found |= matches!(node, Node::Place(it) if it.as_var() == Some(var)));
     });
     found

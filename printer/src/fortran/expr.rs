@@ -7,6 +7,10 @@ use pcc_dialects::ir::*;
 
 pub struct Speller<'a>(pub &'a Names<'a>);
 
+/// Passes put these where the source has none, so their names may mean something else.
+const ARRAY_INTRINSICS: [&str; 9] =
+    ["all", "any", "dot_product", "matmul", "maxval", "minval", "product", "sum", "transpose"];
+
 /// From the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Binding {
@@ -76,6 +80,9 @@ impl Speller<'_> {
             ExprKind::Convert { value, cast: Some(_) } => self.convert(value, expr.ty.element()),
             ExprKind::Paren(inner) => Ok(primary(text!["(", self.full(inner)?, ")"])),
             ExprKind::Call(call) => self.call(call).map(primary),
+            ExprKind::Intrinsic(call) if ARRAY_INTRINSICS.contains(&call.name.as_str()) => {
+                self.intrinsic(&call.name, call.args.iter().map(|arg| self.argument(arg)))
+            }
             ExprKind::Intrinsic(call) => {
                 Ok(primary(text![call.name, "(", list(call.args.iter().map(|arg| self.argument(arg)))?, ")"]))
             }

@@ -5,6 +5,7 @@
 
 use crate::names::{LOCK_KIND, Names};
 use crate::syntax::{Spelling, list};
+use crate::vocabulary::Vocabulary;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use std::collections::BTreeSet;
@@ -21,7 +22,7 @@ pub fn imports(names: &Names) -> Vec<Vec<u8>> {
     let modules = [
         ("pcc_runtime".to_owned(), &own),
         ("omp_lib".to_owned(), &standard),
-        (intrinsics_module_name(names.unit), &needs.intrinsics),
+        (intrinsics_module_name(names.unit, names.vocabulary), &needs.intrinsics),
     ];
     let item = |(name, here): (&Name, &Name)| {
         if name == here { name.to_string() } else { format!("{here} => {name}") }
@@ -32,18 +33,27 @@ pub fn imports(names: &Names) -> Vec<Vec<u8>> {
 }
 
 /// The module that `imports` takes intrinsics from; nothing if there are none.
-pub fn intrinsics_module(unit: &SourceFile, intrinsics: &BTreeSet<Name>) -> Vec<Vec<u8>> {
+pub fn intrinsics_module(
+    unit: &SourceFile,
+    vocabulary: &Vocabulary,
+    intrinsics: &BTreeSet<Name>,
+) -> Vec<Vec<u8>> {
     if intrinsics.is_empty() {
         return Vec::new();
     }
-    let header = text!["module ", intrinsics_module_name(unit)];
+    let header = text!["module ", intrinsics_module_name(unit, vocabulary)];
     vec![header, text!["intrinsic :: ", intrinsics.iter().join(", ")], text!["end module"]]
 }
 
-fn intrinsics_module_name(unit: &SourceFile) -> String {
+fn intrinsics_module_name(unit: &SourceFile, vocabulary: &Vocabulary) -> String {
     let stem = Path::new(unit.id.0.as_str()).file_name().unwrap_or_default().to_string_lossy();
     let letters = stem.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' });
-    format!("pcc_intrinsics_{}", letters.take(LONGEST_STEM).collect::<String>())
+    let mut name = format!("pcc_intrinsics_{}", letters.take(LONGEST_STEM).collect::<String>());
+    // Source that pcc has printed before has such a module already.
+    while vocabulary.has(&name) {
+        name.push('_');
+    }
+    name
 }
 
 /// The declarations of the generated variables of a BLOCK, or of the procedure.

@@ -35,7 +35,16 @@ pub fn restate<'p>(an: &Analysis<'p>, nest: &Nest<'p>, strict: bool) -> Option<A
     {
         return None;
     }
-    elementwise(an, nest).or_else(|| matmul::restate(an, nest, strict))
+    let form = elementwise(an, nest).or_else(|| matmul::restate(an, nest, strict))?;
+    // Old programs have variables called SUM.
+    let names = || {
+        an.locals(nest.proc).iter().map(|it| an.program[*it].name).chain(nest.proc.imports.values().copied())
+    };
+    let mut is_hidden = false;
+    form.stmt.walk_nodes(&mut |node| {
+        is_hidden |= matches!(node, Node::Expr(Expr { kind: ExprKind::Intrinsic(it), .. }) if names().contains(&it.name));
+    });
+    (!is_hidden).then_some(form)
 }
 
 fn elementwise<'p>(an: &Analysis<'p>, nest: &Nest<'p>) -> Option<ArrayForm<'p>> {
