@@ -17,7 +17,7 @@ program main
     ! CHECK:      :[[@LINE+3]]: loop in main is parallel
     ! CHECK-NEXT: placement: concurrent on template [[GRID]]
     do i = 1, 20
-      do j = 1, 900
+      do j = i, 900
         v(i, j) = exp(u(i, j))
       end do
     end do

@@ -361,8 +361,8 @@ impl Job {
         }
     }
 
-    /// Returns whether the region ran on more than one rank.
-    fn run(&mut self, region: &Region) -> bool {
+    /// Returns whether the region was shared, was cut along an inner loop, overlapped, and was tiled in a pipeline.
+    fn run(&mut self, region: &Region) -> [bool; 4] {
         let everyone = 0..self.planners.len();
         let plans: Vec<_> = everyone.clone().map(|rank| self.plan(rank, region)).collect();
         assert!(plans.iter().all(|plan| plan.order == plans[0].order && plan.traffic == plans[0].traffic));
@@ -391,7 +391,12 @@ impl Job {
                 self.copies[rank][object][run.start as usize..run.end as usize].fill(POISON);
             }
         }
-        blocks.len() > 1
+        [
+            blocks.len() > 1,
+            blocks.iter().any(|(_, tile)| tile.0[1..] != region.whole().0[1..]),
+            plans.iter().any(|plan| plan.overlaps),
+            plans.iter().flat_map(|plan| &plan.steps).any(|step| !step.receives.is_empty()),
+        ]
     }
 }
 
@@ -411,14 +416,16 @@ fn check_cover(region: &Region, plans: &[Rc<Plan>]) {
 #[test]
 fn every_rank_reads_what_the_serial_program_would() {
     let seeds = std::env::var("PCC_TEST_SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
-    let mut shared = 0;
+    let mut counts = [0; 4];
     for seed in 0..seeds {
         let mut random = Rng::with_seed(seed);
         let mut job = Job::new(if seed % 30 == 29 { 70 } else { random.usize(2..8) });
         let regions: Vec<_> = (0..8).map(|site| random_region(&mut random, site)).collect();
         // Repeating the regions makes cached plans, and the choices that loops learn, take part.
         for round in 0..5 {
-            shared += regions.iter().map(|region| u64::from(job.run(region))).sum::<u64>();
+            for region in &regions {
+                counts.iter_mut().zip(job.run(region)).for_each(|(count, was)| *count += u64::from(was));
+            }
             if round == 3 {
                 random.shuffle(&mut job.rows);
             }
@@ -436,5 +443,6 @@ fn every_rank_reads_what_the_serial_program_would() {
         job.run(&Region { groups: groups.collect(), ..last });
         assert!(job.planners.iter().all(|planner| !planner.objects.any_distributed()));
     }
-    assert!(shared > 5 * seeds, "only {shared} regions were divided");
+    assert!(counts[0] > 5 * seeds && !counts.contains(&0), "too few regions were divided: {counts:?}");
+    println!("{counts:?}");
 }

@@ -173,24 +173,25 @@ impl Review<'_> {
         let last = self.history.last.as_ref().map(|split| split.digest);
         let known = templates.likeliest(nest, last);
 
-        let mut has_balanced = false;
+        // What computing costs on any balanced split: their small differences must not pay for moving data.
+        let mut even = None;
         for split in &known {
             let choice = Some(split.clone());
             let Some(plan) = plan(&choice) else { continue };
             // A cyclic split is balanced over the calls of a loop that shrinks, if not in each.
             let is_balanced = busiest(split) <= balanced || split.is_cyclic() && split.unfollowed(nest) == 0;
-            has_balanced |= is_balanced;
+            let computing = if is_balanced { *even.get_or_insert(plan.computing) } else { plan.computing };
             let is_ideal = is_balanced && plan.moving <= Machine::noise(plan.computing);
-            self.consider(choice, plan, 0);
+            self.consider(choice, plan, computing, 0);
             if is_ideal {
                 break;
             }
         }
-        if !has_balanced && let Some(plan) = plan(&Some(fresh.clone())) {
+        if even.is_none() && let Some(plan) = plan(&Some(fresh.clone())) {
             // What it writes will have to return to the layout that the other loops use.
             let leaves_layout = known.iter().any(|split| !split.dwarfs(nest));
             let returning = if leaves_layout { machine.transfer(plan.written_bytes) } else { 0 };
-            self.consider(Some(fresh.clone()), plan, returning);
+            self.consider(Some(fresh.clone()), plan.clone(), plan.computing, returning);
         }
         let could_divide = self.best.is_some();
         let may_gain =
@@ -198,7 +199,7 @@ impl Review<'_> {
         if self.best.as_ref().is_none_or(may_gain)
             && let Some(plan) = plan(&None)
         {
-            self.consider(None, plan, 0);
+            self.consider(None, plan, self.serial(), 0);
         }
 
         let (_, choice, chosen) = self.best.expect("running replicated is always legal");
@@ -219,7 +220,7 @@ impl Review<'_> {
         self.region.team.machine.work(self.region.description.operations())
     }
 
-    fn consider(&mut self, choice: Choice, plan: Rc<Plan>, later: Cost) {
+    fn consider(&mut self, choice: Choice, plan: Rc<Plan>, computing: Cost, later: Cost) {
         let (history, Region { team, description, .. }) = (&self.history, self.region);
         // Only scheduled reviews invest, so that two loops cannot keep pulling the data back and forth.
         let invests = history.calls >= history.next_review && description.work != Work::Unknown;
@@ -227,8 +228,7 @@ impl Review<'_> {
         let drifts = self.region.is_new && history.calls > 1;
         let expected_calls = if invests && !drifts { Cost::from(history.calls / 2 + 1) } else { 1 };
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
-        let running =
-            if plan.is_divided() { plan.computing + history.surcharge(team) } else { self.serial() };
+        let running = computing + if plan.is_divided() { history.surcharge(team) } else { 0 };
         let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;
         if drifts {
             cost += team.machine.planning(0, plan.changed_runs);

@@ -87,17 +87,21 @@ fn transfers(
         .axes
         .iter()
         .filter_map(|it| {
-            if let Axis::Range { lower, upper, fold, .. } = it { Some((lower, upper, fold)) } else { None }
+            if let Axis::Range { lower, upper, fold, track, .. } = it { Some(((lower, upper, fold), track)) } else { None }
         })
         .collect_vec();
     if language.is_fortran() {
         ranges.reverse();
     }
-    let along = dim.and_then(|dim| ranges.get(dim.checked_sub(1)? as usize));
+    let (ranges, tracks): (Vec<_>, Vec<&Option<Track>>) = ranges.into_iter().unzip();
+    let aligned = dim.and_then(|dim| (dim as usize).checked_sub(1));
+    let along = aligned.and_then(|at| ranges.get(at));
     let plain = |kind| vec![Transfer { kind, dim, direction: None, width: None }];
     let is_plane = along.is_some_and(|(lower, upper, _)| lower == upper && lower.slope == 0);
     match (reader, along) {
         (Reader::Owner, _) => vec![],
+        // The nest follows this dimension with an inner loop.
+        (Reader::Block(_), _) if aligned.and_then(|at| **tracks.get(at)?).is_some() => vec![],
         (Reader::Root, _) => plain(TransferKind::Gatherv),
         (Reader::Block(offset), Some((lower, upper, fold)))
             if lower.slope == 1 && upper.slope == 1 && !matches!(fold, Fold::Divide(_)) =>

@@ -31,6 +31,7 @@ pub enum Overlap {
     Pieces,
 }
 
+#[derive(Clone)]
 pub struct Nest {
     /// The operations in the whole loop.
     pub work: f64,
@@ -51,6 +52,8 @@ pub struct Nest {
     /// Its index, and those of the inner loops that look as if they can be divided too.
     pub index: Option<VarId>,
     pub inner: Vec<VarId>,
+    /// The level of the inner loop that has changed places with it.
+    pub turned: Option<usize>,
     /// Whether a rank can run several blocks of it in any order, and whether in some order.
     pub any_order: bool,
     pub can_cycle: bool,
@@ -59,6 +62,7 @@ pub struct Nest {
 }
 
 /// How a loop walks one array.
+#[derive(Clone)]
 pub struct Walk {
     pub array: ObjectId,
     pub through: Option<VarId>,
@@ -111,6 +115,7 @@ pub(super) fn nest<'p>(
         can_split: false,
         index: if let StmtKind::For(counted) = &stmt.kind { Some(counted.index) } else { None },
         inner: vec![],
+        turned: None,
         any_order: false,
         can_cycle: false,
         shrinks: false,

@@ -7,6 +7,7 @@ use super::Settings;
 use super::choices::Walk;
 use super::search::{Choice, Chosen};
 use super::templates::Layout;
+use super::turns::turn_back;
 use crate::analysis::points_to::ObjectId;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -65,7 +66,6 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
         let useful = steps.iter().rposition(|step| leads[&step.side] || is_taken.contains_key(&step.side));
         let level = |Step { index, side, offset, .. }: &Step| {
             let template = *sides.entry(*side).or_insert_with(|| {
-                let id = TemplateId::new(&format!("t{}", layout.templates.len() + 1));
                 let (halo, forced) = (halo(users_of(side.0), side.1), settings.grid.is_some());
                 let cutting = match fixed.get(side) {
                     Some(spread) => {
@@ -73,8 +73,7 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
                     }
                     None => Cutting { cyclic: settings.cyclic.filter(|_| forced), halo, forced },
                 };
-                layout.templates.insert(id, Template { id, arrays: vec![], cutting });
-                id
+                add(&mut layout.templates, cutting)
             });
             Level { index: *index, template: Some(template), offset: *offset, leads: leads[side] }
         };
@@ -85,8 +84,20 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
             }
             _ => steps[..useful.map_or(0, |last| last + 1)].iter().map(level).collect(),
         };
-        layout.placements[&choice.stmt].inner = inner;
+        let placement = &mut layout.placements[&choice.stmt];
+        let followed = placement.template;
+        placement.inner = inner;
+        let spare = || *sides.entry((followed, 0)).or_insert_with(|| add(&mut layout.templates, Cutting::default()));
+        if !turn_back(&choice.nest, placement, spare) {
+            layout.templates[&followed].cutting.forced = true;
+        }
     }
+}
+
+fn add(templates: &mut Table<TemplateId, Template>, cutting: Cutting) -> TemplateId {
+    let id = TemplateId::new(&format!("t{}", templates.len() + 1));
+    templates.insert(id, Template { id, arrays: vec![], cutting });
+    id
 }
 
 fn run_length(spread: Spread) -> Option<u32> {

@@ -16,6 +16,7 @@ mod model;
 mod search;
 pub mod sizes;
 mod templates;
+mod turns;
 
 use super::{FP_MODEL, PARALLELIZE};
 use crate::analysis::Analysis;

@@ -25,6 +25,8 @@ pub struct Choice {
     pub level: u32,
     pub runs: f64,
     cost: f64,
+    /// The part of its cost that goes into moving arrays.
+    moved: f64,
 }
 
 #[derive(Default)]
@@ -148,6 +150,18 @@ impl<'a, 'p> Search<'a, 'p> {
         chosen
     }
 
+    /// The nest as it stands, or turned to the inner loop with which it moves least, and what it then moves.
+    fn best_turn(&self, nest: &Rc<Nest>, order: Order, runs: f64, trial: &Trial) -> (Rc<Nest>, f64) {
+        let rated = |nest: Rc<Nest>| {
+            let moved = nest.walks.iter().map(|walk| trial.moved(&self.settings.model, walk, runs, true)).sum();
+            (nest, moved)
+        };
+        let straight: (_, f64) = rated(nest.clone());
+        let may_turn = order == Order::Concurrent && straight.1 > 0.0 && self.settings.grid != Some(1);
+        let turns = (1..).map_while(|level| nest.turned(level).filter(|_| may_turn)).map(Rc::new).map(rated);
+        turns.fold(straight, |best, turn| if turn.1 < best.1 { turn } else { best })
+    }
+
     /// The cost of so much work, if the procedures that a body calls divide their own loops.
     fn cost_in_callees(&self, body: &Chosen, work: f64, trial: &Trial) -> f64 {
         let mut called = Chosen::default();
@@ -178,12 +192,13 @@ impl<'a, 'p> Search<'a, 'p> {
         let (Ok(order), true) = (nest.order.clone(), is_wanted || !model.is_fleeting(&nest, runs)) else {
             return inner();
         };
+        let (followed, moved) = self.best_turn(&nest, order, runs, trial);
         let take = |order, cost| {
+            let (nest, moved) = if order == Order::Owner { (&nest, 0.0) } else { (&followed, moved) };
             let choice =
-                Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs, cost };
+                Choice { stmt: site(stmt), nest: nest.clone(), order, level: depth.level, runs, cost, moved };
             Chosen { choices: vec![choice], cost, calls: FxHashMap::default() }
         };
-        let moved: f64 = nest.walks.iter().map(|walk| trial.moved(model, walk, runs, true)).sum();
         let mut best = take(order, runs * model.run(&nest, order) + moved);
         if wanted_division(stmt) == Some(true) {
             return best;
@@ -239,8 +254,10 @@ impl<'a, 'p> Search<'a, 'p> {
         let around = model.work(rest) + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
         inner.cost += around;
         inner.choices.iter_mut().take(1).for_each(|first| first.cost += around);
-        // The estimates are rough, and an outer loop starts less often.
-        if inner.cost < 0.9 * best.cost { inner } else { best }
+        // Estimates of work are rough, and an outer loop starts less often. A perfect nest has the same work anyway.
+        let beyond_work = inner.cost - model.work(divided) / ranks;
+        let saves_moving = is_perfect && order == Order::Concurrent && divided > 0.0 && 2.0 * beyond_work < moved;
+        if saves_moving || inner.cost < 0.9 * best.cost { inner } else { best }
     }
 }
 
@@ -249,17 +266,20 @@ fn cheapest_dims(trials: &[Chosen]) -> Dims {
     let arrays = |choice: &Choice| choice.nest.walks.iter().map(|walk| walk.array).collect::<Objects>();
     let sets = Families::of_sets(&trials.iter().flat_map(|it| &it.choices).map(arrays).collect_vec());
     let set_of = |array: ObjectId| sets.among([array].into_iter()).pop();
-    let mut best: Table<Option<u32>, (f64, usize)> = Table::default();
+    let mut best: Table<Option<u32>, ([f64; 2], usize)> = Table::default();
     for (number, trial) in trials.iter().enumerate() {
-        let mut costs: Table<Option<u32>, f64> = Table::default();
+        let mut costs: Table<Option<u32>, [f64; 2]> = Table::default();
         for choice in &trial.choices {
-            *costs.entry(choice.nest.walks.first().and_then(|it| set_of(it.array))).or_default() +=
-                choice.cost;
+            let [cost, moved] = costs.entry(choice.nest.walks.first().and_then(|it| set_of(it.array))).or_default();
+            (*cost, *moved) = (*cost + choice.cost, *moved + choice.moved);
         }
-        for (set, cost) in costs {
-            // Outer dimensions come first, and give way only to a clear gain.
-            let known = best.entry(set).or_insert((cost, number));
-            *known = if cost < 0.9 * known.0 { (cost, number) } else { *known };
+        for (set, [cost, moved]) in costs {
+            // Outer dimensions come first, and give way only to a clear gain in all, or in the data that moves.
+            let known = best.entry(set).or_insert(([cost, moved], number));
+            let [known_cost, known_moved] = known.0;
+            if cost < 0.9 * known_cost || (cost < known_cost && moved < 0.5 * known_moved) {
+                *known = ([cost, moved], number);
+            }
         }
     }
     let dims = trials
