@@ -80,8 +80,7 @@ fn random_region(random: &mut Rng, site: usize) -> Region {
             let mut axes: Vec<_> = (0..random.usize(1..4)).map(|_| random_axis(random)).collect();
             for (level, (block, ..)) in (1..).zip(&inner) {
                 let (a, lo) = ([1_i64, 1, -1, 2][random.usize(..4)], random.i64(0..2));
-                let hi =
-                    lo + a.abs() * (block.trips - 1) + i64::from(access == Access::Reads && random.bool());
+                let hi = lo + a.abs() * block.trips - 1 + i64::from(access == Access::Reads && random.bool());
                 let axis = Axis::moving([200, 20, 4][level as usize - random.usize(..2)], a, lo, 0, hi);
                 axes.extend((random.u8(..8) > 0).then_some(Axis {
                     kind: AxisKind::Tracking,

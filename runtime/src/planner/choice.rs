@@ -187,7 +187,9 @@ impl Review<'_> {
                 break;
             }
         }
-        if even.is_none() && let Some(plan) = plan(&Some(fresh.clone())) {
+        if even.is_none()
+            && let Some(plan) = plan(&Some(fresh.clone()))
+        {
             // What it writes will have to return to the layout that the other loops use.
             let leaves_layout = known.iter().any(|split| !split.dwarfs(nest));
             let returning = if leaves_layout { machine.transfer(plan.written_bytes) } else { 0 };

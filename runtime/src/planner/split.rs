@@ -101,7 +101,8 @@ impl Split {
         let levels = nest.description.levels();
         let is_forced = |level: &Level| level.share == Share::Always;
         let cuts_forced = || self.followed(nest).any(|(_, at)| at.is_some_and(|at| is_forced(&levels[at])));
-        (!levels.iter().any(is_forced) || cuts_forced()) && self.along(nest).all(|(cut, cells)| cut.suits(cells) && (!cut.is_cyclic() || nest.can_cycle()))
+        (!levels.iter().any(is_forced) || cuts_forced())
+            && self.along(nest).all(|(cut, cells)| cut.suits(cells) && (!cut.is_cyclic() || nest.can_cycle()))
     }
 
     pub fn dwarfs(&self, nest: Nest) -> bool {

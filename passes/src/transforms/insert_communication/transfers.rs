@@ -87,7 +87,11 @@ fn transfers(
         .axes
         .iter()
         .filter_map(|it| {
-            if let Axis::Range { lower, upper, fold, track, .. } = it { Some(((lower, upper, fold), track)) } else { None }
+            if let Axis::Range { lower, upper, fold, track, .. } = it {
+                Some(((lower, upper, fold), track))
+            } else {
+                None
+            }
         })
         .collect_vec();
     if language.is_fortran() {

@@ -87,7 +87,8 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
         let placement = &mut layout.placements[&choice.stmt];
         let followed = placement.template;
         placement.inner = inner;
-        let spare = || *sides.entry((followed, 0)).or_insert_with(|| add(&mut layout.templates, Cutting::default()));
+        let spare =
+            || *sides.entry((followed, 0)).or_insert_with(|| add(&mut layout.templates, Cutting::default()));
         if !turn_back(&choice.nest, placement, spare) {
             layout.templates[&followed].cutting.forced = true;
         }

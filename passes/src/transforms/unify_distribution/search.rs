@@ -153,7 +153,8 @@ impl<'a, 'p> Search<'a, 'p> {
     /// The nest as it stands, or turned to the inner loop with which it moves least, and what it then moves.
     fn best_turn(&self, nest: &Rc<Nest>, order: Order, runs: f64, trial: &Trial) -> (Rc<Nest>, f64) {
         let rated = |nest: Rc<Nest>| {
-            let moved = nest.walks.iter().map(|walk| trial.moved(&self.settings.model, walk, runs, true)).sum();
+            let moved =
+                nest.walks.iter().map(|walk| trial.moved(&self.settings.model, walk, runs, true)).sum();
             (nest, moved)
         };
         let straight: (_, f64) = rated(nest.clone());
@@ -256,7 +257,8 @@ impl<'a, 'p> Search<'a, 'p> {
         inner.choices.iter_mut().take(1).for_each(|first| first.cost += around);
         // Estimates of work are rough, and an outer loop starts less often. A perfect nest has the same work anyway.
         let beyond_work = inner.cost - model.work(divided) / ranks;
-        let saves_moving = is_perfect && order == Order::Concurrent && divided > 0.0 && 2.0 * beyond_work < moved;
+        let saves_moving =
+            is_perfect && order == Order::Concurrent && divided > 0.0 && 2.0 * beyond_work < moved;
         if saves_moving || inner.cost < 0.9 * best.cost { inner } else { best }
     }
 }
@@ -270,7 +272,8 @@ fn cheapest_dims(trials: &[Chosen]) -> Dims {
     for (number, trial) in trials.iter().enumerate() {
         let mut costs: Table<Option<u32>, [f64; 2]> = Table::default();
         for choice in &trial.choices {
-            let [cost, moved] = costs.entry(choice.nest.walks.first().and_then(|it| set_of(it.array))).or_default();
+            let [cost, moved] =
+                costs.entry(choice.nest.walks.first().and_then(|it| set_of(it.array))).or_default();
             (*cost, *moved) = (*cost + choice.cost, *moved + choice.moved);
         }
         for (set, [cost, moved]) in costs {

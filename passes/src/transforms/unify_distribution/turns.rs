@@ -28,6 +28,7 @@ pub fn turn_back(nest: &Nest, placement: &mut Placement, spare: impl FnOnce() ->
     placement.inner.extend(nest.inner[..level].iter().skip(placement.inner.len()).map(whole));
     let followed = Level { index, template: Some(placement.template), offset: placement.offset, leads: true };
     let outer = std::mem::replace(&mut placement.inner[level - 1], followed);
-    (placement.template, placement.offset, placement.shift) = (outer.template.unwrap_or_else(spare), outer.offset, 0);
+    (placement.template, placement.offset, placement.shift) =
+        (outer.template.unwrap_or_else(spare), outer.offset, 0);
     outer.leads
 }
