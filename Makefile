@@ -89,7 +89,9 @@ random: build
 	cargo run --release --locked -p pcc-test --bin pcc-random -- \
 		--pcc $(PCC) --failures $(TARGET)/random --count $(COUNT) $(OPTIONS)
 
-bench: packages
+bench: build
+	@scripts/install-packages libpolly-22-dev
+	cargo run --release --locked -p pcc-test --bin pcc-bench -- --chart target/speed.svg test/programs/workloads/*
 	cargo bench --workspace --locked --bench '*'
 
 packages:

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 /// The settings for Open MPI and MPICH that keep their traffic on this machine.
-const LOCAL_MPI: [(&str, &str); 7] = [
+pub const LOCAL_MPI: [(&str, &str); 7] = [
     ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
     ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
     ("OMPI_MCA_pml", "ob1"),

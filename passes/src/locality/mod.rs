@@ -9,9 +9,11 @@ pub mod code;
 pub mod copy;
 mod dependences;
 mod formulas;
+pub mod holes;
 mod jams;
 mod kernel;
 pub mod nest;
+mod overlaps;
 mod pivots;
 mod products;
 mod references;
@@ -27,9 +29,12 @@ pub use references::{Pace, pace};
 pub use versions::Version;
 
 use crate::edits::Edits;
+use crate::make;
+use crate::threads::overlap::Interiors;
 use dependences::Dependences;
 use nest::Nest;
 use pcc_cost::Machine;
+use pcc_dialects::ir::BinaryOp;
 use std::cell::LazyCell;
 use tiling::{Plan, Proof};
 
@@ -59,7 +64,7 @@ pub enum Goal {
 /// The best version of a nest that is proved to be right, if any should be faster.
 pub fn restructure<'a, 'p>(
     mut nest: Nest<'a, 'p>,
-    settings: &Settings,
+    settings: &Settings, interiors: &Interiors,
     edits: &mut Edits,
 ) -> Option<Version> {
     nest.find_temporaries()?;
@@ -80,11 +85,14 @@ pub fn restructure<'a, 'p>(
         (!products.is_empty()).then(|| products::plans(&nest, &products, &dependences)).flatten();
     let in_time =
         || (goal != Goal::Ranks && steps::is_time_loop(&nest)).then(|| steps::plan(&nest, &dependences))?;
-    first_proved(as_product.unwrap_or_default(), false)
+    let version = first_proved(as_product.unwrap_or_default(), false)
         .or_else(|| first_proved(in_time().into_iter().collect(), false))
         .or_else(|| first_proved(pivots::plan(&nest).into_iter().collect(), false))
         .or_else(|| {
             (goal != Goal::Ranks)
                 .then(|| first_proved(jams::plans(&nest, settings), goal == Goal::Threads))?
-        })
+        })?;
+    // Ranks lay out their storage differently, and must agree on whether they run the loops that they divide.
+    let tests = nest.overlap_tests(interiors).filter(|tests| tests.is_empty() || goal != Goal::Ranks)?;
+    Some(Version { condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(tests))?, ..version })
 }

@@ -30,8 +30,6 @@ pub struct Nest<'a, 'p> {
     pub temporaries: Vec<Temporary>,
     /// The formulas for the instances that would make the references untrue. A test must rule them out.
     pub exceptions: Vec<(usize, String)>,
-    /// Pairs of accesses whose arrays a test must show to be apart.
-    pub suspects: Vec<[Access; 2]>,
 }
 
 pub struct Loop<'p> {
@@ -141,7 +139,6 @@ impl<'a, 'p> Nest<'a, 'p> {
             parameters: RefCell::default(),
             temporaries: vec![],
             exceptions: vec![],
-            suspects: vec![],
         };
         let outside = Statement {
             stmt: root,

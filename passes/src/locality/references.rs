@@ -22,21 +22,13 @@ pub struct Reference {
 }
 
 impl Nest<'_, '_> {
-    /// Gives each statement its references, and the nest what must be tested for them to be true.
+    /// Gives each statement its references, and the nest the sizes for which they would be untrue.
     pub fn find_references(&mut self) -> Option<()> {
         let all = self.statements.iter().flat_map(|it| it.accesses.iter().cloned()).collect_vec();
         let arrays = by_array(&all);
         for (array, accesses) in arrays.iter().enumerate() {
-            let Some(write) = accesses.iter().find(|it| it.writes) else { continue };
-            self.describe(array, accesses)?;
-            for (_, other) in arrays.iter().enumerate().filter(|(other, _)| *other != array) {
-                let is_same_storage =
-                    other[0].address.base == write.address.base && !other[0].address.follows();
-                let mut pairs = accesses.iter().filter(|it| it.writes).cartesian_product(other);
-                if !is_same_storage && pairs.any(|(own, theirs)| self.an.may_alias(self.proc, [own, theirs]))
-                {
-                    self.suspects.push([write.clone(), other[0].clone()]);
-                }
+            if accesses.iter().any(|it| it.writes) {
+                self.describe(array, accesses)?;
             }
         }
         (self.statements.iter().map(|it| it.references.len()).sum::<usize>() <= MOST_REFERENCES).then_some(())
@@ -53,7 +45,7 @@ impl Nest<'_, '_> {
                 && address.subscripts().all(|it| it.span == 1)
         };
         first.address.place().and(first.bytes)?;
-        (!first.address.follows() && accesses.iter().all(is_alike)).then_some(())?;
+        accesses.iter().all(is_alike).then_some(())?;
 
         let is_flat = first.address.subscripts().count() == 1;
         let lengths = if is_flat { row_lengths(symbols, &accesses.iter().collect_vec()) } else { vec![] };

@@ -36,7 +36,7 @@ pub fn version<'a, 'p>(
     let usable = nest.exceptions.iter().fold(worthwhile, |usable, (statement, exception)| {
         usable.subtract(&nest.image(&[Piece::all(*statement, vec![]).and(exception)]).parameters())
     });
-    (!usable.is_empty() && nest.suspects.is_empty()).then_some(())?;
+    (!usable.is_empty()).then_some(())?;
     let parameters = nest.parameters.borrow().clone();
     let value = |(number, monomial)| {
         let value =

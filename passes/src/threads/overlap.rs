@@ -27,13 +27,23 @@ struct Tests<'a, 'p> {
     describer: &'a Describer<'a, 'p>,
     body: &'a Body,
     interiors: &'a Interiors,
+    /// Whether two arrays may be one, if each iteration keeps to its own part of it.
+    may_coincide: bool,
     all: Vec<Expr>,
 }
 
 /// The conditions under which the arrays of a loop lie as its verdict assumes.
 pub fn tests(describer: &Describer, body: &Body, interiors: &Interiors) -> Result<Vec<Expr>, Why> {
-    let an = describer.an;
-    let mut tests = Tests { an, describer, body, interiors, all: vec![] };
+    all_tests(Tests { an: describer.an, describer, body, interiors, may_coincide: true, all: vec![] })
+}
+
+/// The same for code that also changes the order within an iteration.
+pub fn strict_tests(describer: &Describer, body: &Body, interiors: &Interiors) -> Result<Vec<Expr>, Why> {
+    all_tests(Tests { an: describer.an, describer, body, interiors, may_coincide: false, all: vec![] })
+}
+
+fn all_tests(mut tests: Tests) -> Result<Vec<Expr>, Why> {
+    let Tests { an, body, .. } = tests;
     let has_rows = |position: &usize| body.groups[*position].accesses[0].address.follows();
     let mut with_rows = vec![];
     for (position, group) in body.groups.iter().enumerate() {
@@ -105,7 +115,7 @@ impl Tests<'_, '_> {
     fn are_apart(&mut self, pair: [&Group; 2]) -> Option<()> {
         let [left, right] = [self.address(pair[0])?, self.address(pair[1])?];
         let both = pair.iter().flat_map(|it| &it.accesses).collect_vec();
-        let may_coincide = self.an.may_coincide(&self.body.iterations, pair.map(|it| &it.accesses[..]));
+        let may_coincide = self.may_coincide && self.an.may_coincide(&self.body.iterations, pair.map(|it| &it.accesses[..]));
         if both.iter().all(|access| self.starts_its_object(access)) {
             self.all.extend((!may_coincide).then(|| make::test(BinaryOp::Ne, left, right)));
             return Some(());

@@ -15,6 +15,7 @@ use crate::edits::Edits;
 use crate::locality::nest::{Nest, has_plain_shape};
 use crate::locality::sites::{Then, search};
 use crate::locality::{Goal, Settings, restructure};
+use crate::threads::overlap::Interiors;
 use crate::{Options, Pass, PassOption};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
@@ -60,6 +61,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         spreads_sums: options.get(&FP_MODEL) != "strict",
     };
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let interiors = Interiors::default();
     let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
     for proc in
         program.procs.values().filter(|it| !divided.contains(&it.id) && has_locals_on_stack(program, it))
@@ -67,7 +69,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         search(proc, &mut |site| {
             let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
             let nest = is_wanted.then(|| Nest::new(&an, proc, site.stmt, &site.block(&mut edits))).flatten();
-            match nest.and_then(|nest| restructure(nest, &settings, &mut edits)) {
+            match nest.and_then(|nest| restructure(nest, &settings, &interiors, &mut edits)) {
                 Some(version) => {
                     site.install(version, &mut edits);
                     site.keep_in_blocks(program, &mut edits);

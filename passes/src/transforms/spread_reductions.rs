@@ -16,7 +16,8 @@ use crate::analysis::{Analysis, Group, Role};
 use crate::edits::Edits;
 use crate::locality::code::{Code, arithmetic, int, minus, plus, vectorized};
 use crate::locality::copy::Renaming;
-use crate::locality::nest::{is_plain, only_computes, parts};
+use crate::locality::holes::around_hole;
+use crate::locality::nest::{is_plain, only_computes};
 use crate::locality::sites::{Site, Then, last_index, search};
 use crate::locality::temporaries::{declared_in, is_dead_after};
 use crate::locality::{Pace, Version, pace};
@@ -38,6 +39,9 @@ const MOST_STATEMENTS: usize = 12;
 
 struct Plan<'p> {
     counted: &'p For,
+    /// The index that the loop skips, and what it does for the others.
+    hole: Option<&'p Expr>,
+    statements: Vec<&'p Stmt>,
     /// Each reduction, as the loop's statements name it.
     reductions: Vec<(Combiner, &'p Place)>,
     is_independent: bool,
@@ -53,19 +57,25 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         return Ok(());
     }
     let least_trips = if options.get(&LOCALITY) == "always" { 1 } else { LEAST_TRIPS };
-    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let (an, mut edits, mut with_roots) = (Analysis::new(program)?, Edits::default(), vec![]);
     for proc in program.procs.values() {
         search(proc, &mut |site| {
             if let Some(version) =
                 plan(&an, site).and_then(|plan| version(&an, site, &plan, least_trips, &mut edits))
             {
                 site.install(version, &mut edits);
+                with_roots.extend((!calls_only(site.stmt, &["fabs"])).then_some(proc.location.file));
             }
             Then::Enter
         });
     }
+    // C's `sqrt` vectorizes only if it need not set `errno`.
+    with_roots.retain(|_| !may_see_errno(&an));
     drop(an);
     edits.apply(program);
+    for file in program.files.values_mut().filter(|it| with_roots.contains(&it.id)) {
+        file.build.flags.insert(0, "-fno-math-errno".into());
+    }
     Ok(())
 }
 
@@ -76,7 +86,7 @@ fn candidate(stmt: &Stmt) -> Option<&For> {
         [Combiner::Sum, Combiner::Min, Combiner::Max].iter().any(|it| it.to_string() == role.is)
     };
     let has_reduction = counted.facts.verdict.as_ref()?.roles.iter().any(reduces) && stmt.advice().is_none();
-    let body = parts(&counted.body);
+    let (_, body) = around_hole(counted);
     (has_reduction
         && counted.step.bare().kind == ExprKind::Int(1)
         && body.len() <= MOST_STATEMENTS
@@ -86,14 +96,16 @@ fn candidate(stmt: &Stmt) -> Option<&For> {
 
 fn plan<'p>(an: &Analysis<'p>, Site { proc, stmt, .. }: Site<'p>) -> Option<Plan<'p>> {
     let counted = candidate(stmt)
-        .filter(|it| it.first.ty.is_integer() && only_computes(an, proc, stmt) && !calls_out(stmt))?;
+        .filter(|it| it.first.ty.is_integer() && only_computes(an, proc, stmt) && calls_only(stmt, &["fabs", "sqrt"]))?;
+    let (hole, statements) = around_hole(counted);
     let Judgement { verdict, body } = an.judge(proc, stmt);
     let Body { iterations, groups, .. } = body.filter(|_| verdict.class == LoopClass::Parallel)?;
     let is_renamable =
         |var: &VarId| an.program[*var].storage == Storage::Automatic && an.program[*var].ty.is_arithmetic();
     let is_usable = declared_in(stmt).iter().all(is_renamable)
         && (counted.declares || is_dead_after(an, proc, stmt, counted.index))
-        && iterations.each.accesses.iter().all(|it| pace(&an.symbols, it, iterations.index) != Pace::Leaps);
+        && hole.is_none_or(|it| an.is_steady(it, &an.touches(stmt)))
+        && (divides(stmt) || iterations.each.accesses.iter().all(|it| pace(&an.symbols, it, iterations.index) != Pace::Leaps));
     is_usable.then_some(())?;
 
     let mut reductions = vec![];
@@ -113,20 +125,32 @@ fn plan<'p>(an: &Analysis<'p>, Site { proc, stmt, .. }: Site<'p>) -> Option<Plan
         _ => group.cell().and_then(Place::as_var).is_some_and(|var| is_renamable(&var)),
     };
     let is_independent = verdict.conditions.is_empty() && groups.iter().all(is_harmless);
-    (!reductions.is_empty()).then_some(Plan { counted, reductions, is_independent })
+    (!reductions.is_empty()).then_some(Plan { counted, hole, statements, reductions, is_independent })
 }
 
-/// Whether a loop calls a function that keeps it from vectorizing.
-fn calls_out(stmt: &Stmt) -> bool {
-    let mut calls = false;
-    stmt.walk(&mut |inner| {
-        inner.walk_nodes(&mut |node| {
-            if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
-                calls |= !matches!(call.callee, Callee::Direct(callee, _) if callee.0.trim_start_matches("__builtin_").starts_with("fabs"));
-            }
-        })
-    });
-    calls
+fn has_expr(stmt: &Stmt, test: &dyn Fn(&Expr) -> bool) -> bool {
+    let mut found = false;
+    stmt.walk(&mut |inner| inner.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(it) if test(it))));
+    found
+}
+
+/// Whether a loop calls nothing but these functions, in any precision.
+fn calls_only(stmt: &Stmt, names: &[&str]) -> bool {
+    let is_listed = |callee: ProcId| names.contains(&callee.0.trim_start_matches("__builtin_").trim_end_matches('f'));
+    !has_expr(stmt, &|it| matches!(&it.kind, ExprKind::Call(call) if !matches!(call.callee, Callee::Direct(callee, _) if is_listed(callee))))
+}
+
+/// A vector's division saves more time than gathering its operands takes.
+fn divides(stmt: &Stmt) -> bool {
+    has_expr(stmt, &|it| it.ty.is_floating() && matches!(it.kind, ExprKind::Binary(BinaryOp::Div, ..)))
+}
+
+/// Whether anything could tell that the mathematical functions no longer set `errno`.
+fn may_see_errno(an: &Analysis) -> bool {
+    let reports = |callee: &ProcId| ["perror", "err", "verr", "warn", "vwarn", "__errno_location"].contains(&callee.0.as_str());
+    an.program.vars.contains_key(&VarId::new("errno"))
+        || an.calls.external.iter().any(|(callee, _)| reports(callee) || an.library.get(*callee).is_none())
+        || an.program.files.values().any(|file| file.bytes.windows(2).any(|pair| pair == b"%m"))
 }
 
 /// The one way in which a loop's assignments name a reduction. It must mean the same after the loop.
@@ -191,26 +215,31 @@ fn version<'p>(
     let over_lanes = |origin: &Place, last| {
         let values = vec![(plan.counted.index, plus(load(origin), load(&lane)))];
         let renaming = Renaming { an, values, places: places.clone() };
-        let body = parts(&plan.counted.body).into_iter().flat_map(|it| renaming.statement(it)).collect();
+        let body = plan.statements.iter().flat_map(|it| renaming.statement(it)).collect();
         let stmt = code.count(&lane, [int(0), last], 1, body);
         if plan.is_independent { vectorized(stmt) } else { stmt }
     };
     let after = plus(load(&end), int(1));
     let left_over = arithmetic(BinaryOp::Rem, minus(after.clone(), load(&start)), int(LANES));
-    let body = vec![
-        code.set(&start, first),
-        code.set(&end, last),
+    let stretch = vec![
         code.set(&rest, minus(after, left_over)),
-        code.count(&lane, [int(0), int(LANES - 1)], 1, starts),
-        code.count(
-            &strip,
-            [load(&start), minus(load(&rest), int(1))],
-            LANES,
-            vec![over_lanes(&strip, int(LANES - 1))],
-        ),
+        code.count(&strip, [load(&start), minus(load(&rest), int(1))], LANES, vec![over_lanes(&strip, int(LANES - 1))]),
         over_lanes(&rest, minus(load(&end), load(&rest))),
-        code.count(&lane, [int(0), int(LANES - 1)], 1, ends),
     ];
+    let mut body = vec![code.count(&lane, [int(0), int(LANES - 1)], 1, starts)];
+    let mut whole = vec![code.set(&start, first), code.set(&end, last)];
+    match plan.hole {
+        None => body.extend(whole.into_iter().chain(stretch)),
+        Some(hole) => {
+            let (side, beside) = (code.counter("side"), |by| plus(widened(hole.clone()), int(by)));
+            let before = code.set(&end, arithmetic(BinaryOp::Min, load(&end), beside(-1)));
+            let beyond = code.set(&start, arithmetic(BinaryOp::Max, load(&start), beside(1)));
+            whole.push(make::branch(make::test(BinaryOp::Eq, load(&side), int(0)), vec![before], vec![beyond], code.at));
+            whole.extend(code.when(Some(make::test(BinaryOp::Le, load(&start), load(&end))), stretch));
+            body.push(code.count(&side, [int(0), int(1)], 1, whole));
+        }
+    }
+    body.push(code.count(&lane, [int(0), int(LANES - 1)], 1, ends));
     Some(Version {
         summary: "given many accumulators, so that it vectorizes",
         condition,

@@ -105,6 +105,20 @@ static void substitute(int n)
     }
 }
 
+static void attract(int n)
+{
+    for (int i = 0; i < N; i += 7) {
+        double pull = 0;
+        for (int j = 3; j < n; j++) {
+            if (j == i)
+                continue;
+            double gap = u[j][0] - u[i][1];
+            pull += v[j][0] / sqrt(gap * gap + 0.1);
+        }
+        line[i] = pull;
+    }
+}
+
 int main(void)
 {
     fill();
@@ -116,6 +130,7 @@ int main(void)
         shortest_paths(n / 3), show("paths", n);
         diffuse(n, 19), show("stencil", n);
         substitute(n), show("substitution", n);
+        attract(n), show("pairs", n);
     }
     return 0;
 }

@@ -1,0 +1,45 @@
+//! The run-time tests for what a nest's references assume: that different arrays, and different rows of a table of
+//! pointers, share no storage.
+
+use super::nest::Nest;
+use crate::analysis::effects::Access;
+use crate::analysis::verdict::Body;
+use crate::analysis::{Group, Role, by_array};
+use crate::distribution::Describer;
+use crate::threads::overlap::{Interiors, measure_strides, strict_tests};
+use itertools::Itertools;
+use pcc_dialects::ir::*;
+
+impl Nest<'_, '_> {
+    /// The tests, unless one cannot be written. The references must have been found.
+    pub fn overlap_tests(&self, interiors: &Interiors) -> Option<Vec<Expr>> {
+        let (an, iterations) = (self.an, self.an.iterations(self.proc, self.root())?);
+        let is_renamed = |var: VarId| {
+            let mut indices = self.loops.iter().map(|it| an.overlays.twin(it.counted.index));
+            indices.contains(&var) || self.temporaries.iter().any(|it| it.var == var)
+        };
+        let accesses = iterations.each.accesses.clone();
+        let kept = accesses.iter().filter(|it| !it.scalar().is_some_and(is_renamed)).cloned().collect_vec();
+        let arrays = by_array(&kept);
+        let overlaps = (0..arrays.len()).permutations(2).map(|it| [it[0], it[1]]);
+        let overlaps = overlaps.filter(|pair| self.may_overlap(pair.map(|it| &arrays[it][..]))).collect_vec();
+        let group = |accesses: Vec<Access>| {
+            let written = Role::Independent { proved: !accesses[0].address.follows() };
+            Group { role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly }, accesses }
+        };
+        let describer = Describer::new(an, self.proc, &accesses, Some(iterations.index));
+        let body = Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
+        let mut tests = strict_tests(&describer, &body, interiors).ok()?;
+        tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), self.proc.language));
+        Some(tests)
+    }
+
+    /// Whether a write to the first array may touch the second.
+    fn may_overlap(&self, [written, other]: [&[Access]; 2]) -> bool {
+        let [own, theirs] = [written, other].map(|it| &it[0].address);
+        // Members of one array that are sure to be apart make arrays of their own.
+        let is_apart = own.base == theirs.base && !own.follows() && !theirs.follows();
+        let mut pairs = written.iter().filter(|it| it.writes).cartesian_product(other);
+        !is_apart && pairs.any(|(write, access)| self.an.may_alias(self.proc, [write, access]))
+    }
+}
