@@ -38,6 +38,9 @@ fn main() {
         {
             add("data_parallel", if index % 4 == 0 { through_hpf } else { through_craft });
         }
+        if folder.parent().is_some_and(|it| name_of(it) == "locality") {
+            add("restructured", restructured);
+        }
         if index % MPICH_SPARSENESS == 0 {
             add("mpich_strict", on_mpich);
         }
@@ -52,6 +55,13 @@ fn on_open_mpi(folder: &Path) {
 
 fn on_threads(folder: &Path) {
     verify(folder, "OMP_WAIT_POLICY=passive pcc verify --target=openmp --parallelize=always --widths 1,2,5");
+}
+
+/// Strict arithmetic keeps the bits, whatever is restructured.
+fn restructured(folder: &Path) {
+    let command = "OMP_WAIT_POLICY=passive pcc verify --locality=always --widths 3";
+    verify(folder, &format!("{command} --target=openmp --fp-model=strict --tolerance 0"));
+    verify(folder, &format!("{command} --parallelize=always"));
 }
 
 fn on_ranks_and_threads(folder: &Path) {

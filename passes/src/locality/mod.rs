@@ -64,7 +64,8 @@ pub enum Goal {
 /// The best version of a nest that is proved to be right, if any should be faster.
 pub fn restructure<'a, 'p>(
     mut nest: Nest<'a, 'p>,
-    settings: &Settings, interiors: &Interiors,
+    settings: &Settings,
+    interiors: &Interiors,
     edits: &mut Edits,
 ) -> Option<Version> {
     nest.find_temporaries()?;
@@ -94,5 +95,8 @@ pub fn restructure<'a, 'p>(
         })?;
     // Ranks lay out their storage differently, and must agree on whether they run the loops that they divide.
     let tests = nest.overlap_tests(interiors).filter(|tests| tests.is_empty() || goal != Goal::Ranks)?;
-    Some(Version { condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(tests))?, ..version })
+    Some(Version {
+        condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(tests))?,
+        ..version
+    })
 }

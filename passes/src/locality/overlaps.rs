@@ -25,10 +25,14 @@ impl Nest<'_, '_> {
         let overlaps = overlaps.filter(|pair| self.may_overlap(pair.map(|it| &arrays[it][..]))).collect_vec();
         let group = |accesses: Vec<Access>| {
             let written = Role::Independent { proved: !accesses[0].address.follows() };
-            Group { role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly }, accesses }
+            Group {
+                role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly },
+                accesses,
+            }
         };
         let describer = Describer::new(an, self.proc, &accesses, Some(iterations.index));
-        let body = Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
+        let body =
+            Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
         let mut tests = strict_tests(&describer, &body, interiors).ok()?;
         tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), self.proc.language));
         Some(tests)

@@ -115,7 +115,8 @@ impl Tests<'_, '_> {
     fn are_apart(&mut self, pair: [&Group; 2]) -> Option<()> {
         let [left, right] = [self.address(pair[0])?, self.address(pair[1])?];
         let both = pair.iter().flat_map(|it| &it.accesses).collect_vec();
-        let may_coincide = self.may_coincide && self.an.may_coincide(&self.body.iterations, pair.map(|it| &it.accesses[..]));
+        let may_coincide =
+            self.may_coincide && self.an.may_coincide(&self.body.iterations, pair.map(|it| &it.accesses[..]));
         if both.iter().all(|access| self.starts_its_object(access)) {
             self.all.extend((!may_coincide).then(|| make::test(BinaryOp::Ne, left, right)));
             return Some(());

@@ -63,10 +63,13 @@ fn print_row((name, figures): &Row) {
 }
 
 fn speed_ups(options: &Options, folder: &Path) -> Result<Vec<Option<f64>>> {
-    let has_ending = |path: &PathBuf, endings: &[&str]| endings.iter().any(|it| path.extension() == Some(it.as_ref()));
-    let sources: Vec<_> = entries(folder).into_iter().filter(|it| has_ending(it, &["c", "f", "f90"])).collect();
+    let has_ending =
+        |path: &PathBuf, endings: &[&str]| endings.iter().any(|it| path.extension() == Some(it.as_ref()));
+    let sources: Vec<_> =
+        entries(folder).into_iter().filter(|it| has_ending(it, &["c", "f", "f90"])).collect();
     let is_c = sources.iter().all(|it| has_ending(it, &["c"]));
-    let (gcc, pcc, cores) = (if is_c { "gcc" } else { "gfortran" }, options.pcc.canonicalize()?, options.cores);
+    let (gcc, pcc, cores) =
+        (if is_c { "gcc" } else { "gfortran" }, options.pcc.canonicalize()?, options.cores);
     let mpirun = format!("mpirun.openmpi --bind-to none -n {cores}");
     let builds = [
         Some((Path::new(gcc), String::new(), "")),
@@ -80,9 +83,16 @@ fn speed_ups(options: &Options, folder: &Path) -> Result<Vec<Option<f64>>> {
         let Some((compiler, flags, launcher)) = build else { continue };
         let executable = scratch.path().join(number.to_string());
         let mut command = Command::new(compiler);
-        command.args(&sources).args(flags.split_whitespace()).args(["-O3", "-march=native", "-w", "-lm", "-o"]);
+        command.args(&sources).args(flags.split_whitespace()).args([
+            "-O3",
+            "-march=native",
+            "-w",
+            "-lm",
+            "-o",
+        ]);
         run(command.arg(&executable).current_dir(&scratch))?;
-        let words = [&options.runner[..], launcher].into_iter().flat_map(str::split_whitespace).map(PathBuf::from);
+        let words =
+            [&options.runner[..], launcher].into_iter().flat_map(str::split_whitespace).map(PathBuf::from);
         runs.push((number, words.chain([executable]).collect::<Vec<_>>()));
     }
     // Contenders take turns, so that a slow spell of the machine hits them alike.
@@ -117,18 +127,30 @@ fn chart(rows: &[Row]) -> Result<String> {
     );
     for (position, (name, colour)) in (0..).zip(CONTENDERS) {
         let x = left + 120.0 * f64::from(position);
-        writeln!(svg, "<rect x='{x}' y='10' width='12' height='12' fill='{colour}'/><text x='{}' y='20'>{name}</text>", x + 16.0)?;
+        writeln!(
+            svg,
+            "<rect x='{x}' y='10' width='12' height='12' fill='{colour}'/><text x='{}' y='20'>{name}</text>",
+            x + 16.0
+        )?;
     }
     for tick in 1..=most as u32 {
         let x = left + scale * f64::from(tick);
-        writeln!(svg, "<path d='M{x:.1} {top}V{bottom}' stroke='#ddd'/><text x='{x:.1}' y='{}' text-anchor='middle'>{tick}×</text>", bottom + 14.0)?;
+        writeln!(
+            svg,
+            "<path d='M{x:.1} {top}V{bottom}' stroke='#ddd'/><text x='{x:.1}' y='{}' text-anchor='middle'>{tick}×</text>",
+            bottom + 14.0
+        )?;
     }
     for (position, (name, figures)) in (0..).zip(rows) {
         let y = top + group * f64::from(position);
         writeln!(svg, "<text x='{}' y='{}' text-anchor='end'>{name}</text>", left - 8.0, y + 20.0)?;
         for ((number, figure), (_, colour)) in (0..).zip(figures).zip(CONTENDERS) {
             let (y, width) = (y + bar * f64::from(number), scale * figure.unwrap_or(0.0));
-            writeln!(svg, "<rect x='{left}' y='{y}' width='{width:.1}' height='{}' fill='{colour}'/>", bar - 1.0)?;
+            writeln!(
+                svg,
+                "<rect x='{left}' y='{y}' width='{width:.1}' height='{}' fill='{colour}'/>",
+                bar - 1.0
+            )?;
         }
     }
     Ok(svg + "</svg>\n")
