@@ -191,7 +191,7 @@ impl<'a> Job<'a> {
             settings.target = Target::Serial;
         }
         self.run_pipeline(&pipelines::lowering(&settings))?;
-        let openmp = is_for_threads || self.module.program().has_threads();
+        let openmp = (is_for_threads && self.is_whole) || self.module.program().has_threads();
         let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp };
         pcc_printer::print(self.module.program(), &options).map_err(|error| {
             let message = format!("cannot print the program: {error}");

@@ -145,11 +145,9 @@ fn work<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt) -> Option<Work> {
     });
     let combines_part =
         op.clauses.iter().any(|it| matches!(it, Clause::Combine { place, .. } if place.as_var().is_none()));
-    let copies_array = listed(&op.clauses, Sharing::Firstprivate)
-        .any(|var| !an.program[var].ty.is_arithmetic() && proc.language.is_fortran());
     Some(Work {
         accesses,
-        iterations: (is_plain && !combines_part && !copies_array).then_some(iterations),
+        iterations: (is_plain && !combines_part).then_some(iterations),
         is_master: false,
     })
 }

@@ -59,12 +59,12 @@ impl<'p> Grower<'_, 'p> {
             && sites.iter().all(can_start_team)
     }
 
-    /// Whether each thread may evaluate a node, while others have gone on to these writes.
-    fn is_fixed(&self, node: Node, written: &Touches) -> bool {
+    /// Whether each thread gets the same from a node, while others have gone on to these writes.
+    pub(super) fn is_fixed(&self, node: Node, written: &Touches) -> bool {
         !node.any(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Call(_), .. }) => true,
             Node::Expr(expr) => !self.an.is_steady(expr, written),
-            Node::Place(_) => false,
+            Node::Place(place) => place.as_var().is_some_and(|var| self.an.program[var].flags.per_thread),
         })
     }
 
@@ -86,7 +86,7 @@ impl<'p> Grower<'_, 'p> {
                         Clause::Data(Sharing::Private, _) | Clause::Schedule(_) | Clause::Collapse(_)
                     )
                 };
-                if !shared.clauses.iter().all(is_plain) {
+                if !shared.clauses.iter().all(is_plain) || shared.clauses.contains(&Clause::Schedule(Schedule::Reversed)) {
                     return false;
                 }
                 privatized(&shared.clauses)

@@ -31,6 +31,10 @@ static void variable_length(int n, int m) {
     }
 }
 
+static void scale(double *v) {
+    for (int i = 0; i < N; i++) v[i] *= 2;
+}
+
 static void show(const char *what) {
     double check = 0;
     for (int i = 0; i < N; i++) check += out[i] * (i + 1);
@@ -46,7 +50,8 @@ int main(int argc, char **argv) {
         out[i] = smooth(i);
     }
     show("named by a callee");
-    printf("left behind %.1f, %ld calls\n", line[5], calls);
+    for (int t = 0; t < 3; t++) scale(line);
+    printf("left behind %.1f, %ld calls\n", line[N - 5], calls);
 
     for (int i = 0; i < 5; i++) { /* expect: parallel */
         for (int j = 0; j < BIG; j++) huge[j] = i + j % 7;
