@@ -9,5 +9,8 @@ int main(void) {
     // CHECK-NEXT: for (int i = pcc_edge1; i < pcc_limit; i++)
     // CHECK:      pcc_end();
     for (int i = 0; i < 900000; i++) a[i] = i / 3.0;
+    // CHECK:      pcc_edge2 = pcc_first();
+    // CHECK:      for (double *p = a + pcc_edge2;
+    for (double *p = a; p < a + 900000; p++) *p += 1 / *p;
     return a[7] > 9;
 }

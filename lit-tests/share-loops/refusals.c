@@ -1,6 +1,6 @@
 // Parallel loops that threads do not share, each with its reason.
 // RUN: split-file %s %t
-// RUN: pcc --target=openmp %t/loops.c %report | FileCheck %t/loops.c
+// RUN: pcc --target=openmp --locality=never %t/loops.c %report | FileCheck %t/loops.c
 // RUN: pcc --target=openmp %t/rounding.c %report | FileCheck %t/rounding.c
 
 //--- loops.c

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A request is an int or a pointer, depending on the implementation. */
 typedef union {
@@ -17,12 +18,25 @@ __attribute__((weak)) int omp_get_max_threads(void);
 __attribute__((weak)) void omp_set_num_threads(int threads);
 __attribute__((weak)) void omp_set_dynamic(int may_vary);
 
+/* The processors of this node that fall to each of its ranks. */
+static int processors_a_rank(void) {
+  MPI_Comm node;
+  int ranks;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_size(node, &ranks);
+  MPI_Comm_free(&node);
+  return (int)(sysconf(_SC_NPROCESSORS_ONLN) / ranks);
+}
+
 /* Only the first thread calls MPI. Teams have one size on all ranks, so that sums which every rank computes
  * for itself come out with the same bits. */
 static void start_with_threads(void) {
-  int provided, own = omp_get_max_threads(), least;
+  int provided, own = omp_get_max_threads(), share, least;
   MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
-  if (provided < MPI_THREAD_FUNNELED)
+  share = processors_a_rank();
+  if (!getenv("OMP_NUM_THREADS") && share < own)
+    own = share;
+  if (provided < MPI_THREAD_FUNNELED || own < 1)
     own = 1;
   MPI_Allreduce(&own, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   omp_set_dynamic(0);

@@ -139,7 +139,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         if proc.flags.frozen {
             return Err(Why::NotEditable);
         }
-        if !stmt.blocks()[0].stmts.iter().all(|it| is_thread_safe(it, proc.language)) {
+        if !is_thread_safe(stmt, proc.language) {
             return Err(Why::NotThreadSafe(proc.name));
         }
         self.check_callees(stmt)

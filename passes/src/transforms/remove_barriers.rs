@@ -145,11 +145,7 @@ fn work<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt) -> Option<Work> {
     });
     let combines_part =
         op.clauses.iter().any(|it| matches!(it, Clause::Combine { place, .. } if place.as_var().is_none()));
-    Some(Work {
-        accesses,
-        iterations: (is_plain && !combines_part).then_some(iterations),
-        is_master: false,
-    })
+    Some(Work { accesses, iterations: (is_plain && !combines_part).then_some(iterations), is_master: false })
 }
 
 fn may_overlap<'p>(an: &Analysis<'p>, proc: &'p Proc, pair: [&Work; 2], across: &Touches) -> bool {

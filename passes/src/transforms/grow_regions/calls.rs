@@ -86,7 +86,9 @@ impl<'p> Grower<'_, 'p> {
                         Clause::Data(Sharing::Private, _) | Clause::Schedule(_) | Clause::Collapse(_)
                     )
                 };
-                if !shared.clauses.iter().all(is_plain) || shared.clauses.contains(&Clause::Schedule(Schedule::Reversed)) {
+                if !shared.clauses.iter().all(is_plain)
+                    || shared.clauses.contains(&Clause::Schedule(Schedule::Reversed))
+                {
                     return false;
                 }
                 privatized(&shared.clauses)

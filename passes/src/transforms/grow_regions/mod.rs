@@ -167,7 +167,9 @@ impl<'p> Grower<'_, 'p> {
             let mut in_callees = self.profiles.reached(crate::threads::usage::callees(an, stmt)).into_iter();
             region.needs.copied_in.is_empty()
                 && self.can_precede(&region.needs, &touches)
-                && [&counted.first, &counted.limit, &counted.step].iter().all(|it| self.is_fixed(Node::Expr(it), &touches))
+                && [&counted.first, &counted.limit, &counted.step]
+                    .iter()
+                    .all(|it| self.is_fixed(Node::Expr(it), &touches))
                 && an.is_counted(proc, stmt, counted)
                 && leaving(proc, &counted.body).is_empty()
                 && matches!(index.storage, Storage::Automatic | Storage::Static)

@@ -143,21 +143,44 @@ fn hold_blocks(program: &mut Program) -> bool {
         proc.body.walk(&mut |stmt| {
             stmt.parts(&mut |part| has_ranks |= needs_runtime(part, Language::C));
             let Some(counted) = as_counted(stmt) else { return };
-            for (end, bound) in [&counted.first, &counted.limit].into_iter().enumerate() {
-                let ty = &program[counted.index].ty;
-                if needs_runtime(Node::Expr(bound), Language::C) && ty.is_integer() {
-                    held += 1;
-                    let holder = edits.variable(proc, &format!("edge{held}"), ty);
-                    edits.before(stmt, [make::assign(holder.clone(), bound.clone(), stmt.location)]);
-                    edits.change(stmt, move |stmt| {
-                        if let StmtKind::For(counted) = &mut stmt.kind {
-                            *(if end == 0 { &mut counted.first } else { &mut counted.limit }) = holder.load();
-                        }
-                    });
-                }
+            if !needs_runtime(Node::Expr(&counted.first), Language::C)
+                && !needs_runtime(Node::Expr(&counted.limit), Language::C)
+            {
+                return;
             }
+            let (mut bounds, index) =
+                ([counted.first.clone(), counted.limit.clone()], &program[counted.index].ty);
+            for bound in &mut bounds {
+                hold_calls(NodeMut::Expr(bound), &mut |call| {
+                    held += 1;
+                    // A pointer's block is given as a distance.
+                    let holder = edits.variable(
+                        proc,
+                        &format!("edge{held}"),
+                        if index.is_integer() { index } else { &call.ty },
+                    );
+                    edits.before(stmt, [make::assign(holder.clone(), call.clone(), stmt.location)]);
+                    holder.load()
+                });
+            }
+            edits.change(stmt, |stmt| {
+                if let StmtKind::For(counted) = &mut stmt.kind {
+                    [counted.first, counted.limit] = bounds;
+                }
+            });
         });
     }
     edits.apply(program);
     has_ranks
+}
+
+/// Replaces each call of the runtime by what `hold` gives for it.
+fn hold_calls(node: NodeMut, hold: &mut dyn FnMut(&Expr) -> Expr) {
+    match node {
+        NodeMut::Expr(expr) if matches!(&expr.kind, ExprKind::Call(it) if matches!(it.callee, Callee::Runtime(_))) =>
+        {
+            *expr = hold(expr);
+        }
+        other => other.parts(&mut |part| hold_calls(part, hold)),
+    }
 }
