@@ -1,5 +1,7 @@
 ! A tiled partition runs once for each tile, and trims its inner loop, which may stand in a procedure.
-! RUN: pcc %s --grid=2 --emit=source --communication=runtime | grep -v '^ *!' | FileCheck %s
+! RUN: pcc %s --grid=2 --emit=source --communication=runtime --locality=never | grep -v '^ *!' | FileCheck %s
+! A second version of that loop is trimmed too.
+! RUN: pcc %s --emit=source --communication=runtime --locality=always | grep 'pcc_head(1)'
 
 program main
   real :: u(400, 400, 400), v(400, 400, 400)

@@ -5,6 +5,7 @@
 //!   call plane(k, ny)             do j = 2, m - 1        ! in the caller's terms: 2, ny - 1
 //! ```
 
+use super::as_partition;
 use super::nests::{inner_loop, is_inert, trimmable};
 use crate::analysis::control::constant;
 use pcc_dialects::ir::*;
@@ -36,6 +37,19 @@ impl<'p> CalledLoop<'p> {
         let counted = trimmable(&stmts[position])?;
         let view = View { program, caller, callee, call };
         Some(Self { callee, position, bounds: [view.of(&counted.first)?, view.of(&counted.limit)?] })
+    }
+
+    /// The loops that the program's pipelines cut into tiles through a call.
+    pub fn all_tiled(program: &'p Program) -> Vec<&'p Stmt> {
+        let mut loops = vec![];
+        for proc in program.procs.values() {
+            proc.body.walk(&mut |stmt| {
+                let is_tiled = |it: &&Partition| it.order == Order::Pipelined && it.tiling.is_some();
+                let nests = as_partition(stmt).filter(is_tiled).into_iter().flat_map(|it| &it.body.stmts);
+                loops.extend(nests.filter_map(|nest| Some(Self::of(program, proc, nest)?.stmt())));
+            });
+        }
+        loops
     }
 
     pub fn stmt(&self) -> &'p Stmt {

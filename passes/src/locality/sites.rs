@@ -16,6 +16,8 @@ pub struct Site<'p> {
     pub stmt: &'p Stmt,
     /// The partition that narrows this very loop to a rank's block.
     partition: Option<(&'p Stmt, &'p Partition)>,
+    /// Whether a pipeline in a caller narrows it to a tile.
+    is_called_tile: bool,
 }
 
 /// What a search does after it has seen a loop.
@@ -36,7 +38,9 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
     for stmt in &block.stmts {
         match &stmt.kind {
             StmtKind::For(counted) => {
-                if is_undone(stmt) && visit(Site { proc, stmt, partition: None }) == Then::Enter {
+                if is_undone(stmt)
+                    && visit(Site { proc, stmt, partition: None, is_called_tile: false }) == Then::Enter
+                {
                     search_block(proc, &counted.body, visit);
                 }
             }
@@ -44,7 +48,8 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
                 DistOp::Partition(it) if it.order == Order::Owner => search_block(proc, &it.body, visit),
                 DistOp::Partition(it) => {
                     for divided in &it.body.stmts {
-                        let site = Site { proc, stmt: divided, partition: Some((stmt, it)) };
+                        let site =
+                            Site { proc, stmt: divided, partition: Some((stmt, it)), is_called_tile: false };
                         if is_undone(divided) && visit(site) == Then::Enter {
                             search_below(proc, divided, site.narrowed().len() - 1, visit);
                         }
@@ -97,9 +102,17 @@ fn search_below<'p>(proc: &'p Proc, stmt: &'p Stmt, more: usize, visit: &mut dyn
 }
 
 impl<'p> Site<'p> {
+    /// Notes whether the loop is among those that [`CalledLoop::all_tiled`](crate::distribution::CalledLoop) gives.
+    #[must_use]
+    pub fn among(self, called_tiles: &[&Stmt]) -> Self {
+        Self { is_called_tile: called_tiles.iter().any(|it| std::ptr::eq(*it, self.stmt)), ..self }
+    }
+
     /// The loops that the runtime narrows to a rank's block or tile.
     fn narrowed(&self) -> Vec<&'p Stmt> {
-        let count = self.partition.map_or(0, |(_, it)| 1 + it.tiling.as_ref().map_or(0, |it| it.inner.len()));
+        let count = self.partition.map_or(self.is_called_tile.into(), |(_, it)| {
+            1 + it.tiling.as_ref().map_or(0, |it| it.inner.len())
+        });
         loops_of(self.stmt).take(count).collect()
     }
 
@@ -115,7 +128,7 @@ impl<'p> Site<'p> {
     pub fn install(&self, Version { summary, condition, code }: Version, edits: &mut Edits) {
         let at = self.stmt.location;
         edits.note(self.stmt, move |facts| facts.restructured = Some(summary.into()));
-        if self.partition.is_none() {
+        if self.narrowed().is_empty() {
             return edits
                 .replace(self.stmt, move |stmt| vec![make::branch(condition, vec![code], vec![stmt], at)]);
         }

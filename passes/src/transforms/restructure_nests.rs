@@ -11,6 +11,7 @@
 
 use super::{FP_MODEL, LOCALITY};
 use crate::analysis::Analysis;
+use crate::distribution::CalledLoop;
 use crate::edits::Edits;
 use crate::locality::nest::{Nest, has_plain_shape};
 use crate::locality::sites::{Then, search};
@@ -63,10 +64,12 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     let interiors = Interiors::default();
     let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
+    let called_tiles = CalledLoop::all_tiled(program);
     for proc in
         program.procs.values().filter(|it| !divided.contains(&it.id) && has_locals_on_stack(program, it))
     {
         search(proc, &mut |site| {
+            let site = site.among(&called_tiles);
             let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
             let nest = is_wanted.then(|| Nest::new(&an, proc, site.stmt, &site.block(&mut edits))).flatten();
             match nest.and_then(|nest| restructure(nest, &settings, &interiors, &mut edits)) {

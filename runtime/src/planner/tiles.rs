@@ -3,6 +3,7 @@
 //! A stage of a pipeline passes on each tile as soon as it is done. A stencil runs the inside of its block, which
 //! needs no halo, while the halos are on their way.
 
+use super::axis::Block;
 use super::footprint::{Touch, writes};
 use super::lattice::Run;
 use super::nest::{LEVELS, Tile, Tiling};
@@ -13,6 +14,8 @@ use super::work::Work;
 
 /// The widths of rim that are tried.
 const RIMS: [i64; 3] = [1, 2, 4];
+/// Vector code and unrolled loops work on so many iterations at a time.
+const LANES: i64 = 8;
 
 impl Region<'_> {
     /// The blocks of an in-order nest, each cut along the second loop. Other blocks stay as they are.
@@ -27,11 +30,12 @@ impl Region<'_> {
             Work::Linear { .. } => machine.work(description.busiest(blocks)),
         };
         let [rows, columns, ..] = description.whole().0;
-        let count = machine.pipeline_tiles(work, rows.trips / stages as i64, stages).min(columns.trips);
-        let edge = move |tile: i64| (i128::from(columns.trips) * i128::from(tile) / i128::from(count)) as i64;
-        let cut = |&(rank, block): &(Rank, Tile)| {
-            (0..count).map(move |tile| (rank, block.with(1, columns.part(edge(tile), edge(tile + 1)))))
-        };
+        let count = machine.pipeline_tiles(work, rows.trips / stages as i64, stages);
+        if count == 1 {
+            return blocks.to_vec();
+        }
+        let parts = aligned_parts(columns, (columns.trips - 1) / count + 1);
+        let cut = |&(rank, block): &(Rank, Tile)| parts.iter().map(move |&part| (rank, block.with(1, part)));
         blocks.iter().flat_map(cut).collect()
     }
 
@@ -76,6 +80,19 @@ impl Region<'_> {
             }
         }
     }
+}
+
+/// Cuts iterations whose step is 1 or -1 at the multiples of about `width`, which in a long loop fills its lanes.
+fn aligned_parts(all: Block, width: i64) -> Vec<Block> {
+    let width = if all.trips < 8 * LANES { width } else { (width + LANES - 1) / LANES * LANES };
+    let (mut parts, mut from) = (Vec::new(), 0);
+    while from < all.trips {
+        let within = all.index(from).rem_euclid(width);
+        let to = all.trips.min(from + if all.step > 0 { width - within } else { within + 1 });
+        parts.push(all.part(from, to));
+        from = to;
+    }
+    parts
 }
 
 fn meets<'a>(mut touches: impl Iterator<Item = &'a Touch>, messages: &[Message]) -> bool {
