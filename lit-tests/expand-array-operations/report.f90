@@ -19,7 +19,7 @@ program p
   ! CHECK-NOT:  report.f90:[[@LINE+1]]: array operation
   a = 2 * b
   ! CHECK:      report.f90:[[@LINE+3]]: array operation in p is parallel, partitioned
-  ! CHECK-NEXT: sum:
+  ! CHECK-NEXT: sum: its result
   ! CHECK:      array operations: 4 parallel, 0 pipeline, 0 serial; 3 partitioned
   print *, sum(a)
   c = 1

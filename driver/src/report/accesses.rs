@@ -106,7 +106,9 @@ fn choose(
         return target.filter(|_| end.among <= 1).cloned();
     }
     // The analysis counts equal reads once, and leaves out the one that an update makes of its target.
-    let spelling = |range: &Range<usize>| text[range.clone()].iter().filter(|it| !it.is_ascii_whitespace());
+    let spelling = |range: &Range<usize>| {
+        text[range.clone()].iter().filter(|it| !it.is_ascii_whitespace()).map(u8::to_ascii_lowercase)
+    };
     let mut reads: Vec<&Range<usize>> = Vec::new();
     for mention in &mentions[usize::from(target.is_some())..] {
         if !reads.iter().any(|read| spelling(read).eq(spelling(mention))) {

@@ -135,7 +135,7 @@ impl<'a> Collector<'a> {
             partitioned,
             conditions: verdict.map_or(&[], |it| &it.conditions),
             reasons: reasons.map(explain).collect(),
-            roles: verdict.map_or(&[], |it| &it.roles),
+            roles: verdict.iter().flat_map(|it| &it.roles).map(for_user).collect(),
             dependences: verdict
                 .iter()
                 .flat_map(|it| &it.dependences)
@@ -166,6 +166,12 @@ impl<'a> Collector<'a> {
             sink: find(*sink, sink_writes),
         }
     }
+}
+
+/// The user has never seen the variable in which pcc adds up a SUM.
+fn for_user(role: &Role) -> Role {
+    let of = if role.of.starts_with("pcc_result") { "its result" } else { &role.of };
+    Role { of: of.into(), is: role.is.clone() }
 }
 
 fn transfers_of(op: &DistOp) -> Vec<ArrayTransfer<'_>> {

@@ -52,7 +52,7 @@ struct Loop<'a> {
     conditions: &'a [String],
     /// Why the loop is serial, or is not divided.
     reasons: Vec<Explanation>,
-    roles: &'a [Role],
+    roles: Vec<Role>,
     dependences: Vec<Dependence<'a>>,
     placement: Option<&'a Placement>,
     transfers: Vec<ArrayTransfer<'a>>,
