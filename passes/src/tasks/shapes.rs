@@ -63,6 +63,8 @@ pub struct Shapes {
     pub bottom_up: Vec<ProcId>,
     pub recursive: FxHashSet<ProcId>,
     procs: FxHashMap<ProcId, Shape>,
+    /// The dummy arrays, whose declared sizes often say nothing.
+    dummies: FxHashSet<VarId>,
 }
 
 impl Shapes {
@@ -76,8 +78,10 @@ impl Shapes {
                 }
             });
         }
+        let dummies =
+            program.vars.values().filter(|var| var.storage == Storage::Reference).map(|var| var.id).collect();
         let mut this =
-            Self { bottom_up: vec![], recursive: FxHashSet::default(), procs: FxHashMap::default() };
+            Self { dummies, bottom_up: vec![], recursive: FxHashSet::default(), procs: FxHashMap::default() };
         for cycle in petgraph::algo::kosaraju_scc(&calls) {
             let procs = cycle.iter().map(|number| &program.procs[*number]).collect_vec();
             if cycle.len() > 1 || calls.contains_edge(cycle[0], cycle[0]) {
@@ -104,7 +108,7 @@ impl Shapes {
         let blocks = stmt.blocks().into_iter().map(|block| self.of_all(&block.stmts));
         match &stmt.kind {
             StmtKind::For(_) | StmtKind::While(_) => {
-                let whole = blocks.fold(self.of_own(stmt), Shape::then).repeated(constant_trips(stmt));
+                let whole = blocks.fold(self.of_own(stmt), Shape::then).repeated(self.trips(stmt));
                 let is_divided =
                     is_divisible(stmt) && (whole.is_open_ended || whole.total() >= LEAST_DIVIDED);
                 if is_divided {
@@ -128,6 +132,34 @@ impl Shapes {
             },
             _ => blocks.fold(self.of_own(stmt), Shape::then),
         }
+    }
+
+    /// The trips that count of a loop, if they are known.
+    fn trips(&self, stmt: &Stmt) -> Option<f64> {
+        // No task holds such a loop, and it may be there only for debugging.
+        let blockers = stmt.loop_facts().and_then(|facts| facts.verdict.as_ref()).map(|it| &it.blockers);
+        if blockers.is_some_and(|all| all.iter().any(|reason| reason.code == "input-output")) {
+            return Some(1.0);
+        }
+        constant_trips(stmt).or_else(|| self.declared_trips(stmt).filter(|trips| *trips < GUESSED_TRIPS))
+    }
+
+    /// The least declared extent that a loop's index runs along.
+    fn declared_trips(&self, stmt: &Stmt) -> Option<f64> {
+        let StmtKind::For(counted) = &stmt.kind else { return None };
+        let is_index = |it: &Subscript| matches!(it, Subscript::At(at) if at.as_load().and_then(Place::as_var) == Some(counted.index));
+        let mut extents = vec![];
+        counted.body.walk(&mut |inner| {
+            inner.walk_nodes(&mut |node| {
+                if let Node::Place(Place { kind: PlaceKind::Index(array, subscripts), .. }) = node
+                    && array.as_var().is_some_and(|var| !self.dummies.contains(&var))
+                {
+                    let dims = subscripts.iter().zip(array.ty.dims()).filter(|(it, _)| is_index(it));
+                    extents.extend(dims.filter_map(|(_, dim)| dim.extent));
+                }
+            })
+        });
+        extents.into_iter().min().map(|extent| extent as f64)
     }
 
     fn of_own(&self, stmt: &Stmt) -> Shape {

@@ -90,8 +90,15 @@ impl<'p> Walker<'_, 'p> {
                     self.block(&partition.body);
                 }
             }
-            StmtKind::Group(_) | StmtKind::Craft(_) | StmtKind::Mpi(_) | StmtKind::Omp(_) => {
+            StmtKind::Group(_) | StmtKind::Craft(_) | StmtKind::Mpi(_) => {
                 stmt.blocks().into_iter().for_each(|block| self.block(block))
+            }
+            StmtKind::Omp(op) => {
+                // A loop without iterations leaves a last value as it was, even its index.
+                for var in op.clauses.iter().flat_map(last_values) {
+                    self.load(&Place::var(&self.an.program[*var]));
+                }
+                self.block(&op.body);
             }
             // Its last block holds the code.
             StmtKind::Task(_) => stmt.blocks().pop().into_iter().for_each(|body| self.block(body)),
@@ -342,4 +349,8 @@ impl<'p> Walker<'_, 'p> {
         }
         self.spend(50);
     }
+}
+
+fn last_values(clause: &Clause) -> &[VarId] {
+    if let Clause::Data(Sharing::Lastprivate, vars) = clause { vars } else { &[] }
 }

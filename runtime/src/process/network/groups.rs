@@ -44,6 +44,7 @@ impl Network {
             true => unsafe { pcc_mpi_send(part.as_ptr(), part.len() as c_int, peer, tag) },
             false => unsafe { pcc_mpi_receive(part.as_mut_ptr(), part.len() as c_int, peer, tag) },
         };
+        self.meter.count_message(if sends { data.len() } else { 0 });
         // Like a pipeline's, the sender goes on to compute, so the message should arrive without its help.
         Posted(data.chunks_mut(Channel::Pipeline.part_length(data.len())).map(post).collect())
     }

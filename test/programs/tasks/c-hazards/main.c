@@ -71,10 +71,20 @@ static void storage(int n)
     free(rows);
 }
 
+static void last_index(int none)
+{
+    int i = 1;
+    printf("%d\n", i);
+    for (i = 40; i < none; i++) scratch[i] = i;
+    printf("%d\n", i);
+    calls += scratch[0] < 0;
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
     scalars(10 + argc);
     storage(20 + argc);
+    last_index(argc);
     return calls - 2;
 }
