@@ -310,6 +310,14 @@ impl Job {
         let mut order: Vec<_> = (0..plans.len()).collect();
         order.sort_by_key(|&rank| !plans[rank].receives.is_empty());
         let mut sent = 0;
+        for round in 0..plans[0].rounds.len() {
+            for (rank, plan) in plans.iter().enumerate() {
+                sent += self.send(rank, std::slice::from_ref(&plan.rounds[round].send));
+            }
+            for (rank, plan) in plans.iter().enumerate() {
+                self.receive(rank, std::slice::from_ref(&plan.rounds[round].receive));
+            }
+        }
         for rank in order {
             let plan = &plans[rank];
             let (early, late) = plan.steps.split_at(plan.overlaps.into());

@@ -14,7 +14,7 @@ const SMALLEST_GATHER: i64 = 4096;
 /// Whether the plan, whose directories are in force, brings this rank nearly all that it lacked of an array.
 pub fn gathers_whole_array(plan: &Plan, objects: &Objects, rank: Rank) -> bool {
     let mut received: Map<Slot, i64> = Map::default();
-    for piece in plan.receives.iter().flat_map(|message| &message.pieces) {
+    for piece in plan.received() {
         *received.entry(piece.slot).or_default() += piece.length * piece.count;
     }
     let lacked = |slot: Slot| -> i64 {

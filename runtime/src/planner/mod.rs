@@ -16,6 +16,7 @@ mod choice;
 mod description;
 mod digest;
 mod directory;
+mod doubling;
 mod draft;
 mod file;
 mod footprint;

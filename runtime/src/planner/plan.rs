@@ -1,6 +1,7 @@
 //! What this rank must do for one region.
 
 use super::directory::Directory;
+use super::doubling::Round;
 use super::lattice::Run;
 use super::nest::Tile;
 use super::objects::Slot;
@@ -86,6 +87,8 @@ pub struct Plan {
     pub receives: Vec<Message>,
     /// Sent once the receives are complete: the branches of a broadcast.
     pub relays: Vec<Message>,
+    /// An all-gather has these, one after another, in the place of sends and receives.
+    pub rounds: Vec<Round>,
     /// What this rank ceases to hold. Only listed in checking mode.
     pub lost: Vec<(Slot, Run)>,
     /// The large objects that it distributes, and the large runs that this rank comes to own.
@@ -110,9 +113,15 @@ impl Plan {
         !self.order.is_empty()
     }
 
+    /// What this rank receives before its first step.
+    pub fn received(&self) -> impl Iterator<Item = &Piece> {
+        self.receives.iter().chain(self.rounds.iter().map(|round| &round.receive)).flat_map(|it| &it.pieces)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let of_steps = self.steps.iter().flat_map(|step| [&step.receives, &step.handovers]);
         let messages = [&self.sends, &self.receives, &self.relays].into_iter().chain(of_steps).flatten();
+        let messages = messages.chain(self.rounds.iter().flat_map(|round| [&round.send, &round.receive]));
         size_of::<Self>()
             + size_of_val(&*self.order)
             + size_of_val(&*self.steps)

@@ -2,6 +2,7 @@
 
 use super::Team;
 use super::digest::{Digest, Map};
+use super::doubling::{self, FEWEST_RANKS, LONGEST_BLOCK};
 use super::lattice::Run;
 use super::objects::Slot;
 use super::plan::{Message, Plan};
@@ -68,7 +69,14 @@ impl Transfers {
         }
         plan.moving = load.into_iter().max().unwrap_or(0);
         let (rank, tree) = (self.rank, self.broadcast().filter(|_| may_relay));
+        let gathers_all = may_relay && tree.is_none() && self.is_all_gather(*ranks);
         self.deal(plan, *ranks);
+        if gathers_all {
+            let rounds = ranks.next_power_of_two().ilog2() as i64;
+            plan.moving = machine.collective(plan.traffic.bytes / *ranks as i64 / rounds, *ranks);
+            plan.traffic.messages = rounds * *ranks as i64;
+            doubling::restate(plan, rank, *ranks);
+        }
         if let Some((members, bytes)) = tree {
             plan.moving = machine.broadcast(bytes, members.len());
             if let Some(position) = members.iter().position(|&member| member == rank) {
@@ -89,6 +97,18 @@ impl Transfers {
         members.sort_unstable();
         members.insert(0, root);
         Some((members, first.bytes))
+    }
+
+    /// Whether most ranks send, and each sends one short block to all others.
+    fn is_all_gather(&self, ranks: usize) -> bool {
+        if ranks < FEWEST_RANKS || self.arrays.is_some() || 2 * self.links.len() < ranks * ranks {
+            return false;
+        }
+        let mut blocks: Map<Rank, Digest> = Map::default();
+        let are_alike = self.links.iter().all(|(&(from, ..), link)| {
+            link.bytes <= LONGEST_BLOCK && *blocks.entry(from).or_insert(link.digest) == link.digest
+        });
+        are_alike && self.links.len() == blocks.len() * (ranks - 1)
     }
 
     /// Gives this rank's messages their places in the plan.

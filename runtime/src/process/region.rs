@@ -6,6 +6,7 @@ use super::{ALONE, Runtime, bytes_at, together, with_runtime};
 use crate::planner::{Block, LEVELS, Memory, Plan, Tile};
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::slice::from_ref;
 
 /// Read as a real this is a NaN, and as an integer -1.
 const POISON: u8 = 0xff;
@@ -173,6 +174,9 @@ impl Runtime {
             if !plan.overlaps {
                 self.finish_exchange(&plan.receives);
                 self.exchange(Channel::Data, &plan.relays, &[]);
+                for round in &plan.rounds {
+                    self.exchange(Channel::Data, from_ref(&round.send), from_ref(&round.receive));
+                }
             }
         }
         self.divided = plan.is_divided().then_some(plan);

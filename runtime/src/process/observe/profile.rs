@@ -134,7 +134,7 @@ impl Profile {
         visit.since.get_or_insert_with(|| (Instant::now(), *meter));
         let tally = &mut self.tallies[visit.site];
         tally.divided += u64::from(plan.is_divided());
-        let received = plan.receives.iter().flat_map(|it| &it.pieces).map(|it| it.length * it.count).sum();
+        let received = plan.received().map(|it| it.length * it.count).sum();
         if received > 0 {
             if received != tally.last_received.0 {
                 tally.last_received = (received, gathers_whole_array(plan, objects, self.rank));
