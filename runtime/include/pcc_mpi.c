@@ -111,6 +111,37 @@ int pcc_mpi_await(uint64_t bits) {
 #endif
 }
 
+/* The letters of hand-written code have a communicator to themselves, since their tags are the program's. */
+static MPI_Comm letters;
+
+void pcc_mpi_open_letters(void) { MPI_Comm_dup(MPI_COMM_WORLD, &letters); }
+
+uint64_t pcc_mpi_send_letter(const void *data, int bytes, int peer, int tag) {
+  handle sent = {.bits = 0};
+  MPI_Isend(data, bytes, MPI_BYTE, peer, tag, letters, &sent.request);
+  return sent.bits;
+}
+
+uint64_t pcc_mpi_receive_letter(void *data, int bytes) {
+  handle posted = {.bits = 0};
+  MPI_Irecv(data, bytes, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, letters, &posted.request);
+  return posted.bits;
+}
+
+/* As pcc_mpi_test, but gives the size, sender and tag of the letter; else -1. */
+int pcc_mpi_test_letter(uint64_t bits, int *peer, int *tag) {
+  handle pending = {.bits = bits};
+  MPI_Status status;
+  int done, bytes;
+  MPI_Test(&pending.request, &done, &status);
+  if (!done)
+    return -1;
+  MPI_Get_count(&status, MPI_BYTE, &bytes);
+  *peer = status.MPI_SOURCE;
+  *tag = status.MPI_TAG;
+  return bytes;
+}
+
 /* Opens a file for this rank alone, or gives null. A simulation's MPI-IO would touch no real file. */
 MPI_File pcc_mpi_open(const char *path, int reads, int writes) {
 #ifndef PCC_SIMULATED

@@ -38,13 +38,12 @@ pub enum Channel {
     Farewell,
     LastWords,
     Release,
-    /// The messages of hand-written code.
-    Letter,
+    /// The long messages of hand-written code.
     Parcel,
 }
 
 /// MPI libraries deliver a message of this size without any further help from the sender.
-pub const EAGER: usize = 4000;
+const EAGER: usize = 4000;
 /// A pipeline cuts messages up to this size into eager ones.
 const LONGEST_CUT: usize = 256 << 10;
 pub const LONGEST_MESSAGE: usize = 1 << 30;
@@ -52,7 +51,7 @@ pub const LONGEST_MESSAGE: usize = 1 << 30;
 const MOST_BUFFERED_BYTES: usize = 32 << 20;
 const MOST_BUFFERED_MESSAGES: usize = 1024;
 /// Polls before a waiting rank offers its core to others.
-pub const PATIENT_POLLS: u32 = 200;
+const PATIENT_POLLS: u32 = 200;
 /// How long a failing job waits for ranks that are still computing.
 pub const GRACE: Duration = Duration::from_secs(3);
 

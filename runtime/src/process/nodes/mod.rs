@@ -12,7 +12,6 @@ mod topology;
 
 use super::libc::{self, c_int};
 use super::lifecycle::{self, say};
-use super::network::PATIENT_POLLS;
 use super::observe::{Phase, source, watchdog};
 use super::{ALONE, RUNTIME};
 use crate::planner::Rank;
@@ -23,6 +22,8 @@ use std::time::{Duration, Instant};
 
 /// The exit status after a misuse or a deadlock.
 const MISUSED: c_int = 1;
+/// Polls before a waiting node offers its core to others. They outlast a message of some 100 KB.
+const PATIENT_POLLS: u32 = 2000;
 /// How long a node waits before it tells rank 0, which looks for a deadlock.
 const PATIENCE: Duration = Duration::from_millis(200);
 
@@ -243,6 +244,8 @@ impl Node {
         }
         if is_idle {
             libc::sched_yield();
+        } else {
+            watchdog::note(self.call.as_bytes(), Phase::Replicated);
         }
     }
 

@@ -1,12 +1,13 @@
 //! Typed messages between ranks: sending them, and matching those that arrive with the receives that want them.
 //!
 //! MPI cannot give a short buffer the start of a long message, so each rank keeps one receive open for
-//! *letters*. A letter holds a header and a short message, or announces a long one, which follows as a
+//! *letters*. A letter holds a short message, or announces a long one, which follows as a
 //! *parcel* straight into the receiver's buffer. A rank takes in all that arrives whenever it waits, so no send
 //! waits for a matching receive. Nothing here blocks.
 
 use crate::planner::{Digest, Rank};
-use crate::process::network::{self, Channel, EAGER, LONGEST_MESSAGE, Request, is_done};
+use crate::process::libc::c_int;
+use crate::process::network::{self, Channel, LONGEST_MESSAGE, Request, is_done};
 use std::collections::VecDeque;
 
 /// A message's type. The program's own are below `FIRST_SYSTEM_KIND`.
@@ -23,11 +24,17 @@ pub const ERRAND: Kind = FIRST_SYSTEM_KIND + 4;
 pub const REPORT: Kind = FIRST_SYSTEM_KIND + 5;
 pub const VERDICT: Kind = FIRST_SYSTEM_KIND + 6;
 
-/// The sender, the kind, and the length or else `LONG`.
-const HEADER: usize = 8;
-const LONG: u16 = u16::MAX;
-const LONGEST_SHORT: usize = EAGER - HEADER;
+/// The tag of a letter that holds the kind and the length of a parcel.
+const ANNOUNCEMENT: Kind = FIRST_SYSTEM_KIND + 7;
+const LONGEST_SHORT: usize = 4096;
 const MOST_UNDELIVERED: usize = 1024;
+
+unsafe extern "C" {
+    safe fn pcc_mpi_open_letters();
+    fn pcc_mpi_send_letter(data: *const u8, bytes: c_int, peer: c_int, tag: c_int) -> Request;
+    fn pcc_mpi_receive_letter(data: *mut u8, bytes: c_int) -> Request;
+    fn pcc_mpi_test_letter(request: Request, peer: &mut c_int, tag: &mut c_int) -> c_int;
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Envelope {
@@ -85,7 +92,7 @@ pub struct Post {
     /// The rank of node 0, which is 1 if there is a host.
     pub first_node: Rank,
     pub balances: Balances,
-    inbox: Box<[u8; EAGER]>,
+    inbox: Box<[u8; LONGEST_SHORT]>,
     listening: Option<Request>,
     has_peers: bool,
     undelivered: VecDeque<(Request, Vec<u8>)>,
@@ -101,11 +108,14 @@ pub struct Post {
 
 impl Post {
     pub fn new(rank: Rank, first_node: Rank, has_peers: bool) -> Self {
+        if has_peers {
+            pcc_mpi_open_letters();
+        }
         Self {
             rank,
             first_node,
             balances: Balances::default(),
-            inbox: Box::new([0; EAGER]),
+            inbox: Box::new([0; LONGEST_SHORT]),
             listening: None,
             has_peers,
             undelivered: VecDeque::new(),
@@ -130,12 +140,13 @@ impl Post {
             self.keep(Unclaimed { envelope, content: data.to_vec(), arriving: Vec::new() });
             return None;
         }
-        let (mut letter, length) = (self.spare_letters.pop().unwrap_or_default(), data.len().to_ne_bytes());
-        let short_length = if is_long { LONG } else { data.len() as u16 };
-        let header = self.rank as u64 | u64::from(kind) << 32 | u64::from(short_length) << 48;
-        letter.extend_from_slice(&header.to_ne_bytes());
-        letter.extend_from_slice(if is_long { &length } else { data });
-        let request = unsafe { network::start_send(Channel::Letter, to, &letter) };
+        let mut letter = self.spare_letters.pop().unwrap_or_default();
+        match is_long {
+            true => letter.extend_from_slice([kind.into(), data.len()].map(usize::to_ne_bytes).as_flattened()),
+            false => letter.extend_from_slice(data),
+        }
+        let tag = if is_long { ANNOUNCEMENT } else { kind };
+        let request = unsafe { pcc_mpi_send_letter(letter.as_ptr(), letter.len() as c_int, to as c_int, tag.into()) };
         let ticket = is_long.then(|| {
             let send = |parcel| unsafe { network::start_send(Channel::Parcel, to, parcel) };
             let moving = data.chunks(LONGEST_MESSAGE).map(send).collect();
@@ -206,25 +217,27 @@ impl Post {
             return false;
         }
         // It is opened again only now, after any answer to the last letter has left.
-        let listen = || unsafe { network::start_receive(Channel::Letter, None, &mut self.inbox[..]) };
-        if !is_done(*self.listening.get_or_insert_with(listen)) {
+        let listen = || unsafe { pcc_mpi_receive_letter(self.inbox.as_mut_ptr(), LONGEST_SHORT as c_int) };
+        let (request, mut from, mut tag) = (*self.listening.get_or_insert_with(listen), 0, 0);
+        let Ok(length) = usize::try_from(unsafe { pcc_mpi_test_letter(request, &mut from, &mut tag) }) else {
             return false;
-        }
+        };
         self.listening = None;
-        self.open_letter();
+        self.open_letter(Envelope { from: from as Rank, kind: tag as Kind, length });
         true
     }
 
-    fn open_letter(&mut self) {
-        let word = |at: usize| self.inbox[at..].first_chunk().map_or(0, |bytes| u64::from_ne_bytes(*bytes));
-        let (from, kind, length) = (word(0) as u32 as Rank, (word(0) >> 32) as Kind, (word(0) >> 48) as u16);
-        let is_long = length == LONG;
-        let envelope =
-            Envelope { from, kind, length: if is_long { word(HEADER) as usize } else { length.into() } };
-        self.count(from, self.rank, kind, -1);
+    #[inline]
+    fn open_letter(&mut self, mut envelope: Envelope) {
+        let (from, is_long) = (envelope.from, envelope.kind == ANNOUNCEMENT);
+        if is_long {
+            let [kind, length] = [0, 1].map(|at| usize::from_ne_bytes(self.inbox.as_chunks().0[at]));
+            (envelope.kind, envelope.length) = (kind as Kind, length);
+        }
+        self.count(from, self.rank, envelope.kind, -1);
         let fill = |into: &mut [u8]| -> Vec<Request> {
             if !is_long {
-                into.copy_from_slice(&self.inbox[HEADER..][..into.len()]);
+                into.copy_from_slice(&self.inbox[..into.len()]);
                 return Vec::new();
             }
             let receive = |parcel| unsafe { network::start_receive(Channel::Parcel, Some(from), parcel) };
