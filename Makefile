@@ -55,8 +55,9 @@ lint: test-packages $(PYTHON_TOOLS) node_modules
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	clang-format-22 --dry-run --Werror $(GLUE)
-	mpicc.openmpi -fsyntax-only -Wall -Wextra -Werror -Iruntime/include $(filter %.c,$(GLUE))
-	shellcheck .ci/run scripts/build-deb scripts/install-packages
+	mpicc.openmpi -fsyntax-only -Wall -Wextra -Werror -Iruntime/include $(filter-out %/simulation.c,$(filter %.c,$(GLUE)))
+	smpicc -fsyntax-only -Wall -Wno-unused-value -Werror driver/src/backend/simulation.c
+	shellcheck .ci/run scripts/build-deb scripts/install-packages test/environment/hosts.sh
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 --check $(PYTHON)
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON)
 	$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $(PYTHON)

@@ -77,9 +77,13 @@ fn a_profile_names_the_gather_in_the_time_loop() {
     );
     assert_eq!(text.matches("gathers").count(), 1);
     // From six ranks on, each sends in three rounds instead of to all others.
-    let wider = sandbox.succeeds("PCC_CHECK=1 pcc run -n 7 a.out; pcc run -n 7 --profile=wider a.out; pcc profile wider");
+    let wider = sandbox
+        .succeeds("PCC_CHECK=1 pcc run -n 7 a.out; pcc run -n 7 --profile=wider a.out; pcc profile wider");
     let gather = wider.lines().find(|line| line.starts_with("gather.c:20 ")).unwrap();
-    assert!(wider.starts_with("2036.0\n2036.0\n") && gather.split_whitespace().nth(8) == Some("210"), "{wider}");
+    assert!(
+        wider.starts_with("2036.0\n2036.0\n") && gather.split_whitespace().nth(8) == Some("210"),
+        "{wider}"
+    );
 
     let timeline: Value = serde_json::from_str(&sandbox.read("timeline.json")).unwrap();
     let events = timeline["traceEvents"].as_array().unwrap();

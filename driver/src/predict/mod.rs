@@ -27,9 +27,9 @@ Each run has a scratch copy of the working folder's files, and the standard inpu
 It needs SimGrid, whose programs PCC_SMPICC and PCC_SMPIRUN name (smpicc, smpirun).";
 
 /// The network is as described, with none of the corrections that SMPI makes for TCP. Messages up to 64 KiB leave
-/// without waiting for their receives, and polling is free, since the runtime never polls in a simulation.
+/// without waiting for their receives, and polling is free, since the runtime blocks where it would poll.
 const SETTINGS: &str = "network/model:CM02 network/crosstraffic:0 network/TCP-gamma:0 smpi/async-small-thresh:65536 \
-    smpi/test:0 smpi/iprobe:0 smpi/cpu-threshold:0 smpi/privatization:dlopen contexts/stack-size:65536";
+    smpi/test:0 smpi/iprobe:0 smpi/privatization:dlopen contexts/stack-size:65536";
 
 /// Predicts a program's speed-up on a cluster, by running it in a simulation.
 #[derive(Parser, Debug)]

@@ -23,13 +23,18 @@ pub(super) fn restate(plan: &mut Plan, rank: Rank, ranks: usize) {
     let joined = |peer: Rank, first: Rank, count: usize| {
         let mut message = Message { peer: peer % ranks, pieces: Vec::new() };
         for piece in (first..first + count).flat_map(|owner| &blocks[owner % ranks]) {
-            piece.starts().for_each(|start| message.push(piece.slot, Run { start, end: start + piece.length }));
+            piece
+                .starts()
+                .for_each(|start| message.push(piece.slot, Run { start, end: start + piece.length }));
         }
         message
     };
     let round = |held: usize| {
         let count = held.min(ranks - held);
-        Round { send: joined(rank + ranks - held, rank, count), receive: joined(rank + held, rank + held, count) }
+        Round {
+            send: joined(rank + ranks - held, rank, count),
+            receive: joined(rank + held, rank + held, count),
+        }
     };
     plan.rounds = (0..ranks.next_power_of_two().ilog2()).map(|number| round(1 << number)).collect();
 }

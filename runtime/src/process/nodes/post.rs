@@ -142,11 +142,14 @@ impl Post {
         }
         let mut letter = self.spare_letters.pop().unwrap_or_default();
         match is_long {
-            true => letter.extend_from_slice([kind.into(), data.len()].map(usize::to_ne_bytes).as_flattened()),
+            true => {
+                letter.extend_from_slice([kind.into(), data.len()].map(usize::to_ne_bytes).as_flattened())
+            }
             false => letter.extend_from_slice(data),
         }
         let tag = if is_long { ANNOUNCEMENT } else { kind };
-        let request = unsafe { pcc_mpi_send_letter(letter.as_ptr(), letter.len() as c_int, to as c_int, tag.into()) };
+        let request =
+            unsafe { pcc_mpi_send_letter(letter.as_ptr(), letter.len() as c_int, to as c_int, tag.into()) };
         let ticket = is_long.then(|| {
             let send = |parcel| unsafe { network::start_send(Channel::Parcel, to, parcel) };
             let moving = data.chunks(LONGEST_MESSAGE).map(send).collect();
