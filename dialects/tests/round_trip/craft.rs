@@ -25,7 +25,7 @@ impl Random {
     pub fn directives(&mut self) -> Directives {
         let line =
             |r: &mut Self| DirectiveLine { family: r.string(), text: r.string(), ..Default::default() };
-        Directives { lines: self.some(line), layouts: self.some(Self::layout) }
+        Directives { lines: self.some(line), layouts: self.some(Self::layout), ..Directives::default() }
     }
 
     pub fn advice(&mut self) -> Advice {
