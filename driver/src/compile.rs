@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{Callee, Expr, ExprKind, Language, Node, Program, Reason, StmtKind};
 use pcc_passes::manager::{self, Module, RunOptions};
-use pcc_passes::pipelines::{self, FpModel, Notation, Settings, Target};
+use pcc_passes::pipelines::{self, Communication, FpModel, Notation, Settings, Target};
 use std::path::{Component, Path, PathBuf};
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<()> {
@@ -100,6 +100,10 @@ impl<'a> Job<'a> {
         let mut settings = self.options.settings();
         if let Some(path) = &self.options.tasks.task_graph {
             self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
+        }
+        // An executable keeps the runtime, so only a report could show what is resolved.
+        if emit == Emit::Exe && settings.communication == Communication::Auto && self.options.report.is_none() {
+            settings.communication = Communication::Runtime;
         }
         let is_translated = is_parallel(self.module.program())
             || self.module.program().has_threads()
@@ -190,6 +194,10 @@ impl<'a> Job<'a> {
         if is_for_threads && !self.is_whole {
             settings.target = Target::Serial;
         }
+        // Only the source of an executable has line markers.
+        if line_markers && settings.communication == Communication::Auto {
+            settings.communication = Communication::Runtime;
+        }
         self.run_pipeline(&pipelines::lowering(&settings))?;
         let openmp = (is_for_threads && self.is_whole) || self.module.program().has_threads();
         let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp };
@@ -214,7 +222,9 @@ impl<'a> Job<'a> {
         }
         let printed = self.print(true)?;
         let program = self.module.program();
-        let launch = if is_parallel(program) {
+        let launch = if is_self_contained(program) {
+            Launch::Plain
+        } else if is_parallel(program) {
             Launch::Parallel
         } else if matches!(self.options.target, Target::Mpi | Target::Hybrid | Target::Craft)
             && !self.line.has("-shared")
@@ -265,6 +275,13 @@ fn is_parallel(program: &Program) -> bool {
         });
     }
     found
+}
+
+/// Whether a lowered program starts MPI by itself.
+fn is_self_contained(program: &Program) -> bool {
+    let first = program.main().and_then(|main| main.body.stmts.first());
+    let Some(StmtKind::Eval(Expr { kind: ExprKind::Call(call), .. })) = first.map(|it| &it.kind) else { return false };
+    matches!(call.callee, Callee::Runtime(name) if Callee::is_support(&name))
 }
 
 fn write_source(program: &Program, printed: &Printed, path: &Path, outputs: &Outputs) -> Result<()> {

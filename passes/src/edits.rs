@@ -69,10 +69,19 @@ impl Edits {
     /// A local variable made by pcc. Asking again for the same name and type gives the same variable.
     /// What follows a full stop in the name only tells variables apart, and is not printed.
     pub fn variable(&mut self, proc: &Proc, name: &str, ty: &Type) -> Place {
+        self.local(proc, name, &format!("pcc_{}", name.split('.').next().unwrap_or(name)), ty)
+    }
+
+    /// The same for a variable that the reader of the source knows by this name.
+    pub fn variable_named(&mut self, proc: &Proc, name: &str, ty: &Type) -> Place {
+        self.local(proc, name, name, ty)
+    }
+
+    fn local(&mut self, proc: &Proc, name: &str, spelling: &str, ty: &Type) -> Place {
         let id = VarId::new(&format!("{}.pcc.{name}.{}", proc.id, suffix(ty)));
         Place::var(self.vars.entry(id).or_insert_with(|| Var {
             id,
-            name: format!("pcc_{}", name.split('.').next().unwrap_or(name)).as_str().into(),
+            name: spelling.into(),
             ty: ty.clone(),
             storage: Storage::Automatic,
             owner: Some(proc.id),

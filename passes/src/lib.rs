@@ -37,6 +37,8 @@ pub const PASSES: &[Pass] = &[
     transforms::insert_communication::PASS,
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,
+    transforms::resolve_communication::PASS,
+    transforms::lower_to_mpi::PASS,
     transforms::restructure_nests::PASS,
     transforms::spread_reductions::PASS,
     transforms::lower_to_runtime::PASS,

@@ -79,7 +79,16 @@ pub fn args(values: impl IntoIterator<Item = Operand>) -> Vec<Arg> {
 
 /// A call of the runtime's function `pcc_NAME`.
 pub fn runtime_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
-    let call = Call { callee: Callee::Runtime(format!("pcc_{name}").as_str().into()), args: args(values) };
+    provided_call(&format!("pcc_{name}"), values, ty)
+}
+
+/// A call of the function `spmd_NAME` in the support code of plain MPI source.
+pub fn support_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
+    provided_call(&format!("spmd_{name}"), values, ty)
+}
+
+fn provided_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
+    let call = Call { callee: Callee::Runtime(name.into()), args: args(values) };
     Expr::new(ExprKind::Call(Box::new(call)), ty)
 }
 

@@ -201,6 +201,7 @@ pub fn pipeline(settings: &Settings) -> String {
                 Distribution::Unified => "optimize-communication".into(),
                 baseline => format!("centralize-data{{distribution={baseline}}}"),
             },
+            resolution(settings),
             if *target == Target::Hybrid { settings.restructuring("threads") } else { settings.for_cores() },
         ],
     };
@@ -225,9 +226,22 @@ fn verdicts(settings: &Settings) -> Vec<String> {
     [&expand, "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
 }
 
-/// The baselines stand for compilers that know only loops.
+/// Whether plain MPI calls may stand in for the runtime, which threads need and which defines the baselines.
+fn is_resolved(settings: &Settings) -> bool {
+    settings.communication != Communication::Runtime
+        && settings.distribution == Distribution::Unified
+        && settings.target != Target::Hybrid
+}
+
+fn resolution(settings: &Settings) -> String {
+    let options = if settings.communication == Communication::Direct { "{when=possible}" } else { "" };
+    if is_resolved(settings) { format!("resolve-communication{options}") } else { String::new() }
+}
+
+/// The baselines stand for compilers that know only loops, and tasks need the runtime.
 fn scheduled_tasks(settings: &Settings) -> Vec<String> {
-    let has_tasks = settings.tasks.when != Tasks::Never && settings.distribution == Distribution::Unified;
+    let is_unasked = settings.tasks.when == Tasks::Profitable && settings.communication == Communication::Direct;
+    let has_tasks = settings.tasks.when != Tasks::Never && !is_unasked && settings.distribution == Distribution::Unified;
     if has_tasks { task_passes(settings, false, TaskStage::Scheduled) } else { vec![] }
 }
 
@@ -273,8 +287,9 @@ pub fn lowering(settings: &Settings) -> String {
         ],
         _ => vec!["lower-omp".into()],
     };
+    let direct = if is_resolved(settings) { "lower-to-mpi" } else { "" };
     module(
-        [["lower-tasks-to-omp", "lower-to-runtime", "run-whole-blocks"].map(String::from).into(), threads]
+        [["lower-tasks-to-omp", direct, "lower-to-runtime", "run-whole-blocks"].map(String::from).into(), threads]
             .concat(),
     )
 }

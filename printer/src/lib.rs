@@ -26,6 +26,7 @@ mod keep;
 mod names;
 mod openmp;
 mod splice;
+mod support;
 mod syntax;
 mod text;
 mod unit;

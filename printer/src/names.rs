@@ -113,7 +113,7 @@ impl<'a> Names<'a> {
         };
         text.to_str()
             .ok()
-            .filter(|name| name.starts_with(RUNTIME_PREFIX))
+            .filter(|name| name.starts_with(RUNTIME_PREFIX) || Callee::is_support(name))
             .map(|name| text![self.runtime(name)])
     }
 

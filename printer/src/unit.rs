@@ -9,7 +9,7 @@ use crate::openmp::dormant;
 use crate::splice::Splicer;
 use crate::text::{Editor, Source};
 use crate::vocabulary::Vocabulary;
-use crate::{Options, fortran};
+use crate::{Options, fortran, support};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,6 +37,7 @@ struct Unit<'a> {
     headers: Vec<&'a Source<'a>>,
     inlined: FxHashSet<FileId>,
     runtime_names: BTreeSet<Name>,
+    support_names: BTreeSet<Name>,
     hidden_intrinsics: BTreeSet<Name>,
 }
 
@@ -85,6 +86,7 @@ impl<'a> Units<'a> {
             headers,
             inlined: FxHashSet::default(),
             runtime_names: BTreeSet::new(),
+            support_names: BTreeSet::new(),
             hidden_intrinsics: BTreeSet::new(),
         };
         unit.choose_inlined()?;
@@ -179,8 +181,10 @@ impl<'a> Unit<'a> {
         let mut splicer = Splicer::new(editor, names, options.from_ir);
         splicer.procedure(span, attributes)?;
         let needs = splicer.names.needs.take();
-        self.runtime_names
-            .extend(needs.runtime.keys().filter(|name| !Callee::is_standard(name) || **name == ROWS_APART));
+        let names = needs.runtime.keys().filter(|name| !Callee::is_standard(name) || **name == ROWS_APART);
+        let (support, runtime): (Vec<Name>, Vec<Name>) = names.partition(|name| Callee::is_support(name));
+        self.support_names.extend(support);
+        self.runtime_names.extend(runtime);
         self.hidden_intrinsics.extend(needs.intrinsics.keys());
         Ok(())
     }
@@ -188,8 +192,9 @@ impl<'a> Unit<'a> {
     /// What goes above the user's first line, where none of their macros can reach it.
     fn preamble(&self) -> Result<Vec<u8>, SourceError> {
         let mut editor = Editor::new(self.root, false);
-        let mut sources = [self.root].into_iter().chain(self.headers.iter().copied());
-        if self.shared.options.openmp && sources.any(dormant::asks_preprocessor) {
+        let sources = [self.root].into_iter().chain(self.headers.iter().copied());
+        support::print(&mut editor, self.shared.program, &self.support_names, sources.clone());
+        if self.shared.options.openmp && sources.clone().any(dormant::asks_preprocessor) {
             editor.replace(self.root.start..self.root.start, b"#undef _OPENMP");
         }
         if self.root.language().is_fortran() {

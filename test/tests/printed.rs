@@ -12,7 +12,7 @@ fn assert_snapshots(kind: &str, flags: &str) {
 
 #[test]
 fn mpi_source() {
-    assert_snapshots("mpi", "--emit=source");
+    assert_snapshots("mpi", "--emit=source --communication=runtime");
 }
 
 #[test]

@@ -65,3 +65,13 @@ pub enum PlaneAction {
     /// The loop writes the family. The size of its planes is noted, for code that cannot name it.
     Change,
 }
+
+/// The module of the routines that plain MPI source calls. The unit that provides it holds their state, in C too.
+pub const SUPPORT_MODULE: &str = "spmd_support";
+
+impl Callee {
+    /// Whether a name is one that the support code of plain MPI source makes visible.
+    pub fn is_support(name: &str) -> bool {
+        name.starts_with("spmd_") || name.starts_with("MPI_")
+    }
+}

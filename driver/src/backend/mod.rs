@@ -27,6 +27,8 @@ pub enum Launch {
     Serial,
     /// Its code calls the runtime.
     Parallel,
+    /// Its code calls MPI, and not the runtime.
+    Plain,
     /// Its code is serial, and the runtime lets rank 0 alone run it.
     RootAlone,
 }
@@ -47,7 +49,7 @@ pub fn build(
     shows_warnings: bool,
 ) -> Result<PathBuf> {
     let fortran = units(program).find(|unit| unit.language.is_fortran());
-    let runtime = (launch != Launch::Serial).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
+    let runtime = matches!(launch, Launch::Parallel | Launch::RootAlone).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
     let runtime = runtime.transpose()?;
     let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
     let objects = compile_generated(program, printed, called, shows_warnings)?;
@@ -55,7 +57,7 @@ pub fn build(
     if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
         extra.insert(0, runtime.start_alone());
     }
-    link(&objects, rest, &extra, fortran.is_some(), program.has_threads())
+    link(&objects, rest, (launch != Launch::Serial).then_some(&extra), fortran.is_some(), program.has_threads())
 }
 
 fn compile_generated(
@@ -83,7 +85,7 @@ fn compile_generated(
 /// Builds the units as the user wrote them, with the plain compilers.
 pub fn build_original(program: &Program, rest: &Rest) -> Result<PathBuf> {
     let has_fortran = units(program).any(|unit| unit.language.is_fortran());
-    link(&compile_originals(&[program])?, rest, &[], has_fortran, false)
+    link(&compile_originals(&[program])?, rest, None, has_fortran, false)
 }
 
 /// Compiles the units as the user wrote them, into temporary objects.
@@ -141,14 +143,15 @@ fn module_order(units: &[&SourceFile]) -> Result<Vec<Vec<usize>>> {
     Ok(waves)
 }
 
+/// With `runtime_flags`, even if there are none, the program uses MPI.
 fn link(
     objects: &[PathBuf],
     rest: &Rest,
-    runtime_flags: &[String],
+    runtime_flags: Option<&[String]>,
     has_fortran: bool,
     has_threads: bool,
 ) -> Result<PathBuf> {
-    let linker = match (runtime_flags.is_empty(), has_fortran || rest.needs_fortran_library) {
+    let linker = match (runtime_flags.is_none(), has_fortran || rest.needs_fortran_library) {
         (true, false) => Tool::Cc,
         (true, true) => Tool::Fc,
         (false, false) => Tool::MpiCc,
@@ -160,7 +163,7 @@ fn link(
     command
         .args(objects)
         .args(&rest.words)
-        .args(runtime_flags)
+        .args(runtime_flags.unwrap_or_default())
         .args(has_threads.then_some(OPENMP))
         .arg("-o")
         .arg(&executable);

@@ -8,7 +8,7 @@ use crate::tool::{self, Finished, Tool};
 use crate::{files, progress};
 use anyhow::Result;
 use itertools::Itertools;
-use pcc_dialects::ir::{FileId, Language, Program, SourceFile};
+use pcc_dialects::ir::{FileId, Language, Program, SUPPORT_MODULE, SourceFile};
 use std::path::{Path, PathBuf};
 
 pub struct Unit<'a> {
@@ -46,15 +46,17 @@ impl<'a> Unit<'a> {
         let name = Path::new(path).file_stem().unwrap_or_default();
         let object = files::scratch_folder()?.join(format!("{}.o", name.display()));
 
-        let mut command = Tool::compiler(*language).command()?;
+        let calls_mpi = build.provides.iter().chain(&build.requires).any(|it| it == SUPPORT_MODULE);
+        let wrapper = if language.is_fortran() { Tool::MpiFc } else { Tool::MpiCc };
+        let mut command = if calls_mpi { wrapper } else { Tool::compiler(*language) }.command()?;
         command.current_dir(mirror.working_folder()).env("PWD", mirror.working_folder());
         let mut flags = mirror.redirect(&build.flags);
-        if runtime.is_some() || self.has_threads {
+        if runtime.is_some() || calls_mpi || self.has_threads {
             flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
             command.args(self.has_threads.then_some(super::OPENMP));
         }
-        if let Some(runtime) = runtime {
-            command.args(runtime.include_flags()).args(generated_code_flags(*language));
+        if runtime.is_some() || calls_mpi {
+            command.args(runtime.into_iter().flat_map(Runtime::include_flags)).args(generated_code_flags(*language));
             // An excerpt would come from the generated file, at the user's line number.
             command.args(language.is_fortran().then_some("-fno-diagnostics-show-caret"));
         }

@@ -249,7 +249,7 @@ impl<'p> Analysis<'p> {
         }
     }
 
-    pub(super) fn add_own_touches(&self, stmt: &Stmt, touches: &mut Touches) {
+    pub fn add_own_touches(&self, stmt: &Stmt, touches: &mut Touches) {
         let at = stmt.location;
         let mut set = |var: VarId| self.add_write(&Place::var(&self.program[var]), at, touches);
         match &stmt.kind {

@@ -34,6 +34,10 @@ fn primary(text: Vec<u8>) -> Term {
     Term::new(text, Binding::Primary)
 }
 
+fn keyword(arg: &Arg) -> Vec<u8> {
+    arg.keyword.map(|keyword| text![keyword, "="]).unwrap_or_default()
+}
+
 fn signed(text: Vec<u8>) -> Term {
     let binds = if matches!(text.first(), Some(b'-' | b'+')) { Binding::Sum } else { Binding::Primary };
     Term::new(text, binds)
@@ -184,18 +188,15 @@ impl Speller<'_> {
             Callee::Indirect(procedure) => self.full(procedure)?,
             Callee::Runtime(name) => text![self.0.runtime(name)],
         };
-        let special = |arg| plain_argument(callee, arg).or_else(|| self.0.runtime_constant(callee, arg));
-        Ok(text![
-            name,
-            "(",
-            list(args.iter().map(|arg| special(arg).map_or_else(|| self.argument(arg), Ok)))?,
-            ")"
-        ])
+        let argument = |arg| match plain_argument(callee, arg).or_else(|| self.0.runtime_constant(callee, arg)) {
+            Some(special) => Ok(text![keyword(arg), special]),
+            None => self.argument(arg),
+        };
+        Ok(text![name, "(", list(args.iter().map(argument))?, ")"])
     }
 
     fn argument(&self, arg: &Arg) -> Spelling {
-        let keyword = arg.keyword.map(|keyword| text![keyword, "="]).unwrap_or_default();
-        Ok(text![keyword, self.actual(&arg.value)?])
+        Ok(text![keyword(arg), self.actual(&arg.value)?])
     }
 
     fn inquiry(&self, inquiry: Inquiry, place: &Place, ty: &Type) -> Spelling<Term> {

@@ -31,6 +31,12 @@ struct Options {
     /// Force tasks wherever they are legal
     #[arg(long)]
     tasks: bool,
+    /// Use plain MPI calls wherever they are possible
+    #[arg(long)]
+    direct: bool,
+    /// Make programs that plain MPI source can mostly express
+    #[arg(long)]
+    regular: bool,
     /// Check the programs themselves, with GCC's sanitizers, instead of pcc
     #[arg(long)]
     sanitize: bool,
@@ -56,13 +62,15 @@ fn main() -> Result<ExitCode> {
     let (mut passed, mut failed_batches) = (0, 0);
     for (seed, start) in (options.seed..).zip((0..options.count).step_by(options.batch.into())) {
         let size = (options.count - start).min(options.batch.into());
-        let batch = Batch::new(seed, size, options.language);
+        let batch = if options.regular { Batch::regular } else { Batch::new }(seed, size, options.language);
+        let batch = if options.direct { batch.with_direct_calls() } else { batch };
         let batch = if options.tasks { batch.with_tasks() } else { batch };
         match batch.judge(&judge)? {
-            Verdict::Passed { loops, partitioned } => {
+            Verdict::Passed { loops, partitioned, is_self_contained } => {
                 passed += size;
+                let plain = if is_self_contained && options.direct { ", without the runtime" } else { "" };
                 println!(
-                    "seed {seed}: {partitioned} of {loops} loops partitioned; {passed} programs have passed"
+                    "seed {seed}: {partitioned} of {loops} loops partitioned{plain}; {passed} programs have passed"
                 );
             }
             Verdict::Failed { status, message } => {

@@ -41,6 +41,7 @@ pub enum Verdict {
     Passed {
         loops: usize,
         partitioned: usize,
+        is_self_contained: bool,
     },
     Failed {
         status: Option<i32>,
@@ -50,6 +51,15 @@ pub enum Verdict {
 
 impl Batch {
     pub fn new(seed: u64, size: usize, language: Option<Language>) -> Self {
+        Self::generate(seed, size, language, false)
+    }
+
+    /// Programs that plain MPI source can mostly express.
+    pub fn regular(seed: u64, size: usize, language: Option<Language>) -> Self {
+        Self::generate(seed, size, language, true)
+    }
+
+    fn generate(seed: u64, size: usize, language: Option<Language>, is_regular: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
         let languages = [Language::C, Language::Free, Language::C, Language::Fixed, Language::Free];
         let language = language.unwrap_or(languages[seed as usize % languages.len()]);
@@ -66,15 +76,24 @@ impl Batch {
             _ => "--parallelize=always",
         };
         let flags = format!("{mode} --widths {} -O{}", rng.u32(2..=5), u8::from(rng.u32(..8) == 0));
-        let program = |number| generate::program(rng.u64(..), language, format!("_{number}"), number == size);
+        let program = |number| generate::program(rng.u64(..), language, format!("_{number}"), number == size, is_regular);
         Self { language, programs: (1..=size).map(program).collect(), flags }
     }
 
     /// The same programs, with every legal graph of tasks forced apart.
     pub fn with_tasks(self) -> Self {
-        let flags =
-            self.flags.split(' ').filter(|flag| !flag.starts_with("--distribution")).collect::<Vec<_>>();
-        Self { flags: format!("{} --tasks=always", flags.join(" ")), ..self }
+        self.unified_with("--tasks=always")
+    }
+
+    /// The same programs, with plain MPI calls wherever they are possible.
+    pub fn with_direct_calls(self) -> Self {
+        self.unified_with("--communication=direct")
+    }
+
+    /// Adds a flag that the baselines do not heed, and so leaves them out.
+    fn unified_with(self, added: &str) -> Self {
+        let flags = self.flags.split(' ').filter(|flag| !flag.starts_with("--distribution")).chain([added]);
+        Self { flags: flags.collect::<Vec<_>>().join(" "), ..self }
     }
 
     pub fn file_name(&self) -> &'static str {
@@ -123,7 +142,7 @@ impl Batch {
         }
         match judge {
             Judge::Pcc { .. } => read_report(&folder.path().join("report.json")),
-            Judge::Sanitizers => Ok(Verdict::Passed { loops: 0, partitioned: 0 }),
+            Judge::Sanitizers => Ok(Verdict::Passed { loops: 0, partitioned: 0, is_self_contained: false }),
         }
     }
 
@@ -151,5 +170,6 @@ fn read_report(path: &Path) -> Result<Verdict> {
     Ok(Verdict::Passed {
         loops: loops.len(),
         partitioned: loops.iter().filter(|it| it["partitioned"] == true).count(),
+        is_self_contained: report["needs_runtime"].as_array().is_some_and(Vec::is_empty),
     })
 }

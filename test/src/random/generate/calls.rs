@@ -32,7 +32,7 @@ impl Generator {
             let target = it.target()?;
             let has_contiguous_rows =
                 target.layout != Layout::Records && it.start_of_run(&target, 1).is_some();
-            if target.rank() == 1 || !has_contiguous_rows || it.chance(50) {
+            if target.rank() == 1 || !has_contiguous_rows || it.chance(50) || it.is_regular {
                 let callee = it.earlier_callee(false).unwrap_or_else(|| it.new_callee(&target, 0, false));
                 return it.call_of(&callee, None);
             }
@@ -46,7 +46,7 @@ impl Generator {
     }
 
     pub(super) fn function_call(&mut self) -> Option<Expr> {
-        if self.scope.forbids_calls || self.scope.banned.is_some() {
+        if self.is_regular || self.scope.forbids_calls || self.scope.banned.is_some() {
             return None;
         }
         let model = self.source()?;
@@ -112,7 +112,13 @@ impl Generator {
     ) -> Option<Place> {
         (0..8).find_map(|_| {
             let array = self.pick_if(among, |it| it.ty == dummy.ty && !it.is_scratch && is_free(it))?;
-            if dummy.has_rows() {
+            if self.is_regular {
+                let is_linearized = |it: &Var| it.layout == Layout::Linearized;
+                let is_alike = array.layout != Layout::Records && is_linearized(&array) == is_linearized(dummy);
+                let first = array.dimensions.iter().filter(|_| self.language == Language::C).map(|_| 0.into());
+                let whole = Place { subscripts: first.collect(), var: array.clone() };
+                (is_alike && array.extents() == dummy.extents()).then_some(whole)
+            } else if dummy.has_rows() {
                 let is_large = array.extents().iter().zip(dummy.extents()).all(|(has, needs)| *has >= needs);
                 (array.has_rows() && is_large).then(|| (&array).into())
             } else if dummy.home == Home::AssumedShape || (self.language == Language::Free && self.chance(40))
@@ -150,7 +156,7 @@ impl Generator {
             self.scope.outputs.push(first);
             let others = outer.arrays.iter().filter(is_apart);
             if let Some(other) = self.rng.choice(others.collect::<Vec<_>>()) {
-                let skipped = self.rng.usize(..other.rank());
+                let skipped = if self.is_regular { 0 } else { self.rng.usize(..other.rank()) };
                 self.add_dummy(other, skipped, false, &mut parameters);
             }
         }
@@ -192,6 +198,7 @@ impl Generator {
         let mut extents = model.extents().split_off(skipped);
         let keeps_rows = model.has_rows() && skipped == 0;
         match self.rng.u32(..8) {
+            _ if self.is_regular => {}
             0 if !keeps_rows => extents = vec![extents.iter().product()],
             1 if !keeps_rows => extents.reverse(),
             2 | 3 => extents[0] = self.between(extents[0] / 2 + 1..=extents[0]),
@@ -199,6 +206,8 @@ impl Generator {
         }
         let is_assumed = self.language == Language::Free && !is_by_address && self.chance(40);
         let is_linearized = !is_assumed && !keeps_rows && extents.len() > 1 && self.chance(25);
+        let is_linearized = if self.is_regular { model.layout == Layout::Linearized } else { is_linearized };
+        let is_assumed = is_assumed && !is_linearized;
         let mut dimensions = Vec::new();
         for extent in extents {
             let mut dimension = self.dimension(extent, true);
@@ -231,7 +240,7 @@ impl Generator {
         if is_pure {
             work.extend(self.set_temporary());
         } else {
-            if self.chance(30) {
+            if self.wild_chance(30) {
                 let scratch = self.declare_scratch(false, false);
                 self.bring_to_life(&scratch, &mut body, &mut ending);
                 self.scope.arrays.push(scratch);
@@ -244,6 +253,7 @@ impl Generator {
                 work.extend(match self.rng.u32(..10) {
                     0 | 1 if self.scope.call_depth < 2 => self.call(),
                     2 => self.reduction(),
+                    _ if self.is_regular => self.nest(),
                     3 | 4 => self.bulk_operation(),
                     5 => self.pointer_walk().or_else(|| self.counting_nest()),
                     _ => self.nest(),

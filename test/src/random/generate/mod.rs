@@ -62,6 +62,8 @@ struct Scope {
 struct Generator {
     rng: Rng,
     language: Language,
+    /// Whether it keeps to what plain MPI source can do: whole arrays, written a plane or a row at a time.
+    is_regular: bool,
     /// The type of most arrays, so that arguments find a match.
     usual_type: Type,
     serial_number: u32,
@@ -74,10 +76,11 @@ struct Generator {
 }
 
 /// If `is_main`, the program's own code is in the main program and not in a procedure.
-pub fn program(seed: u64, language: Language, suffix: String, is_main: bool) -> Program {
+pub fn program(seed: u64, language: Language, suffix: String, is_main: bool, is_regular: bool) -> Program {
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
         language,
+        is_regular,
         usual_type: Type::Int,
         serial_number: 0,
         debug: None,
@@ -101,6 +104,11 @@ pub fn program(seed: u64, language: Language, suffix: String, is_main: bool) -> 
 impl Generator {
     fn chance(&mut self, percent: u32) -> bool {
         self.rng.u32(..100) < percent
+    }
+
+    /// As [`Self::chance`], for what a regular program never does.
+    fn wild_chance(&mut self, percent: u32) -> bool {
+        self.chance(percent) && !self.is_regular
     }
 
     fn between(&mut self, range: RangeInclusive<i64>) -> i64 {

@@ -47,11 +47,11 @@ impl Generator {
         body: &mut dyn FnMut(&mut Self, Vec<Expr>) -> Block,
     ) -> Stmt {
         let mut order: Vec<_> = (0..rank).collect();
-        if self.chance(25) {
+        if self.chance(25) && !(self.is_regular && array.layout == Layout::Linearized) {
             self.rng.shuffle(&mut order);
         }
         let mut subscripts = vec![Expr::from(0); rank];
-        if rank > 1 && self.chance(15) {
+        if rank > 1 && self.chance(15) && !(self.is_regular && array.layout == Layout::Linearized) {
             let plane = order.remove(0);
             subscripts[plane] = self.subscript(&array.dimensions[plane], 0);
         }
@@ -69,7 +69,7 @@ impl Generator {
             let (header, subscript) = it.header(&array.dimensions[order[0]], false);
             subscripts[order[0]] = subscript;
             it.counted(header, |it| {
-                let derived = if it.chance(8) { it.derived_index() } else { None };
+                let derived = if it.wild_chance(8) { it.derived_index() } else { None };
                 let mut block = it.preparations();
                 match &order[1..] {
                     [] => block.extend(body(it, subscripts)),
@@ -160,6 +160,9 @@ impl Generator {
                         |(a, b): (&Dimension, &Dimension)| a.lower <= b.lower && a.upper() >= b.upper();
                     let conforms = var.rank() == target.rank()
                         && var.dimensions.iter().zip(&target.dimensions).all(is_alike);
+                    if it.is_regular && !(conforms && var.layout == target.layout && var.name != target.name) {
+                        return block;
+                    }
                     let place = if conforms { Place { var, subscripts } } else { it.element(&var) };
                     block.push(it.store(place));
                 }
@@ -174,7 +177,7 @@ impl Generator {
         match self.rng.u32(..100) {
             0..18 => self.branch(|it| vec![it.store(place.clone())]),
             // A recurrence, or a stencil in place.
-            18..28 => {
+            18..28 if !self.is_regular => {
                 let neighbour = Expr::load(self.element(&place.var), ty);
                 Stmt::Assign(place, self.value_from(neighbour, ty))
             }

@@ -52,6 +52,7 @@ impl Generator {
     fn step(&mut self) -> Option<Stmt> {
         let may_repeat = self.scope.indices.is_empty();
         match self.rng.u32(..100) {
+            20..27 | 55..65 if self.is_regular => self.nest(),
             0..20 => self.nest(),
             20..25 => self.counting_nest(),
             25..27 => self.pointer_walk(),

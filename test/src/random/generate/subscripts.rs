@@ -75,7 +75,7 @@ impl Generator {
 
     /// A loop over a part of a dimension, and a subscript that differs in each iteration.
     pub(super) fn header(&mut self, dimension: &Dimension, is_rectangular: bool) -> (Header, Expr) {
-        let factor = if dimension.extent > 5 && self.chance(8) { self.between(2..=3) } else { 1 };
+        let factor = if dimension.extent > 5 && self.wild_chance(8) { self.between(2..=3) } else { 1 };
         let count = (dimension.extent / factor - self.pick(&[0, 0, 0, 1, 2, 2, 3])).max(1);
         let slack = dimension.extent - count;
         let low = dimension.lower
@@ -97,7 +97,7 @@ impl Generator {
             _ => {}
         }
         let stride = if self.chance(12) { self.between(2..=4) } else { 1 };
-        let stride = self.spell(stride);
+        let stride = if self.is_regular { stride.into() } else { self.spell(stride) };
         let is_downward = self.chance(15);
         if is_downward {
             std::mem::swap(&mut first, &mut last);
@@ -109,7 +109,7 @@ impl Generator {
         };
         let index = self.new_index(ty, low, high);
         let mut subscript = Bounded { expr: (&index).into(), low, high }.scaled(factor);
-        if self.chance(8) {
+        if self.wild_chance(8) {
             subscript = subscript.reversed();
         }
         (Header { index, first, last, stride, is_downward }, self.fit(subscript, dimension, 0))

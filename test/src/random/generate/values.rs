@@ -5,7 +5,7 @@ use super::*;
 impl Generator {
     /// An array to read: seldom one that the nest writes.
     pub(super) fn source(&mut self) -> Option<Var> {
-        let avoided = if self.chance(4) { Vec::new() } else { self.scope.avoided.clone() };
+        let avoided = if self.wild_chance(4) { Vec::new() } else { self.scope.avoided.clone() };
         self.pick_if(|it| &it.arrays, |it| !avoided.contains(&it.storage))
     }
 

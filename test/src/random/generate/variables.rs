@@ -15,7 +15,7 @@ impl Generator {
         }
         let debug = self.declare("debug", Type::Logical, true);
         body.push(Stmt::Assign((&debug).into(), Expr::HiddenZero.apply(Op::Greater, 0)));
-        self.debug = Some(debug);
+        self.debug = (!self.is_regular).then_some(debug);
         self.add_entry("start", Procedure { body, ..Procedure::default() });
     }
 
@@ -36,7 +36,9 @@ impl Generator {
         }
         self.declare_alias();
         let is_global = self.chance(70);
-        self.declare_scratch(is_global, true);
+        if !self.is_regular {
+            self.declare_scratch(is_global, true);
+        }
     }
 
     pub(super) fn declare_scalars(&mut self) {
@@ -101,11 +103,14 @@ impl Generator {
     fn new_array(&mut self, is_main: bool) -> (Variable, bool) {
         let heap = if self.language == Language::Fixed { Home::Member } else { Home::Heap };
         let home = self.pick(&[Home::Plain, Home::Plain, Home::Saved, Home::Member, heap, heap, heap]);
+        let is_in_record = home == Home::Member && self.language != Language::Fixed;
+        let home = if is_in_record && self.is_regular { Home::Heap } else { home };
         let is_global = home == Home::Member || (home != Home::Saved && self.chance(50));
         let rank = self.pick(&[1, 1, 2, 2, 2, 3]);
         let layout = match (self.rng.u32(..10), self.language) {
             (0 | 1, _) if rank > 1 => Layout::Linearized,
             (2, Language::C | Language::Free) => Layout::Records,
+            _ if self.is_regular => Layout::Dense,
             (3 | 4, Language::C | Language::Free) if home == Home::Heap && rank == 2 => Layout::Rows,
             (5 | 6, Language::C) if home == Home::Heap && rank == 2 => Layout::RowsOfBlock,
             _ => Layout::Dense,
@@ -126,7 +131,7 @@ impl Generator {
         let other_type = self.pick(&[Type::Short, Type::Int, Type::Int, Type::Float, Type::Double]);
         let ty = if self.chance(75) { self.usual_type } else { other_type };
         let array = Variable::new(self.global_name("a"), ty, dimensions, home);
-        (Variable { layout, is_target: layout == Layout::Dense && self.chance(40), ..array }, is_global)
+        (Variable { layout, is_target: layout == Layout::Dense && self.wild_chance(40), ..array }, is_global)
     }
 
     /// Extents near the sizes, so that arrays often conform.

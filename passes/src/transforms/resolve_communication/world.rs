@@ -1,0 +1,171 @@
+//! Whether a program can meet the outside world without the runtime, which intercepts C's library.
+
+use super::as_mpi;
+use super::obstacles::{Obstacles, Why};
+use crate::analysis::Analysis;
+use crate::analysis::library::Kind;
+use crate::distribution::as_footprint;
+use bstr::ByteSlice;
+use pcc_dialects::ir::*;
+use rustc_hash::FxHashSet;
+
+/// C's functions that have a twin in the support code, in which rank 0 acts for all.
+pub const SHARED: [&str; 17] = [
+    "scanf", "fscanf", "fgets", "fread", "fopen", "fclose", "feof", "ferror", "ftell", "fseek", "remove", "rename",
+    "system", "time", "clock", "clock_gettime", "gettimeofday",
+];
+
+/// Those that every rank may call, as its streams lead nowhere.
+const HARMLESS: [&str; 9] =
+    ["fflush", "perror", "rewind", "clearerr", "setbuf", "setvbuf", "setlinebuf", "sleep", "usleep"];
+
+/// What the support code's headers declare, besides the functions in the table of effects.
+const DECLARED: [&str; 14] = [
+    "uint", "ulong", "ushort", "select", "setenv", "putenv", "initstate", "getw", "putw", "madvise", "mmap", "kill",
+    "raise", "signal",
+];
+
+/// Flags under which the support code means something else, or does not compile.
+const ODD_FLAGS: [&str; 12] = [
+    "-fdefault-", "-freal-", "-finteger-", "-ff2c", "-ffpe-trap", "-std=f", "-ansi", "-std=c89", "-std=c90",
+    "-std=gnu89", "-std=gnu90", "-m32",
+];
+
+pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: &mut Obstacles) {
+    if let Some(cause) = unfit_source(an) {
+        obstacles.refuse_all(Why::RuntimeService, &cause, main.location);
+    }
+    if main.body.stmts.iter().any(|it| matches!(as_mpi(it), Some(MpiOp::Init { alone: Some(_) }))) {
+        let mut has_partition = false;
+        procs.iter().for_each(|it| it.body.walk(&mut |it| has_partition |= matches!(it.kind, StmtKind::Dist(_))));
+        if has_partition {
+            obstacles.refuse_all(Why::RuntimeService, "rank 0 runs divided loops alone", main.location);
+        }
+        return;
+    }
+    let running: FxHashSet<ProcId> = procs.iter().map(|proc| proc.id).collect();
+    for (callee, site) in an.calls.external.iter().filter(|(_, site)| running.contains(&site.caller.id)) {
+        let (name, kind) = (callee.0.as_str(), an.library.get(*callee).map(|it| it.kind));
+        let call = site.call.filter(|call| is_editable(site.caller, site.stmt, call));
+        let is_served = match (kind, main.language) {
+            (Some(Kind::Pure | Kind::State | Kind::Seed), _) => true,
+            _ if site.caller.language.is_fortran() != main.language.is_fortran() => false,
+            (Some(Kind::Output | Kind::Exits), Language::C) => true,
+            (_, Language::C) => HARMLESS.contains(&name) || (SHARED.contains(&name) && call.is_some_and(has_plain_format)),
+            // Fortran's intrinsics have been moved to rank 0 already.
+            _ => name.starts_with("intrinsic.") && call.is_some(),
+        };
+        if !is_served {
+            let cause = format!("rank 0 must call `{}` for all", name.trim_start_matches("intrinsic."));
+            obstacles.need_service(&cause, site.stmt.location);
+        }
+    }
+    procs.iter().for_each(|proc| check_block(main, proc, &proc.body, obstacles));
+}
+
+fn check_block(main: &Proc, proc: &Proc, block: &Block, obstacles: &mut Obstacles) {
+    let is_foreign = proc.language.is_fortran() != main.language.is_fortran();
+    for stmt in &block.stmts {
+        let cause = match &stmt.kind {
+            StmtKind::Mpi(_) if is_foreign => Some("code in both C and Fortran does input or output"),
+            StmtKind::Dist(_) | StmtKind::Mpi(_) => continue,
+            StmtKind::Stop { .. } if proc.flags.frozen || is_foreign => Some("a STOP cannot be left to rank 0"),
+            StmtKind::Opaque(it) if it.jumps && proc.language.is_fortran() => Some("code that is not modelled may stop"),
+            StmtKind::Io(io) if !io.is_internal() && (is_foreign || !writes_to_standard_output(io)) => {
+                Some("every rank runs this output statement")
+            }
+            _ => calls_runtime(stmt).then_some("a statement asks for a size that the runtime knows"),
+        };
+        cause.inspect(|cause| obstacles.need_service(cause, stmt.location));
+        stmt.blocks().into_iter().for_each(|inner| check_block(main, proc, inner, obstacles));
+    }
+}
+
+fn writes_to_standard_output(io: &Io) -> bool {
+    match io.specifier("unit") {
+        Some(Specifier::In(unit)) => crate::analysis::control::constant(unit) == Some(6),
+        unit => unit == Some(&Specifier::Star),
+    }
+}
+
+/// Whether a statement itself calls the runtime library, as it does to find the stride of an array with gaps.
+pub fn calls_runtime(stmt: &Stmt) -> bool {
+    let mut found = false;
+    stmt.walk_nodes(&mut |node| {
+        let Node::Expr(expr) = node else { return };
+        found |= match &expr.kind {
+            ExprKind::Call(call) => matches!(call.callee, Callee::Runtime(_)),
+            // A footprint's array is checked to have none.
+            ExprKind::Inquiry(Inquiry::Stride(_), array) => {
+                matches!(array.ty, Type::Array { contiguous: false, .. }) && as_footprint(stmt).is_none()
+            }
+            _ => false,
+        };
+    });
+    found
+}
+
+/// Whether a direct call would be printed from its operations if it were changed.
+pub fn is_editable(proc: &Proc, stmt: &Stmt, call: &Call) -> bool {
+    let mut is_hidden = matches!(stmt.kind, StmtKind::Opaque(_));
+    stmt.walk_nodes(&mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Named { .. } | ExprKind::Opaque(_), .. }) = node {
+            is_hidden |= node.any(
+                &mut |inner| matches!(inner, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if std::ptr::eq(&**it, call)),
+            );
+        }
+    });
+    !is_hidden && !proc.flags.frozen && matches!(call.callee, Callee::Direct(..))
+}
+
+/// Whether the support code can tell what a call of `scanf` stores. Any other call passes.
+fn has_plain_format(call: &Call) -> bool {
+    let position = match call.callee {
+        Callee::Direct(id, _) if id.0 == "scanf" => 0,
+        Callee::Direct(id, _) if id.0 == "fscanf" => 1,
+        _ => return true,
+    };
+    let mut format = None;
+    if let Some(Arg { value: Operand::Value(value), .. }) = call.args.get(position) {
+        let is_computed = Node::Expr(value).any(&mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Literal(text), .. }) => format.replace(text).is_some(),
+            Node::Place(place) => place.as_var().is_some(),
+            Node::Expr(_) => false,
+        });
+        format = format.filter(|text| !is_computed && text.starts_with(b"\"") && text.ends_with(b"\""));
+    }
+    let is_plain = |field: &[u8]| {
+        let letters = field.trim_start_with(|it| it.is_ascii_digit() || it == '*');
+        let conversion = letters.trim_start_with(|it| "hlLjzt".contains(it));
+        match conversion.first() {
+            Some(b's' | b'c') => conversion.len() == letters.len(),
+            Some(b'[') => conversion.len() == letters.len() && conversion.iter().skip(2).any(|it| *it == b']'),
+            Some(letter) => b"diouxXnaefgAEFG".contains(letter),
+            None => false,
+        }
+    };
+    format.is_some_and(|text| text.replace("%%", "").split_str("%").skip(1).all(is_plain))
+}
+
+/// Why the support code cannot be put above this source.
+fn unfit_source(an: &Analysis) -> Option<String> {
+    let files = || an.program.files.values();
+    let mut flags = files().flat_map(|file| &file.build.flags);
+    if let Some(flag) = flags.find(|flag| ODD_FLAGS.iter().any(|odd| flag.starts_with(odd))) {
+        return Some(format!("plain MPI source cannot be built with {flag}"));
+    }
+    if files().any(|file| file.bytes.to_ascii_lowercase().contains_str("spmd_")) {
+        return Some("it has names that start with `spmd_`, as those of plain MPI source do".into());
+    }
+    let is_c = |at: Location| an.program.files.get(&at.file).is_some_and(|file| file.language == Language::C);
+    let vars = an.program.vars.values().filter(|var| var.owner.is_none() && !var.flags.external);
+    let procs = an.program.procs.values().map(|proc| (proc.name, proc.location));
+    // The support code includes no header for mathematics or strings.
+    let is_declared = |name: &Name| {
+        let is_in_header = |kind| kind != Kind::Pure || ["abs", "labs", "div", "qsort", "bsearch", "atoi"].contains(&name.as_str());
+        let routine = an.library.get(ProcId(*name));
+        DECLARED.contains(&name.as_str()) || routine.is_some_and(|it| is_in_header(it.kind) || it.allocates)
+    };
+    let mut names = vars.map(|var| (var.name, var.location)).chain(procs).filter(|(_, at)| is_c(*at));
+    names.find(|(name, _)| is_declared(name)).map(|(name, _)| format!("it defines `{name}`, as C's library does"))
+}
