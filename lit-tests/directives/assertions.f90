@@ -1,5 +1,5 @@
 ! RUN: pcc %s %report | FileCheck %s
-! RUN: pcc %s --emit=source | FileCheck %s --check-prefix=MPI
+! RUN: pcc %s --communication=runtime --emit=source | FileCheck %s --check-prefix=MPI
 ! Each assertion lifts the obstacle that the same loop has without it.
 program assertions
   implicit none

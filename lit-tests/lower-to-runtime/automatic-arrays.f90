@@ -1,5 +1,5 @@
 ! An automatic array is announced on the way in, and released on every way out.
-! RUN: pcc %s --emit=source | grep -v '^ *!' | FileCheck %s
+! RUN: pcc %s --communication=runtime --emit=source | grep -v '^ *!' | FileCheck %s
 
 ! CHECK-LABEL: subroutine smooth
 ! CHECK:       call pcc_enter(work,

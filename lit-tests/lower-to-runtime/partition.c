@@ -1,7 +1,7 @@
 // A partition becomes a description, a narrowed loop and the combining of its results.
 // RUN: pcc %s --emit=mlir | pcc - --pass-pipeline=lower-to-runtime -o %t.mlir
 // RUN: not grep -E '^ *(dist\.(partition|need|access|register)|mpi\.)' %t.mlir
-// RUN: pcc %t.mlir --emit=source | grep -v // | FileCheck %s
+// RUN: pcc %t.mlir --communication=runtime --emit=source | grep -v // | FileCheck %s
 
 double a[100000];
 

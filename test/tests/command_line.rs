@@ -87,7 +87,7 @@ fn untouched_source_comes_out_as_it_went_in() {
 fn emitted_source_builds_with_the_printed_flags() {
     for (file, compiler) in [("sum.c", "mpicc.openmpi"), ("sum.f90", "mpif90.openmpi")] {
         let output = sums().succeeds(&format!(
-            "pcc {file} --parallelize=always --emit=source -o out/
+            "pcc {file} --parallelize=always --communication=runtime --emit=source -o out/
              {compiler} $(pcc --print-compile-flags {file}) -c out/{file}
              {compiler} sum.o $(pcc --print-link-flags); {MPIRUN} ./a.out"
         ));

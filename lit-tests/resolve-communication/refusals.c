@@ -1,0 +1,55 @@
+// Each array has an obstacle of its own, which does not keep the others on the runtime.
+// RUN: pcc %s --parallelize=always %report | FileCheck %s --implicit-check-not='`plain` needs'
+// RUN: pcc %s --parallelize=always --communication=direct %report | FileCheck %s --check-prefix=DIRECT
+// RUN: pcc %s --parallelize=always --communication=runtime %report | not grep 'the runtime'
+#include <stdio.h>
+#include <stdlib.h>
+
+static double plain[100], scanned[100], partner[100], halves[100], strided[200], uneven[100];
+
+static void fill(double *part, int n)
+{
+    for (int i = 0; i < n; i++)
+        part[i] = i;
+}
+
+int main(void)
+{
+    // CHECK-DAG: the program needs the runtime: rank 0 must call `getenv` for all ({{.*}}refusals.c:[[@LINE+1]]) [runtime-service]
+    int n = getenv("SHORT") ? 10 : 90;
+    for (int i = 0; i < 100; i++)
+        plain[i] = i;
+    printf("%f\n", plain[n]);
+
+    // CHECK-DAG: `scanned` needs the runtime: ranks run a loop one after another, as a pipeline {{.*}} [runtime-schedule]
+    // CHECK-DAG: `partner` needs the runtime: ranks run a loop one after another
+    for (int i = 0; i < 100; i++)
+        scanned[i] = partner[i] = i;
+    for (int i = 1; i < 100; i++)
+        scanned[i] += scanned[i - 1] * partner[i];
+    printf("%f\n", scanned[n]);
+
+    // CHECK-DAG: `part` needs the runtime: it is reached through a pointer or an argument that may be a part of it {{.*}} [runtime-layout]
+    fill(halves + 50, 50);
+    printf("%f\n", halves[n]);
+
+    // CHECK-DAG: `strided` needs the runtime: a loop does not write it one plane or one row an iteration
+    for (int i = 0; i < 100; i++)
+        strided[2 * i] = i;
+    printf("%f\n", strided[n]);
+
+    // CHECK-DAG: `grown` needs the runtime: its size is known only to the allocator
+    double *grown = aligned_alloc(64, 128 * sizeof *grown);
+    for (int i = 0; i < 100; i++)
+        grown[i] = i;
+    printf("%f\n", grown[n]);
+
+    // CHECK-DAG: `uneven` needs the runtime: loops run over different parts of it, {{.*}} [runtime-is-faster]
+    // DIRECT-NOT: `uneven` needs
+    for (int i = 0; i < n; i++)
+        uneven[i] = i;
+    for (int i = 0; i < 100; i++)
+        uneven[i] += 1;
+    printf("%f\n", uneven[n]);
+    return 0;
+}
