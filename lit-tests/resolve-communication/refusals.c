@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double plain[100], scanned[100], partner[100], halves[100], strided[200], uneven[100];
+static double plain[100], scanned[100], partner[100], halves[100], reversed[100], uneven[100];
 
 static void fill(double *part, int n)
 {
@@ -25,18 +25,21 @@ int main(void)
     // CHECK-DAG: `partner` needs the runtime: ranks run a loop one after another
     for (int i = 0; i < 100; i++)
         scanned[i] = partner[i] = i;
-    for (int i = 1; i < 100; i++)
-        scanned[i] += scanned[i - 1] * partner[i];
+    double carried = 0;
+    for (int i = 0; i < 100; i++) {
+        carried = carried / 2 + partner[i];
+        scanned[i] = carried;
+    }
     printf("%f\n", scanned[n]);
 
     // CHECK-DAG: `part` needs the runtime: it is reached through a pointer or an argument that may be a part of it {{.*}} [runtime-layout]
     fill(halves + 50, 50);
     printf("%f\n", halves[n]);
 
-    // CHECK-DAG: `strided` needs the runtime: a loop does not write it one plane or one row an iteration
+    // CHECK-DAG: `reversed` needs the runtime: a loop does not write it one plane or one row an iteration
     for (int i = 0; i < 100; i++)
-        strided[2 * i] = i;
-    printf("%f\n", strided[n]);
+        reversed[99 - i] = i;
+    printf("%f\n", reversed[n]);
 
     // CHECK-DAG: `grown` needs the runtime: its size is known only to the allocator
     double *grown = aligned_alloc(64, 128 * sizeof *grown);

@@ -73,7 +73,8 @@ fn source_that_needs_the_runtime_builds_with_the_printed_flags() {
         int main(void) {\n\
         for (int i = 0; i < 50; i++) a[i] = i;\n\
         for (int i = 0; i < 50; i++) sums[i] = i;\n\
-        for (int i = 1; i < 50; i++) sums[i] += sums[i - 1];\n\
+        long total = 0;\n\
+        for (int i = 0; i < 50; i++) { total += sums[i]; sums[i] = total; }\n\
         printf(\"%ld\\n\", a[49]);\n\
         printf(\"%ld\\n\", sums[49]);\n\
         }\n";

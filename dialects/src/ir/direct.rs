@@ -11,7 +11,7 @@ pub enum DirectOp {
     Resolution {
         obstacles: Vec<Reason>,
     },
-    /// Starts the setup of a partition or need that the direct operations after it serve.
+    /// Marks a partition, at the start of its setup, or the next part of a need, as served by direct operations.
     ///
     /// Iteration `i` runs on the owner of cell `i + shift` of the blocks with this number, and owner code on the
     /// owner of `cell`. Blocks 0 are cut anew for each loop.
@@ -27,7 +27,7 @@ pub enum DirectOp {
     Measure,
 }
 
-/// Something that is done with a box of an array.
+/// Something that is done with a box of an array. It follows the footprint that it is for, and has its guard.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Planes {
     pub action: PlaneAction,

@@ -204,19 +204,31 @@ contains
   end function
 
   ! The first index of this rank's block. An empty block runs from 1 up to 0, or from 0 down to 1.
-  integer(long) function spmd_first()
-    spmd_first = merge(1, 0, loop_step > 0)
-    if (spmd_has_trips(me)) spmd_first = spmd_cell(me, merge(0, 1, loop_step > 0)) - loop_shift
+  integer(long) function spmd_first_long()
+    spmd_first_long = merge(1, 0, loop_step > 0)
+    if (spmd_has_trips(me)) spmd_first_long = spmd_cell(me, merge(0, 1, loop_step > 0)) - loop_shift
   end function
 
-  integer(long) function spmd_last()
-    spmd_last = merge(0, 1, loop_step > 0)
-    if (spmd_has_trips(me)) spmd_last = spmd_cell(me, merge(1, 0, loop_step > 0)) - loop_shift
+  integer(long) function spmd_last_long()
+    spmd_last_long = merge(0, 1, loop_step > 0)
+    if (spmd_has_trips(me)) spmd_last_long = spmd_cell(me, merge(1, 0, loop_step > 0)) - loop_shift
   end function
 
   ! The value that the whole loop leaves in its index.
-  integer(long) function spmd_after()
-    spmd_after = low - loop_shift + merge(trips, one, loop_step > 0)*loop_step
+  integer(long) function spmd_after_long()
+    spmd_after_long = low - loop_shift + merge(trips, one, loop_step > 0)*loop_step
+  end function
+
+  integer function spmd_first()
+    spmd_first = int(spmd_first_long())
+  end function
+
+  integer function spmd_last()
+    spmd_last = int(spmd_last_long())
+  end function
+
+  integer function spmd_after()
+    spmd_after = int(spmd_after_long())
   end function
 
   ! The iterations before this rank's block.
@@ -366,7 +378,8 @@ contains
     integer(c_int8_t), pointer, contiguous :: bytes(:)
     integer(long) :: at, total
     total = size(variable, kind=long)*(bits/8)
-    if (total > 0) call c_f_pointer(c_loc(variable), bytes, [total])
+    if (total <= 0) return
+    call c_f_pointer(c_loc(variable), bytes, [total])
     do at = 0, total - 1, 2**30
       call MPI_Bcast(bytes(at + 1:), int(min(total - at, 2_long**30)), MPI_BYTE, 0, comm, ierror)
     end do

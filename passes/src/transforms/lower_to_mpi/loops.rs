@@ -61,17 +61,20 @@ impl Lowering<'_> {
         let index = &self.program[counted.index];
         let origin = index.ty.is_pointer().then(|| counted.first.clone());
         let position = |offset: Expr| origin.clone().map_or(offset.clone(), |it| Expr::binary(BinaryOp::Add, it, offset));
+        // Fortran compilers warn of an integer that is narrowed.
+        let is_wide = self.proc.language.is_fortran() && index.ty == Type::I64;
+        let function = |name: &str| function(&format!("{name}{}", if is_wide { "_long" } else { "" }), [], Type::I64);
         let stem = index.name.trim_start_matches("pcc_");
         let ends = ["first", "last"].map(|end| {
             let ty = if origin.is_some() { &Type::I64 } else { &index.ty };
-            (self.edits.variable_named(self.proc, &format!("{stem}_{end}"), ty), function(end, [], Type::I64))
+            (self.edits.variable_named(self.proc, &format!("{stem}_{end}"), ty), function(end))
         });
         [counted.first, counted.limit] = ends.each_ref().map(|(bound, _)| position(bound.clone().load()));
         if counted.test != LoopTest::Counted {
             counted.test = if constant(&counted.step).is_some_and(|it| it < 0) { LoopTest::Ge } else { LoopTest::Le };
         }
         let bounds = ends.map(|(bound, given)| make::assign(bound, given, at)).into();
-        (bounds, make::assign(Place::var(index), position(function("after", [], Type::I64)), at))
+        (bounds, make::assign(Place::var(index), position(function("after")), at))
     }
 
     fn results(&self, all: &Block, at: Location) -> Result<Results, SourceError> {

@@ -93,12 +93,22 @@ fn comment(text: String, at: Location) -> Stmt {
     Stmt::new(StmtKind::Comment(text.into()), at)
 }
 
-/// The operation that marks a setup as resolved.
+/// The operation that marks a partition's setup as resolved.
 fn resolved(setup: &Block) -> Option<&DirectOp> {
     match as_mpi(setup.stmts.first()?)? {
         MpiOp::Direct(op @ DirectOp::Resolved { .. }) => Some(op),
         _ => None,
     }
+}
+
+/// The parts of a need that no mark precedes.
+fn unresolved(mut parts: Vec<Stmt>) -> Vec<Stmt> {
+    let mut is_marked = false;
+    parts.retain(|part| {
+        let is_mark = matches!(as_mpi(part), Some(MpiOp::Direct(DirectOp::Resolved { .. })));
+        !std::mem::replace(&mut is_marked, is_mark) && as_mpi(part).is_none()
+    });
+    parts
 }
 
 impl Lowering<'_> {
@@ -110,7 +120,12 @@ impl Lowering<'_> {
             match &mut stmt.kind {
                 StmtKind::Dist(op) => match &mut **op {
                     DistOp::Partition(it) if resolved(&it.setup).is_some() => lowered.extend(self.partition(it, at)?),
-                    DistOp::Need(it) if resolved(&it.setup).is_some() => lowered.extend(self.transfers(&it.setup, at).before),
+                    DistOp::Need(need) => {
+                        lowered.extend(self.transfers(&need.setup, at).before);
+                        need.setup.stmts = unresolved(std::mem::take(&mut need.setup.stmts));
+                        let is_left = !need.setup.stmts.is_empty() && !self.is_self_contained;
+                        lowered.extend(is_left.then_some(stmt));
+                    }
                     DistOp::Register { .. } if self.is_self_contained => {}
                     // No call reaches this procedure.
                     DistOp::Partition(it) if self.is_self_contained => lowered.append(&mut it.body.stmts),

@@ -10,6 +10,7 @@ use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::{Analysis, site};
+use crate::distribution::as_partition;
 use crate::edits::Edits;
 use crate::make;
 use itertools::Itertools;
@@ -70,7 +71,11 @@ pub fn annotate<'p>(an: &Analysis<'p>, procs: &[&'p Proc], plan: Plan<'_, 'p>, o
     let (refused, mut marked) = (obstacles.refused(plan.regions.len()), FxHashSet::default());
     for (number, region, mut steps, measures) in planned.into_iter().filter(|(number, ..)| !refused[*number]) {
         steps.extend(annotator.changes(number, region));
-        edits.at_start(region.setup, [direct(annotator.header(number, region), region.stmt.location)]);
+        let header = [direct(annotator.header(number, region), region.stmt.location)];
+        match (as_partition(region.stmt), region.setup) {
+            (Some(partition), _) => edits.at_start(&partition.setup, header),
+            (None, parts) => parts.iter().for_each(|part| edits.before(part, header.clone())),
+        }
         for (position, op) in steps {
             edits.after(region.uses[position].stmt, [direct(op, region.stmt.location)]);
         }

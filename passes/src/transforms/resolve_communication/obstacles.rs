@@ -1,8 +1,7 @@
 //! What keeps arrays and programs on the runtime.
 //!
-//! The runtime chooses the blocks of its own loops, so all arrays of a region are resolved together or not at all.
+//! The runtime chooses the blocks of its own loops, so all arrays of a loop are resolved together or not at all.
 
-use crate::analysis::reasons::NO_REMEDY;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use petgraph::unionfind::UnionFind;
@@ -120,7 +119,7 @@ impl Obstacles {
                 None => cause.message.replacen("the program", &format!("`{name}`"), 1),
             };
             let at = if cause.variable.is_some() { Some(*at) } else { cause.at };
-            let (variable, remedy) = (Some(name.to_string()), NO_REMEDY.into());
+            let (variable, remedy) = (Some(name.to_string()), String::new());
             Some(Reason { variable, at, message: text, remedy, ..cause.clone() })
         });
         let all = self.found.iter().map(|(_, reason)| reason.clone()).chain(tied);

@@ -2,19 +2,22 @@
 
 use super::as_mpi;
 use super::obstacles::{Obstacles, Subject, Why};
+use super::world::calls_runtime;
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
-use crate::distribution::{Families, as_dist, as_footprint};
+use crate::distribution::{Families, as_dist, as_footprint, as_partition};
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
 
+/// A partition, or one part of a need.
 pub struct Region<'p> {
     pub proc: &'p Proc,
     pub stmt: &'p Stmt,
-    pub setup: &'p Block,
+    /// Its statements in the setup.
+    pub setup: &'p [Stmt],
     pub runner: Runner<'p>,
     pub uses: Vec<Use<'p>>,
 }
@@ -161,7 +164,11 @@ impl<'p> Surveyor<'_, 'p> {
             StmtKind::Dist(op) => match &**op {
                 DistOp::Partition(partition) => self.partition(proc, stmt, partition),
                 DistOp::Need(Need { on_root, setup }) => {
-                    self.region(proc, stmt, setup, if *on_root { Runner::Root } else { Runner::Everyone })
+                    // A test guards all parts. Without one, each can be served by itself.
+                    let has_test = setup.stmts.iter().any(|it| matches!(as_dist(it), Some(DistOp::Require(_))));
+                    for parts in setup.stmts.chunk_by(|_, _| has_test) {
+                        self.region(proc, stmt, parts, if *on_root { Runner::Root } else { Runner::Everyone });
+                    }
                 }
                 DistOp::Footprint(_) | DistOp::Family(_) | DistOp::Require(_) | DistOp::Register { .. } => {}
             },
@@ -210,7 +217,7 @@ impl<'p> Surveyor<'_, 'p> {
         if let Some(cause) = obstacle {
             self.refuse(&cause, stmt.location);
         }
-        self.region(proc, stmt, &partition.setup, runner);
+        self.region(proc, stmt, &partition.setup.stmts, runner);
     }
 
     /// Refuses the region that is added next.
@@ -218,7 +225,7 @@ impl<'p> Surveyor<'_, 'p> {
         self.obstacles.refuse(Subject::Region(self.regions.len()), Why::RuntimeSchedule, None, cause, at);
     }
 
-    fn region(&mut self, proc: &'p Proc, stmt: &'p Stmt, setup: &'p Block, runner: Runner<'p>) {
+    fn region(&mut self, proc: &'p Proc, stmt: &'p Stmt, setup: &'p [Stmt], runner: Runner<'p>) {
         let (own, at) = (Subject::Region(self.regions.len()), stmt.location);
         if self.run_apart.contains(&proc.id) {
             self.refuse("a procedure that communicates may also run on one rank alone", at);
@@ -227,7 +234,7 @@ impl<'p> Surveyor<'_, 'p> {
             self.refuse("code in both C and Fortran communicates", at);
         }
         let mut uses = vec![];
-        for part in &setup.stmts {
+        for part in setup {
             match as_dist(part) {
                 Some(DistOp::Footprint(footprint)) => uses.extend(self.uses(part, footprint, &runner)),
                 Some(DistOp::Family(family)) => {
@@ -244,7 +251,8 @@ impl<'p> Surveyor<'_, 'p> {
             }
         }
         let mut has_runtime_call = false;
-        stmt.walk(&mut |inner| has_runtime_call |= super::world::calls_runtime(inner));
+        let own_code = if as_partition(stmt).is_some() { std::slice::from_ref(stmt) } else { setup };
+        own_code.iter().for_each(|it| it.walk(&mut |inner| has_runtime_call |= calls_runtime(inner)));
         if has_runtime_call {
             self.refuse("what a loop touches depends on a size or a table that the runtime looks up", at);
         }
@@ -260,6 +268,7 @@ impl<'p> Surveyor<'_, 'p> {
                 skipped = Some(bytes.clone());
                 section.axes.remove(0);
             }
+            split_rows(&mut section.axes);
             if let (Runner::Owner(plane), Some(Axis::Range { lower, upper, .. })) = (runner, section.axes.first_mut()) {
                 for edge in [lower, upper] {
                     *edge = Edge { slope: 1, offset: Expr::binary(BinaryOp::Sub, edge.offset.clone(), plane.clone()) };
@@ -269,6 +278,26 @@ impl<'p> Surveyor<'_, 'p> {
         };
         footprint.sections.iter().filter(|_| !families.is_empty()).map(of_section).collect()
     }
+}
+
+/// Gives `a[i*100 + j]` one axis for its rows of 100, and one within them.
+fn split_rows(axes: &mut Vec<Axis>) {
+    let Some(Axis::Range { stride, lower, upper, fold: Fold::None, .. }) = axes.first().cloned() else { return };
+    let (length, Some(bytes)) = (lower.slope, constant(&stride)) else { return };
+    let Some(row_bytes) = length.checked_mul(bytes).filter(|_| length > 1 && upper.slope == length) else { return };
+    let (rows, within) = match constant(&lower.offset).zip(constant(&upper.offset)) {
+        Some((first, last)) => {
+            let rows = [first, last].map(|it| it.div_euclid(length));
+            let within = if rows[0] == rows[1] { [first, last].map(|it| it.rem_euclid(length)) } else { [0, length - 1] };
+            (rows, within.map(Expr::int))
+        }
+        None => ([0, 0], [lower.offset, upper.offset]),
+    };
+    let range = |stride, slope, offsets: [Expr; 2]| {
+        let [lower, upper] = offsets.map(|offset| Edge { slope, offset });
+        Axis::Range { stride, lower, upper, fold: Fold::None, track: None }
+    };
+    axes.splice(..1, [range(Expr::int(row_bytes), 1, rows.map(Expr::int)), range(stride, 0, within)]);
 }
 
 /// Why the support routines cannot combine a result.

@@ -71,7 +71,8 @@ type Flow = Option<State>;
 struct Tracer<'a, 'p> {
     an: &'a Analysis<'p>,
     regions: &'a [Region<'p>],
-    numbers: FxHashMap<Site, usize>,
+    /// The regions of each partition and need.
+    numbers: FxHashMap<Site, Vec<usize>>,
     /// The statements and procedures that reach a region or an allocation. The others are taken in one step.
     open: FxHashSet<Site>,
     values: Values<'a, 'p>,
@@ -88,7 +89,8 @@ pub fn follow<'p>(an: &Analysis<'p>, main: &'p Proc, regions: &[Region<'p>], obs
     if !regions.is_empty() && obstacles.refused(regions.len()).iter().all(|it| *it) {
         return None;
     }
-    let numbers: FxHashMap<_, _> = regions.iter().enumerate().map(|(number, it)| (site(it.stmt), number)).collect();
+    let mut numbers = FxHashMap::<_, Vec<_>>::default();
+    regions.iter().enumerate().for_each(|(number, it)| numbers.entry(site(it.stmt)).or_default().push(number));
     let trace = Trace { sources: vec![vec![]], by_region: vec![vec![]; regions.len()], ..Trace::default() };
     let mut tracer = Tracer {
         an,
@@ -112,7 +114,7 @@ pub fn follow<'p>(an: &Analysis<'p>, main: &'p Proc, regions: &[Region<'p>], obs
     Some(Trace { lower_bounds: tracer.values.lower_bounds, ..tracer.trace })
 }
 
-fn open_code(an: &Analysis, regions: &FxHashMap<Site, usize>) -> FxHashSet<Site> {
+fn open_code(an: &Analysis, regions: &FxHashMap<Site, Vec<usize>>) -> FxHashSet<Site> {
     fn scan(an: &Analysis, block: &Block, is_own: &dyn Fn(&Stmt) -> bool, open: &mut FxHashSet<Site>) -> bool {
         let mut has_open = false;
         for stmt in &block.stmts {
@@ -246,8 +248,10 @@ impl<'p> Tracer<'_, 'p> {
         if self.budget == 0 {
             return self.fail("its calls and loops are too many to follow at compile time", stmt.location);
         }
-        if let Some(&number) = self.numbers.get(&site(stmt)) {
-            state.node = self.visit(number, &state);
+        if let Some(numbers) = self.numbers.get(&site(stmt)).cloned() {
+            for number in numbers {
+                state.node = self.visit(number, &state);
+            }
             return self.pass_over(proc, stmt, state);
         }
         if !self.open.contains(&site(stmt)) {

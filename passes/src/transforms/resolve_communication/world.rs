@@ -154,10 +154,14 @@ fn unfit_source(an: &Analysis) -> Option<String> {
     if let Some(flag) = flags.find(|flag| ODD_FLAGS.iter().any(|odd| flag.starts_with(odd))) {
         return Some(format!("plain MPI source cannot be built with {flag}"));
     }
-    if files().any(|file| file.bytes.to_ascii_lowercase().contains_str("spmd_")) {
+    let is_c = |at: Location| an.program.files.get(&at.file).is_some_and(|file| file.language == Language::C);
+    // Fortran renames what it imports, and C cannot.
+    let all = an.program.vars.values().map(|it| (it.name, it.location));
+    let mut all = all.chain(an.program.procs.values().map(|it| (it.name, it.location)));
+    let is_taken = |file: &SourceFile| file.bytes.contains_str("define spmd_") || file.build.provides.iter().any(|it| it == SUPPORT_MODULE);
+    if all.any(|(name, at)| name.starts_with("spmd_") && is_c(at)) || files().any(is_taken) {
         return Some("it has names that start with `spmd_`, as those of plain MPI source do".into());
     }
-    let is_c = |at: Location| an.program.files.get(&at.file).is_some_and(|file| file.language == Language::C);
     let vars = an.program.vars.values().filter(|var| var.owner.is_none() && !var.flags.external);
     let procs = an.program.procs.values().map(|proc| (proc.name, proc.location));
     // The support code includes no header for mathematics or strings.

@@ -19,6 +19,8 @@ pub struct Callee {
 #[derive(Clone)]
 enum Parameter {
     Size(i64),
+    /// A size as the caller's array has it.
+    Given(Expr),
     /// An integer in this dimension's range.
     Index(Dimension),
     Array(Var),
@@ -83,6 +85,7 @@ impl Generator {
         for parameter in &callee.parameters {
             arguments.push(match parameter {
                 Parameter::Size(value) => self.spell(*value),
+                Parameter::Given(size) => size.clone(),
                 Parameter::Index(range) => self.subscript(range, 0),
                 Parameter::Output(ty) => {
                     Expr::Address((&self.pick_if(|it| &it.temporaries, |it| it.ty == *ty)?).into())
@@ -209,11 +212,14 @@ impl Generator {
         let is_linearized = if self.is_regular { model.layout == Layout::Linearized } else { is_linearized };
         let is_assumed = is_assumed && !is_linearized;
         let mut dimensions = Vec::new();
-        for extent in extents {
+        for (at, extent) in extents.into_iter().enumerate() {
             let mut dimension = self.dimension(extent, true);
-            if self.chance(70) {
+            if self.is_regular || self.chance(70) {
                 let size = self.add_parameter("m", Type::Int, Home::Value);
-                parameters.push(Parameter::Size(extent));
+                parameters.push(match self.is_regular {
+                    true => Parameter::Given(model.dimensions[at].size.clone()),
+                    false => Parameter::Size(extent),
+                });
                 dimension.size = (&size).into();
                 self.scope.sizes.insert(0, (size, extent));
             }
@@ -251,7 +257,7 @@ impl Generator {
             }
             for _ in 0..self.between(1..=2) {
                 work.extend(match self.rng.u32(..10) {
-                    0 | 1 if self.scope.call_depth < 2 => self.call(),
+                    0 | 1 if self.scope.call_depth < 2 && !self.is_regular => self.call(),
                     2 => self.reduction(),
                     _ if self.is_regular => self.nest(),
                     3 | 4 => self.bulk_operation(),
