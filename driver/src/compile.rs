@@ -102,7 +102,8 @@ impl<'a> Job<'a> {
             self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
         }
         // An executable keeps the runtime, so only a report could show what is resolved.
-        if emit == Emit::Exe && settings.communication == Communication::Auto && self.options.report.is_none() {
+        if emit == Emit::Exe && settings.communication == Communication::Auto && self.options.report.is_none()
+        {
             settings.communication = Communication::Runtime;
         }
         let is_translated = is_parallel(self.module.program())
@@ -238,6 +239,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn build_simulated(&mut self) -> Result<Simulated> {
+        let message = "a prediction needs the runtime: leave out --communication=direct";
+        ensure!(self.options.communication != Communication::Direct, Usage(message.into()));
         let printed = self.print(true)?;
         let program = self.module.program();
         let is_divided = is_parallel(program) && Report::new(program, None).warning().is_none();
@@ -280,7 +283,9 @@ fn is_parallel(program: &Program) -> bool {
 /// Whether a lowered program starts MPI by itself.
 fn is_self_contained(program: &Program) -> bool {
     let first = program.main().and_then(|main| main.body.stmts.first());
-    let Some(StmtKind::Eval(Expr { kind: ExprKind::Call(call), .. })) = first.map(|it| &it.kind) else { return false };
+    let Some(StmtKind::Eval(Expr { kind: ExprKind::Call(call), .. })) = first.map(|it| &it.kind) else {
+        return false;
+    };
     matches!(call.callee, Callee::Runtime(name) if Callee::is_support(&name))
 }
 

@@ -240,8 +240,10 @@ fn resolution(settings: &Settings) -> String {
 
 /// The baselines stand for compilers that know only loops, and tasks need the runtime.
 fn scheduled_tasks(settings: &Settings) -> Vec<String> {
-    let is_unasked = settings.tasks.when == Tasks::Profitable && settings.communication == Communication::Direct;
-    let has_tasks = settings.tasks.when != Tasks::Never && !is_unasked && settings.distribution == Distribution::Unified;
+    let is_unasked =
+        settings.tasks.when == Tasks::Profitable && settings.communication == Communication::Direct;
+    let has_tasks =
+        settings.tasks.when != Tasks::Never && !is_unasked && settings.distribution == Distribution::Unified;
     if has_tasks { task_passes(settings, false, TaskStage::Scheduled) } else { vec![] }
 }
 

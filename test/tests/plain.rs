@@ -22,7 +22,12 @@ fn check(name: &str) {
         let build = format!("{wrapper}.{library} -O1 -I.. {sources} -lm -o {library}");
         sandbox.succeeds(&format!("cd out; test -e {library} || {build}"));
         let ran = sandbox.run(&format!("timeout 120 {launcher} -n {width} out/{library} < stdin"));
-        assert_eq!((ran.status, &ran.stdout), (expected.status, &expected.stdout), "{library}, {width}: {}", ran.stderr);
+        assert_eq!(
+            (ran.status, &ran.stdout),
+            (expected.status, &expected.stdout),
+            "{library}, {width}: {}",
+            ran.stderr
+        );
         for line in expected.stderr.lines() {
             assert_eq!(ran.stderr.matches(line).count(), 1, "{library}, {width}: {}", ran.stderr);
         }
@@ -51,7 +56,9 @@ fn c_library() {
 
 #[test]
 fn usual_programs_are_plain_by_default() {
-    for name in ["c-nbody", "c-trapezoid", "f-diffusion3d", "f-matmul-dot", "f-monte-carlo", "f-shifted-stencil"] {
+    for name in
+        ["c-nbody", "c-trapezoid", "f-diffusion3d", "f-matmul-dot", "f-monte-carlo", "f-shifted-stencil"]
+    {
         let sandbox = Sandbox::copy_of(&fixtures(&format!("programs/workloads/{name}")));
         let source = sandbox.succeeds("pcc $(ls | grep -E '[.](c|f|f90)$') --emit=source").to_lowercase();
         assert!(source.contains("spmd_start()") && !source.contains("pcc_runtime"), "{name}");
@@ -79,7 +86,11 @@ fn source_that_needs_the_runtime_builds_with_the_printed_flags() {
         printf(\"%ld\\n\", sums[49]);\n\
         }\n";
     let sandbox = Sandbox::with(&[("mixed.c", source)]);
-    sandbox.ends("pcc mixed.c --parallelize=always --emit=source -o out.c --report", 0, "`sums` needs the runtime");
+    sandbox.ends(
+        "pcc mixed.c --parallelize=always --emit=source -o out.c --report",
+        0,
+        "`sums` needs the runtime",
+    );
     assert!(sandbox.read("out.c").contains("spmd_gather(a,"));
     sandbox.succeeds("mpicc.openmpi out.c $(pcc --print-compile-flags --print-link-flags mixed.c)");
     assert_eq!(sandbox.succeeds(&format!("./a.out; {OPEN_MPI} -n 3 ./a.out")), "49\n1225\n".repeat(2));

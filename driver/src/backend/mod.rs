@@ -49,7 +49,8 @@ pub fn build(
     shows_warnings: bool,
 ) -> Result<PathBuf> {
     let fortran = units(program).find(|unit| unit.language.is_fortran());
-    let runtime = matches!(launch, Launch::Parallel | Launch::RootAlone).then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
+    let runtime = matches!(launch, Launch::Parallel | Launch::RootAlone)
+        .then(|| Runtime::prepare(fortran.map(|it| &it.build.flags[..])));
     let runtime = runtime.transpose()?;
     let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
     let objects = compile_generated(program, printed, called, shows_warnings)?;
@@ -57,7 +58,13 @@ pub fn build(
     if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
         extra.insert(0, runtime.start_alone());
     }
-    link(&objects, rest, (launch != Launch::Serial).then_some(&extra), fortran.is_some(), program.has_threads())
+    link(
+        &objects,
+        rest,
+        (launch != Launch::Serial).then_some(&extra),
+        fortran.is_some(),
+        program.has_threads(),
+    )
 }
 
 fn compile_generated(

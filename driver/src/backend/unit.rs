@@ -56,7 +56,9 @@ impl<'a> Unit<'a> {
             command.args(self.has_threads.then_some(super::OPENMP));
         }
         if runtime.is_some() || calls_mpi {
-            command.args(runtime.into_iter().flat_map(Runtime::include_flags)).args(generated_code_flags(*language));
+            command
+                .args(runtime.into_iter().flat_map(Runtime::include_flags))
+                .args(generated_code_flags(*language));
             // An excerpt would come from the generated file, at the user's line number.
             command.args(language.is_fortran().then_some("-fno-diagnostics-show-caret"));
         }

@@ -188,10 +188,11 @@ impl Speller<'_> {
             Callee::Indirect(procedure) => self.full(procedure)?,
             Callee::Runtime(name) => text![self.0.runtime(name)],
         };
-        let argument = |arg| match plain_argument(callee, arg).or_else(|| self.0.runtime_constant(callee, arg)) {
-            Some(special) => Ok(text![keyword(arg), special]),
-            None => self.argument(arg),
-        };
+        let argument =
+            |arg| match plain_argument(callee, arg).or_else(|| self.0.runtime_constant(callee, arg)) {
+                Some(special) => Ok(text![keyword(arg), special]),
+                None => self.argument(arg),
+            };
         Ok(text![name, "(", list(args.iter().map(argument))?, ")"])
     }
 

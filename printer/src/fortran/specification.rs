@@ -19,7 +19,8 @@ pub fn imports(names: &Names) -> Vec<Vec<u8>> {
     let needs = names.needs.borrow();
     let (standard, own): (Table<_, _>, Table<_, _>) =
         needs.runtime.iter().map(|(name, here)| (*name, *here)).partition(|it| Callee::is_standard(&it.0));
-    let (support, own): (Table<_, _>, Table<_, _>) = own.into_iter().partition(|it| Callee::is_support(&it.0));
+    let (support, own): (Table<_, _>, Table<_, _>) =
+        own.into_iter().partition(|it| Callee::is_support(&it.0));
     let modules = [
         (SUPPORT_MODULE.to_owned(), &support),
         ("pcc_runtime".to_owned(), &own),

@@ -92,7 +92,11 @@ fn paragraphs(language: Language, names: &BTreeSet<Name>) -> Vec<String> {
             let [ty, mpi] = if language == Language::C { in_c } else { in_fortran };
             paragraph.replace("$name", ending).replace("$type", ty).replace("$mpi", mpi)
         };
-        if paragraph.contains("$name") { types.iter().map(copy).collect() } else { vec![paragraph.to_owned()] }
+        if paragraph.contains("$name") {
+            types.iter().map(copy).collect()
+        } else {
+            vec![paragraph.to_owned()]
+        }
     };
     (if language == Language::C { C } else { FORTRAN }).split("\n\n").flat_map(copies).collect()
 }
@@ -105,7 +109,8 @@ fn needed<'t>(paragraphs: &'t [String], names: &BTreeSet<Name>) -> Vec<&'t str> 
     let mut seen = BTreeSet::new();
     let defined = paragraphs.iter().map(|it| mentions(it).filter(|name| seen.insert(*name)).collect_vec());
     let defined = defined.collect_vec();
-    let mut wanted: BTreeSet<&[u8]> = names.iter().map(Name::as_str).chain(ROOTS).map(str::as_bytes).collect();
+    let mut wanted: BTreeSet<&[u8]> =
+        names.iter().map(Name::as_str).chain(ROOTS).map(str::as_bytes).collect();
     let mut kept = vec![];
     for (paragraph, own) in paragraphs.iter().zip(defined).rev() {
         if own.is_empty() || own.iter().any(|name| wanted.contains(name)) {

@@ -76,7 +76,9 @@ impl Batch {
             _ => "--parallelize=always",
         };
         let flags = format!("{mode} --widths {} -O{}", rng.u32(2..=5), u8::from(rng.u32(..8) == 0));
-        let program = |number| generate::program(rng.u64(..), language, format!("_{number}"), number == size, is_regular);
+        let program = |number| {
+            generate::program(rng.u64(..), language, format!("_{number}"), number == size, is_regular)
+        };
         Self { language, programs: (1..=size).map(program).collect(), flags }
     }
 

@@ -18,8 +18,14 @@ struct Results {
 }
 
 impl Lowering<'_> {
-    pub(super) fn partition(&mut self, partition: &mut Partition, at: Location) -> Result<Vec<Stmt>, SourceError> {
-        let Some(DirectOp::Resolved { blocks, shift, cell }) = resolved(&partition.setup) else { return Ok(vec![]) };
+    pub(super) fn partition(
+        &mut self,
+        partition: &mut Partition,
+        at: Location,
+    ) -> Result<Vec<Stmt>, SourceError> {
+        let Some(DirectOp::Resolved { blocks, shift, cell }) = resolved(&partition.setup) else {
+            return Ok(vec![]);
+        };
         let transfers = self.transfers(&partition.setup, at);
         let Results { resets, before, after } = self.results(&partition.results, at)?;
         let mut body = self.block(std::mem::take(&mut partition.body))?.stmts;
@@ -27,7 +33,16 @@ impl Lowering<'_> {
         let (begin, bounds, index_after) = match (cell, &mut body[..]) {
             (Some(cell), _) => {
                 body = vec![make::branch(function("is_mine", [], Type::LOGICAL), body, vec![], at)];
-                (with_keywords("delegate", [("blocks", blocks, None), ("cell", cell.clone(), None)], Type::Void, language), vec![], None)
+                (
+                    with_keywords(
+                        "delegate",
+                        [("blocks", blocks, None), ("cell", cell.clone(), None)],
+                        Type::Void,
+                        language,
+                    ),
+                    vec![],
+                    None,
+                )
             }
             _ if partition.order == Order::Owner => return Ok([transfers.before, body].concat()),
             (None, [Stmt { kind: StmtKind::For(counted), .. }]) => {
@@ -45,14 +60,33 @@ impl Lowering<'_> {
                     ("work", work, Some(-1)),
                 ];
                 let (bounds, after) = self.narrow(counted, at);
-                (with_keywords("divide", args, Type::Void, language), bounds, partition.keeps_index.then_some(after))
+                (
+                    with_keywords("divide", args, Type::Void, language),
+                    bounds,
+                    partition.keeps_index.then_some(after),
+                )
             }
-            _ => return Err(self.program.error_at(at, "a `dist.partition` that is not owner-executed must hold one `loop.for`")),
+            _ => {
+                return Err(self
+                    .program
+                    .error_at(at, "a `dist.partition` that is not owner-executed must hold one `loop.for`"));
+            }
         };
         let follows = function("follows", [], Type::LOGICAL);
         let resets = Vec::from_iter((!resets.is_empty()).then(|| make::branch(follows, resets, vec![], at)));
         let begin = vec![Stmt::new(StmtKind::Eval(begin), at)];
-        Ok([begin, transfers.before, resets, before, bounds, body, after, transfers.after, Vec::from_iter(index_after)].concat())
+        Ok([
+            begin,
+            transfers.before,
+            resets,
+            before,
+            bounds,
+            body,
+            after,
+            transfers.after,
+            Vec::from_iter(index_after),
+        ]
+        .concat())
     }
 
     /// Narrows a loop to this rank's block. Gives what sets the block's bounds, and what sets the index to the
@@ -60,10 +94,13 @@ impl Lowering<'_> {
     fn narrow(&mut self, counted: &mut For, at: Location) -> (Vec<Stmt>, Stmt) {
         let index = &self.program[counted.index];
         let origin = index.ty.is_pointer().then(|| counted.first.clone());
-        let position = |offset: Expr| origin.clone().map_or(offset.clone(), |it| Expr::binary(BinaryOp::Add, it, offset));
+        let position = |offset: Expr| {
+            origin.clone().map_or(offset.clone(), |it| Expr::binary(BinaryOp::Add, it, offset))
+        };
         // Fortran compilers warn of an integer that is narrowed.
         let is_wide = self.proc.language.is_fortran() && index.ty == Type::I64;
-        let function = |name: &str| function(&format!("{name}{}", if is_wide { "_long" } else { "" }), [], Type::I64);
+        let function =
+            |name: &str| function(&format!("{name}{}", if is_wide { "_long" } else { "" }), [], Type::I64);
         let stem = index.name.trim_start_matches("pcc_");
         let ends = ["first", "last"].map(|end| {
             let ty = if origin.is_some() { &Type::I64 } else { &index.ty };
@@ -71,7 +108,8 @@ impl Lowering<'_> {
         });
         [counted.first, counted.limit] = ends.each_ref().map(|(bound, _)| position(bound.clone().load()));
         if counted.test != LoopTest::Counted {
-            counted.test = if constant(&counted.step).is_some_and(|it| it < 0) { LoopTest::Ge } else { LoopTest::Le };
+            counted.test =
+                if constant(&counted.step).is_some_and(|it| it < 0) { LoopTest::Ge } else { LoopTest::Le };
         }
         let bounds = ends.map(|(bound, given)| make::assign(bound, given, at)).into();
         (bounds, make::assign(Place::var(index), position(function("after")), at))
@@ -83,26 +121,39 @@ impl Lowering<'_> {
             let MpiOp::Allreduce { op, place, count } = result else { continue };
             match (op, count) {
                 (Combiner::Induction, Some(each)) => {
-                    let [skip, finish] = ["skipped", "remaining"].map(|trips| advance(place, trips, each, at));
+                    let [skip, finish] =
+                        ["skipped", "remaining"].map(|trips| advance(place, trips, each, at));
                     results.before.push(skip);
                     results.after.push(finish);
                 }
                 (Combiner::Restart, _) => record = Some(place.clone().load()),
                 _ => {
                     let combined = self.combine(*op, place, count.as_ref(), record.take(), &mut results, at);
-                    combined.ok_or_else(|| self.program.error_at(at, format!("plain MPI cannot combine this `{op}`")))?;
+                    combined.ok_or_else(|| {
+                        self.program.error_at(at, format!("plain MPI cannot combine this `{op}`"))
+                    })?;
                     names.extend(place.variable().and_then(|var| self.program.name_in(self.proc, var)));
                 }
             }
         }
         if !names.is_empty() {
-            results.after.insert(0, comment(format!("Combine the ranks' {}", names.iter().unique().join(", ")), at));
+            results
+                .after
+                .insert(0, comment(format!("Combine the ranks' {}", names.iter().unique().join(", ")), at));
         }
         Ok(results)
     }
 
     /// `record` says whether the block has met a NaN.
-    fn combine(&self, op: Combiner, place: &Place, count: Option<&Expr>, record: Option<Expr>, results: &mut Results, at: Location) -> Option<()> {
+    fn combine(
+        &self,
+        op: Combiner,
+        place: &Place,
+        count: Option<&Expr>,
+        record: Option<Expr>,
+        results: &mut Results,
+        at: Location,
+    ) -> Option<()> {
         use Combiner::*;
         let (ending, rounds) = (type_ending(&place.ty, self.proc.language)?, place.ty.is_floating());
         let (mpi_name, identity) = match op {
@@ -122,10 +173,15 @@ impl Lowering<'_> {
         let mpi_op = value(Expr::new(ExprKind::Literal(format!("MPI_{mpi_name}").into()), Type::I32));
         let typed = |name: &str| format!("{name}_{ending}");
         if let Some(count) = count {
-            let elements = [untyped(make::address(place.clone(), self.proc.language), place), value(count.clone())];
+            let elements =
+                [untyped(make::address(place.clone(), self.proc.language), place), value(count.clone())];
             let with = |last| elements.clone().into_iter().chain([last]);
             results.resets.extend(identity.map(|it| call(&typed("fill"), with(int(it)), at)));
-            results.after.push(call(&typed(if rounds { "reduce_array" } else { "allreduce_array" }), with(mpi_op), at));
+            results.after.push(call(
+                &typed(if rounds { "reduce_array" } else { "allreduce_array" }),
+                with(mpi_op),
+                at,
+            ));
             return Some(());
         }
         let set = |name, more: Vec<Operand>| {
@@ -133,7 +189,9 @@ impl Lowering<'_> {
             make::assign(place.clone(), function(&typed(name), args, place.ty.clone()), at)
         };
         let ty = if matches!(place.ty, Type::Logical { .. }) { &place.ty } else { &Type::I32 };
-        results.resets.extend(identity.map(|it| make::assign(place.clone(), Expr::new(ExprKind::Int(it), ty.clone()), at)));
+        results.resets.extend(
+            identity.map(|it| make::assign(place.clone(), Expr::new(ExprKind::Int(it), ty.clone()), at)),
+        );
         results.before.extend(record.is_some().then(|| set("forget", vec![])));
         results.after.push(match op {
             Sum if rounds => set("sum", vec![]),

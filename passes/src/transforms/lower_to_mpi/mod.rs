@@ -19,6 +19,7 @@ mod world;
 use super::resolve_communication::as_mpi;
 use crate::edits::Edits;
 use crate::make::{self, support_call as function};
+use crate::threads::overlap::measure_strides;
 use crate::{Options, Pass};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -42,19 +43,27 @@ struct Lowering<'a> {
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let start = program.main().into_iter().flat_map(|main| &main.body.stmts).filter_map(as_mpi).collect_vec();
-    let resolution = start.iter().find_map(|it| if let MpiOp::Direct(DirectOp::Resolution { obstacles }) = it { Some(obstacles) } else { None });
+    let resolution = start.iter().find_map(|it| {
+        if let MpiOp::Direct(DirectOp::Resolution { obstacles }) = it { Some(obstacles) } else { None }
+    });
     let Some(is_self_contained) = resolution.map(Vec::is_empty) else { return Ok(()) };
     let is_alone = start.iter().any(|it| matches!(it, MpiOp::Init { alone: Some(_) }));
     let (mut edits, mut guarded, mut bodies) = (Edits::default(), 0, vec![]);
     for proc in program.procs.values() {
-        let mut lowering = Lowering { program, proc, edits: &mut edits, is_self_contained, guarded: &mut guarded };
+        let mut lowering =
+            Lowering { program, proc, edits: &mut edits, is_self_contained, guarded: &mut guarded };
         let mut body = lowering.block(proc.body.clone())?;
         if is_self_contained && !is_alone {
             world::leave_to_root(program, proc, &mut body);
         }
         // The runtime has functions for these in Fortran, and C has `sizeof`.
         body.walk_mut(&mut |stmt| {
-            if proc.language.is_fortran() && (is_self_contained || world::calls_support(stmt)) {
+            let is_transfer = world::calls_support(stmt);
+            if proc.language.is_fortran() && (is_self_contained || is_transfer) {
+                // Only the arrays of transfers are known to have no gaps.
+                if !is_transfer {
+                    stmt.parts_mut(&mut |part| measure_strides(part, proc.language));
+                }
                 stmt.parts_mut(&mut |part| transfers::spell_sizes(program, part));
             }
         });
@@ -79,9 +88,17 @@ fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> St
 }
 
 /// A call whose arguments have keywords. Those that have their default value are left out where the language allows.
-fn with_keywords<const N: usize>(name: &str, args: [(&str, Expr, Option<i64>); N], ty: Type, language: Language) -> Expr {
-    let is_given = |(_, given, default): &(&str, Expr, Option<i64>)| !language.is_fortran() || default.map(ExprKind::Int).as_ref() != Some(&given.kind);
-    let (keywords, values): (Vec<_>, Vec<_>) = args.into_iter().filter(is_given).map(|(keyword, given, _)| (keyword, value(given))).unzip();
+fn with_keywords<const N: usize>(
+    name: &str,
+    args: [(&str, Expr, Option<i64>); N],
+    ty: Type,
+    language: Language,
+) -> Expr {
+    let is_given = |(_, given, default): &(&str, Expr, Option<i64>)| {
+        !language.is_fortran() || default.map(ExprKind::Int).as_ref() != Some(&given.kind)
+    };
+    let (keywords, values): (Vec<_>, Vec<_>) =
+        args.into_iter().filter(is_given).map(|(keyword, given, _)| (keyword, value(given))).unzip();
     let mut expr = function(name, values, ty);
     if let ExprKind::Call(call) = &mut expr.kind {
         call.args.iter_mut().zip(keywords).for_each(|(arg, keyword)| arg.keyword = Some(keyword.into()));
@@ -119,7 +136,9 @@ impl Lowering<'_> {
             let after = if std::mem::take(&mut is_measured) { transfers::measure(&mut stmt) } else { vec![] };
             match &mut stmt.kind {
                 StmtKind::Dist(op) => match &mut **op {
-                    DistOp::Partition(it) if resolved(&it.setup).is_some() => lowered.extend(self.partition(it, at)?),
+                    DistOp::Partition(it) if resolved(&it.setup).is_some() => {
+                        lowered.extend(self.partition(it, at)?)
+                    }
                     DistOp::Need(need) => {
                         lowered.extend(self.transfers(&need.setup, at).before);
                         need.setup.stmts = unresolved(std::mem::take(&mut need.setup.stmts));
@@ -153,13 +172,26 @@ impl Lowering<'_> {
             MpiOp::Init { alone } => call(if alone.is_some() { "start_alone" } else { "start" }, [], at),
             MpiOp::Bcast(place) if self.proc.language.is_fortran() => {
                 let args = make::args([Operand::Reference(place.clone())]);
-                let bits = ExprKind::Intrinsic(Box::new(IntrinsicCall { name: "storage_size".into(), elemental: false, args }));
+                let bits = ExprKind::Intrinsic(Box::new(IntrinsicCall {
+                    name: "storage_size".into(),
+                    elemental: false,
+                    args,
+                }));
                 call("bcast", [Operand::Reference(place.clone()), value(Expr::new(bits, Type::I32))], at)
             }
             MpiOp::BcastSeed => call("bcast_seed", [], at),
             MpiOp::Barrier => call("barrier", [], at),
-            MpiOp::OnRoot { body, .. } => make::branch(function("root", [], Type::LOGICAL), self.block(std::mem::take(body))?.stmts, vec![], at),
-            _ => return Err(self.program.error_at(at, "this operation needs the runtime, which `mpi.resolution` denies")),
+            MpiOp::OnRoot { body, .. } => make::branch(
+                function("root", [], Type::LOGICAL),
+                self.block(std::mem::take(body))?.stmts,
+                vec![],
+                at,
+            ),
+            _ => {
+                return Err(self
+                    .program
+                    .error_at(at, "this operation needs the runtime, which `mpi.resolution` denies"));
+            }
         }))
     }
 }

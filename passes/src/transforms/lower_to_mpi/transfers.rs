@@ -22,9 +22,13 @@ impl Lowering<'_> {
         let mut guard = None;
         for stmt in &setup.stmts {
             guard = as_footprint(stmt).map_or(guard, |it| it.guard.as_ref());
-            let guarded = |stmt: Stmt| guard.map_or(stmt.clone(), |it| make::branch(it.clone(), vec![stmt], vec![], at));
+            let guarded = |stmt: Stmt| {
+                guard.map_or(stmt.clone(), |it| make::branch(it.clone(), vec![stmt], vec![], at))
+            };
             match as_mpi(stmt) {
-                Some(MpiOp::Direct(DirectOp::Distinct(one, other))) => tests.push(call("keep_whole_if_same", [one.clone(), other.clone()], at)),
+                Some(MpiOp::Direct(DirectOp::Distinct(one, other))) => {
+                    tests.push(call("keep_whole_if_same", [one.clone(), other.clone()], at))
+                }
                 Some(MpiOp::Direct(DirectOp::Planes(planes))) => {
                     let moved = guarded(self.planes(planes, at));
                     match planes.action {
@@ -47,11 +51,17 @@ impl Lowering<'_> {
         let Planes { action, family, blocks, base, origin, bytes, .. } = planes.clone();
         let axes = planes.axes.iter().filter_map(axis).map(value);
         let moved = match (action, planes.axes.first()) {
-            (PlaneAction::Change, Some(Axis::Range { stride, .. })) => call("change", [int(family), value(stride.clone())], at),
+            (PlaneAction::Change, Some(Axis::Range { stride, .. })) => {
+                call("change", [int(family), value(stride.clone())], at)
+            }
             (PlaneAction::Claim, _) => call("claim", [base, value(origin)].into_iter().chain(axes), at),
             _ => {
                 let bytes = bytes.unwrap_or_else(|| function("size_of", [base.clone()], Type::I64));
-                let args = [("blocks", Expr::int(blocks.into()), None), ("origin", origin, None), ("bytes", bytes, None)];
+                let args = [
+                    ("blocks", Expr::int(blocks.into()), None),
+                    ("origin", origin, None),
+                    ("bytes", bytes, None),
+                ];
                 let layout = with_keywords("layout", args, Type::Unknown, self.proc.language);
                 call(&action.to_string(), [base, value(layout)].into_iter().chain(axes), at)
             }
@@ -60,7 +70,12 @@ impl Lowering<'_> {
             return moved;
         }
         *self.guarded += 1;
-        make::branch(function("has_changed", [int(family), int(*self.guarded)], Type::LOGICAL), vec![moved], vec![], at)
+        make::branch(
+            function("has_changed", [int(family), int(*self.guarded)], Type::LOGICAL),
+            vec![moved],
+            vec![],
+            at,
+        )
     }
 }
 
@@ -76,18 +91,27 @@ fn axis(axis: &Axis) -> Option<Expr> {
 }
 
 fn description(planes: &Planes) -> String {
-    let (name, Some(Axis::Range { lower, upper, fold, .. })) = (planes.name, planes.axes.first()) else { return String::new() };
+    let (name, Some(Axis::Range { lower, upper, fold, .. })) = (planes.name, planes.axes.first()) else {
+        return String::new();
+    };
     let part = match constant(&upper.offset) {
         Some(ALL_PLANES) => format!("all of {name}"),
         _ if lower == upper => format!("what it reads of {name} from the owner"),
         _ => format!("what it reads of {name}"),
     };
-    let side = |(width, side): (i64, &str)| (width > 0).then(|| format!("{width} plane{} from the {side}", if width > 1 { "s" } else { "" }));
+    let side = |(width, side): (i64, &str)| {
+        (width > 0).then(|| format!("{width} plane{} from the {side}", if width > 1 { "s" } else { "" }))
+    };
     match (planes.action, constant(&lower.offset).zip(constant(&upper.offset))) {
         (PlaneAction::Halo, _) if *fold != Fold::None => format!("Halo of {name}, which wraps round"),
-        (PlaneAction::Halo, Some((0, 0))) => format!("Any planes of {name} that the block reaches and does not own"),
+        (PlaneAction::Halo, Some((0, 0))) => {
+            format!("Any planes of {name} that the block reaches and does not own")
+        }
         (PlaneAction::Halo, Some((first, last))) => {
-            format!("Halo of {name}: {}", [(-first, "left"), (last, "right")].into_iter().filter_map(side).join(", "))
+            format!(
+                "Halo of {name}: {}",
+                [(-first, "left"), (last, "right")].into_iter().filter_map(side).join(", ")
+            )
         }
         (PlaneAction::Halo, None) => format!("Halo of {name}"),
         (PlaneAction::Gather, _) => format!("Rank 0 gets {part}"),
@@ -99,16 +123,27 @@ fn description(planes: &Planes) -> String {
 
 /// Makes a statement note the size of what it allocates or registers. Gives what must follow it for that.
 pub fn measure(stmt: &mut Stmt) -> Vec<Stmt> {
-    let (at, may_fail) = (stmt.location, matches!(&stmt.kind, StmtKind::Allocate(it) if !it.options.is_empty()));
+    let (at, may_fail) =
+        (stmt.location, matches!(&stmt.kind, StmtKind::Allocate(it) if !it.options.is_empty()));
     let note = |pointer: &Place| {
-        let array = Place::new(PlaceKind::Deref(Box::new(pointer.clone().load()), None), pointer.ty.target()?.clone());
-        let noted = call("note_size", [Operand::Reference(array.clone()), value(make::inquiry(Inquiry::Bytes, &array))], at);
+        let array = Place::new(
+            PlaceKind::Deref(Box::new(pointer.clone().load()), None),
+            pointer.ty.target()?.clone(),
+        );
+        let noted = call(
+            "note_size",
+            [Operand::Reference(array.clone()), value(make::inquiry(Inquiry::Bytes, &array))],
+            at,
+        );
         let exists = make::inquiry(Inquiry::Exists, pointer);
-        (*array.ty.element() != Type::Unknown).then(|| if may_fail { make::branch(exists, vec![noted], vec![], at) } else { noted })
+        (*array.ty.element() != Type::Unknown)
+            .then(|| if may_fail { make::branch(exists, vec![noted], vec![], at) } else { noted })
     };
     world::rename_calls(stmt, &|name| ["malloc", "calloc"].contains(&name).then(|| format!("{name}_sized")));
     match (&stmt.kind, as_dist(stmt)) {
-        (_, Some(DistOp::Register { base, bytes, .. })) => vec![call("note_size", [base.clone(), value(bytes.clone())], at)],
+        (_, Some(DistOp::Register { base, bytes, .. })) => {
+            vec![call("note_size", [base.clone(), value(bytes.clone())], at)]
+        }
         (StmtKind::Allocate(it), _) => it.objects.iter().filter_map(|(pointer, _)| note(pointer)).collect(),
         (StmtKind::Assign(assign), _) => reallocated(assign).and_then(note).into_iter().collect(),
         _ => vec![],
@@ -119,19 +154,28 @@ pub fn measure(stmt: &mut Stmt) -> Vec<Stmt> {
 pub fn spell_sizes(program: &Program, node: NodeMut) {
     let NodeMut::Expr(expr) = node else { return node.parts(&mut |part| spell_sizes(program, part)) };
     NodeMut::Expr(&mut *expr).parts(&mut |part| spell_sizes(program, part));
-    let ExprKind::Inquiry(inquiry @ (Inquiry::Stride(_) | Inquiry::Bytes), array) = &expr.kind else { return };
+    let ExprKind::Inquiry(inquiry @ (Inquiry::Stride(_) | Inquiry::Bytes), array) = &expr.kind else {
+        return;
+    };
     let intrinsic = |name: &str| {
         let kind = Arg { position: 2, keyword: Some("kind".into()), value: int(8) };
         let args = [make::args([Operand::Reference((**array).clone())]), vec![kind]].concat();
-        Expr::new(ExprKind::Intrinsic(Box::new(IntrinsicCall { name: name.into(), elemental: false, args })), Type::I64)
+        Expr::new(
+            ExprKind::Intrinsic(Box::new(IntrinsicCall { name: name.into(), elemental: false, args })),
+            Type::I64,
+        )
     };
     let element = match program.bytes_of(array.ty.element()) {
         Some(bytes) => Expr::int(bytes as i64),
         None => Expr::binary(BinaryOp::Div, intrinsic("storage_size"), Expr::int(8)),
     };
     let extents = match inquiry {
-        Inquiry::Stride(dim) => (0..*dim).map(|it| Expr { ty: Type::I64, ..make::inquiry(Inquiry::Extent(it), array) }).collect(),
+        Inquiry::Stride(dim) => {
+            (0..*dim).map(|it| Expr { ty: Type::I64, ..make::inquiry(Inquiry::Extent(it), array) }).collect()
+        }
         _ => Vec::from_iter(array.ty.is_array().then(|| intrinsic("size"))),
     };
-    *expr = extents.into_iter().fold(element, |bytes, extent| Expr { ty: Type::I64, ..Expr::binary(BinaryOp::Mul, bytes, extent) });
+    *expr = extents
+        .into_iter()
+        .fold(element, |bytes, extent| Expr { ty: Type::I64, ..Expr::binary(BinaryOp::Mul, bytes, extent) });
 }

@@ -2,23 +2,28 @@
 
 use super::call;
 use crate::transforms::resolve_communication::as_mpi;
-use crate::transforms::resolve_communication::world::SHARED;
+use crate::transforms::resolve_communication::world::{SHARED, has_call};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 /// Does in a procedure what the runtime does by intercepting C's library and by its exit handler.
 pub fn leave_to_root(program: &Program, proc: &Proc, body: &mut Block) {
     let is_library = |name: &str| !program.procs.contains_key(&ProcId::new(name));
-    let is_like_main = program.main().is_some_and(|main| main.language.is_fortran() == proc.language.is_fortran());
+    let is_like_main =
+        program.main().is_some_and(|main| main.language.is_fortran() == proc.language.is_fortran());
     if proc.flags.frozen || !is_like_main {
         return;
     }
     if proc.language == Language::C {
-        let twin = |name: &str| ((SHARED.contains(&name) || name == "malloc") && is_library(name)).then(|| name.to_owned());
+        let twin = |name: &str| {
+            ((SHARED.contains(&name) || name == "malloc") && is_library(name)).then(|| name.to_owned())
+        };
         return body.walk_mut(&mut |stmt| rename_calls(stmt, &twin));
     }
     finish_before_ends(proc, body);
-    if proc.flags.main && !matches!(body.stmts.last().map(|it| &it.kind), Some(StmtKind::Stop { .. } | StmtKind::Return(_))) {
+    if proc.flags.main
+        && !matches!(body.stmts.last().map(|it| &it.kind), Some(StmtKind::Stop { .. } | StmtKind::Return(_)))
+    {
         body.stmts.push(call("finish", [], proc.location));
     }
 }
@@ -28,16 +33,13 @@ fn finish_before_ends(proc: &Proc, block: &mut Block) {
         stmt.blocks_mut().into_iter().for_each(|inner| finish_before_ends(proc, inner));
         let ends = match &stmt.kind {
             StmtKind::Return(_) => proc.flags.main,
-            kind => matches!(kind, StmtKind::Stop { .. }) || calls_any(&stmt, &["intrinsic.exit", "intrinsic.abort"]),
+            kind => {
+                matches!(kind, StmtKind::Stop { .. })
+                    || calls_any(&stmt, &["intrinsic.exit", "intrinsic.abort"])
+            }
         };
         block.stmts.extend(ends.then(|| call("finish", [], stmt.location)).into_iter().chain([stmt]));
     }
-}
-
-fn has_call(stmt: &Stmt, test: impl Fn(&Callee) -> bool) -> bool {
-    let mut found = false;
-    stmt.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if test(&it.callee)));
-    found
 }
 
 fn calls_any(stmt: &Stmt, names: &[&str]) -> bool {
@@ -90,11 +92,24 @@ pub fn start(program: &mut Program, has_ranks: bool) {
         None if aborts && has_ranks => stmts.insert(1, call("let_root_abort_first", [], at)),
         None => {}
     }
-    let unit_of = |file| std::iter::successors(Some(file), |it| Some(program.files.get(it)?.included_at?.file)).take(program.files.len()).last();
-    let units = users.into_iter().chain([at.file]).unique().filter_map(unit_of).filter(|it| program.files.contains_key(it)).collect_vec();
-    let mut units = units.into_iter().unique().sorted_by_key(|it| program.files.get_index_of(it)).collect_vec();
+    let unit_of = |file| {
+        std::iter::successors(Some(file), |it| Some(program.files.get(it)?.included_at?.file))
+            .take(program.files.len())
+            .last()
+    };
+    let units = users
+        .into_iter()
+        .chain([at.file])
+        .unique()
+        .filter_map(unit_of)
+        .filter(|it| program.files.contains_key(it))
+        .collect_vec();
+    let mut units =
+        units.into_iter().unique().sorted_by_key(|it| program.files.get_index_of(it)).collect_vec();
     // The module must be compiled before all that use it, so its unit needs none of theirs.
-    let host = units.iter().position(|unit| !units.iter().any(|other| other != unit && depends(program, *unit, *other)));
+    let host = units
+        .iter()
+        .position(|unit| !units.iter().any(|other| other != unit && depends(program, *unit, *other)));
     if let Some(host) = host.map(|it| units.remove(it)) {
         program.files[&host].build.provides.push(SUPPORT_MODULE.into());
         units.iter().for_each(|unit| program.files[unit].build.requires.push(SUPPORT_MODULE.into()));
@@ -106,7 +121,8 @@ fn depends(program: &Program, unit: FileId, on: FileId) -> bool {
     let mut reached = vec![unit];
     for at in 0.. {
         let Some(required) = reached.get(at).map(|it| &program[*it].build.requires) else { break };
-        let providers = program.files.values().filter(|it| it.build.provides.iter().any(|it| required.contains(it)));
+        let providers =
+            program.files.values().filter(|it| it.build.provides.iter().any(|it| required.contains(it)));
         reached.extend(providers.map(|it| it.id).filter(|it| !reached.contains(it)).collect_vec());
     }
     reached.contains(&on)

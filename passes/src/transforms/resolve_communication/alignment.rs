@@ -73,11 +73,15 @@ pub fn align(regions: &[Region], forms: &[Vec<Form>]) -> Alignment {
     });
     // One transfer may serve several families, so they lie alike.
     for (_, used, _) in uses.clone() {
-        used.families.iter().for_each(|it| forest.place(Subject::Family(*it), 0, Subject::Family(used.families[0])));
+        used.families
+            .iter()
+            .for_each(|it| forest.place(Subject::Family(*it), 0, Subject::Family(used.families[0])));
     }
     // Writes have the first say, and then reads whose planes are known.
     let along = uses.filter(|(.., form)| form.lie == Lie::Along);
-    for (number, used, form) in along.sorted_by_key(|(_, used, form)| (form.offsets.is_none(), !used.writes())) {
+    for (number, used, form) in
+        along.sorted_by_key(|(_, used, form)| (form.offsets.is_none(), !used.writes()))
+    {
         let middle = form.offsets.map_or(0, |[first, last]| first + (last - first) / 2);
         forest.place(Subject::Region(number), middle, Subject::Family(used.families[0]));
     }

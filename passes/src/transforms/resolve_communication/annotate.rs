@@ -44,14 +44,22 @@ type Step = (usize, DirectOp);
 /// An obstacle, and the position of the use that has it.
 type Refusal = (usize, &'static str);
 
-pub fn annotate<'p>(an: &Analysis<'p>, procs: &[&'p Proc], plan: Plan<'_, 'p>, obstacles: &mut Obstacles, edits: &mut Edits) {
+pub fn annotate<'p>(
+    an: &Analysis<'p>,
+    procs: &[&'p Proc],
+    plan: Plan<'_, 'p>,
+    obstacles: &mut Obstacles,
+    edits: &mut Edits,
+) {
     let mut annotator = Annotator::new(an, plan);
     let (interiors, mut measured) = (Interiors::new(an, procs), FxHashMap::<Objects, _>::default());
     let mut planned = vec![];
     for (number, region) in plan.regions.iter().enumerate() {
         let inside = region.uses.iter().position(|it| !interiors.is_start(&it.footprint.base));
         let steps = match inside {
-            Some(position) => Err((position, "it is reached through a pointer or an argument that may be a part of it")),
+            Some(position) => {
+                Err((position, "it is reached through a pointer or an argument that may be a part of it"))
+            }
             None => annotator.steps(number, region),
         };
         let mut measures = vec![];
@@ -65,11 +73,14 @@ pub fn annotate<'p>(an: &Analysis<'p>, procs: &[&'p Proc], plan: Plan<'_, 'p>, o
         });
         match steps {
             Ok(steps) => planned.push((number, region, steps, measures)),
-            Err((position, cause)) => region.refuse(number, &region.uses[position], Why::RuntimeLayout, cause, obstacles),
+            Err((position, cause)) => {
+                region.refuse(number, &region.uses[position], Why::RuntimeLayout, cause, obstacles)
+            }
         }
     }
     let (refused, mut marked) = (obstacles.refused(plan.regions.len()), FxHashSet::default());
-    for (number, region, mut steps, measures) in planned.into_iter().filter(|(number, ..)| !refused[*number]) {
+    for (number, region, mut steps, measures) in planned.into_iter().filter(|(number, ..)| !refused[*number])
+    {
         steps.extend(annotator.changes(number, region));
         let header = [direct(annotator.header(number, region), region.stmt.location)];
         match (as_partition(region.stmt), region.setup) {
@@ -87,7 +98,8 @@ pub fn annotate<'p>(an: &Analysis<'p>, procs: &[&'p Proc], plan: Plan<'_, 'p>, o
 
 impl<'a, 'p> Annotator<'a, 'p> {
     fn new(an: &'a Analysis<'p>, plan: Plan<'a, 'p>) -> Self {
-        let (mut planes, mut first_writers, mut written) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut planes, mut first_writers, mut written) =
+            (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default(), FxHashSet::default());
         for visit in &plan.trace.visits {
             let uses = plan.regions[visit.region].uses.iter().zip(&visit.uses).enumerate();
             for (position, (used, seen)) in uses.filter(|(_, (used, _))| used.writes()) {
@@ -104,7 +116,11 @@ impl<'a, 'p> Annotator<'a, 'p> {
     fn header(&self, number: usize, region: &Region) -> DirectOp {
         let position = self.plan.alignment.of_region(number);
         match &region.runner {
-            Runner::Owner(plane) => DirectOp::Resolved { blocks: position.blocks, shift: 0, cell: Some(self.plus(plane, position.cell)) },
+            Runner::Owner(plane) => DirectOp::Resolved {
+                blocks: position.blocks,
+                shift: 0,
+                cell: Some(self.plus(plane, position.cell)),
+            },
             _ => DirectOp::Resolved { blocks: position.blocks, shift: position.cell, cell: None },
         }
     }
@@ -113,7 +129,9 @@ impl<'a, 'p> Annotator<'a, 'p> {
         let Plan { alignment, trace, .. } = self.plan;
         let (forms, demands) = (&self.plan.forms[number], &self.plan.demands[number]);
         let (mut steps, mut compared) = (vec![], FxHashSet::default());
-        for (position, used) in region.uses.iter().enumerate().filter(|_| trace.visits_of(number).next().is_some()) {
+        for (position, used) in
+            region.uses.iter().enumerate().filter(|_| trace.visits_of(number).next().is_some())
+        {
             let (form, demand) = (&forms[position], &demands[position]);
             self.check(number, region, position).map_err(|cause| (position, cause))?;
             let base = &used.footprint.base;
@@ -123,18 +141,30 @@ impl<'a, 'p> Annotator<'a, 'p> {
                 }
             }
             let is_own = alignment.is_own(number, used, form);
-            let is_large = declared_bytes(self.an, used, false).and_then(|it| constant(&it)).is_none_or(|it| it >= LEAST_CLAIMED);
-            let claims = is_own && is_large && self.first_writers.contains(&(number, position)) && matches!(region.runner, Runner::Blocks(..));
+            let is_large = declared_bytes(self.an, used, false)
+                .and_then(|it| constant(&it))
+                .is_none_or(|it| it >= LEAST_CLAIMED);
+            let claims = is_own
+                && is_large
+                && self.first_writers.contains(&(number, position))
+                && matches!(region.runner, Runner::Blocks(..));
             let fetch = match (form.lie, &region.runner) {
                 (Lie::Along, _) => PlaneAction::Halo,
                 (Lie::Across(_), _) => PlaneAction::Transpose,
                 (_, Runner::Root) => PlaneAction::Gather,
                 _ => PlaneAction::Allgather,
             };
-            let actions = [(claims, PlaneAction::Claim), (demand.fetches, fetch), (used.writes() && !is_own, PlaneAction::Restore)];
+            let actions = [
+                (claims, PlaneAction::Claim),
+                (demand.fetches, fetch),
+                (used.writes() && !is_own, PlaneAction::Restore),
+            ];
             for (_, action) in actions.into_iter().filter(|(is_due, _)| *is_due) {
-                let mut planes = self.planes(number, position, form, action).ok_or((position, "code that reads it cannot name the size of its planes"))?;
-                planes.if_changed = action == fetch && demand.is_often_fresh && demand.is_steady && self.may_guard(used);
+                let mut planes = self
+                    .planes(number, position, form, action)
+                    .ok_or((position, "code that reads it cannot name the size of its planes"))?;
+                planes.if_changed =
+                    action == fetch && demand.is_often_fresh && demand.is_steady && self.may_guard(used);
                 steps.push((position, DirectOp::Planes(Box::new(planes))));
             }
         }
@@ -142,7 +172,8 @@ impl<'a, 'p> Annotator<'a, 'p> {
     }
 
     fn may_guard(&mut self, used: &Use) -> bool {
-        let may = self.guarded < MOST_NUMBERED && matches!(used.families[..], [only] if only <= MOST_NUMBERED);
+        let may =
+            self.guarded < MOST_NUMBERED && matches!(used.families[..], [only] if only <= MOST_NUMBERED);
         self.guarded += u32::from(may);
         self.watched.extend(may.then_some(used.families[0]));
         may
@@ -150,7 +181,8 @@ impl<'a, 'p> Annotator<'a, 'p> {
 
     /// Checks what the runtime would test before it divides a loop.
     fn check(&self, number: usize, region: &Region<'p>, position: usize) -> Result<(), &'static str> {
-        let (used, forms, alignment) = (&region.uses[position], &self.plan.forms[number], self.plan.alignment);
+        let (used, forms, alignment) =
+            (&region.uses[position], &self.plan.forms[number], self.plan.alignment);
         let form = &forms[position];
         if alignment.of_array(used).blocks > MOST_NUMBERED {
             return Err("the program has too many differently distributed arrays");
@@ -161,44 +193,67 @@ impl<'a, 'p> Annotator<'a, 'p> {
         let is_loop = matches!(region.runner, Runner::Blocks(..));
         let is_apart = |other: usize| {
             let moving = if let Lie::Across(axis) = form.lie { axis } else { 0 };
-            let has_same_edges = |it: &Visit| it.uses[other].axes.get(moving) == it.uses[position].axes.get(moving);
-            let is_plain = matches!(region.uses[other].section.axes.first(), Some(Axis::Range { fold: Fold::None, .. }));
-            forms[other].lie == form.lie && forms[other].is_inside && is_plain && self.plan.trace.visits_of(number).all(has_same_edges)
+            let has_same_edges =
+                |it: &Visit| it.uses[other].axes.get(moving) == it.uses[position].axes.get(moving);
+            let is_plain =
+                matches!(region.uses[other].section.axes.first(), Some(Axis::Range { fold: Fold::None, .. }));
+            forms[other].lie == form.lie
+                && forms[other].is_inside
+                && is_plain
+                && self.plan.trace.visits_of(number).all(has_same_edges)
         };
         // The analysis has compared the accesses under one name, but ranks exchange whole planes or rows.
         let is_own = alignment.is_own(number, used, form);
         let must_be_apart = |other: &Use| {
-            other.footprint.base == used.footprint.base && (used.footprint.unproved || (other.writes() && !is_own))
+            other.footprint.base == used.footprint.base
+                && (used.footprint.unproved || (other.writes() && !is_own))
         };
-        if is_loop && region.uses.iter().enumerate().any(|(at, other)| must_be_apart(other) && !is_apart(at)) {
+        if is_loop && region.uses.iter().enumerate().any(|(at, other)| must_be_apart(other) && !is_apart(at))
+        {
             return Err("only a test can show that the ranks' parts of it do not overlap");
         }
-        let mut aliases = self.plan.demands[number][position].aliases.iter().map(|it| &region.uses[*it]).peekable();
-        if aliases.peek().is_some() && aliases.chain([used]).any(|it| it.footprint.guard.is_some() && region.proc.language.is_fortran()) {
+        let mut aliases =
+            self.plan.demands[number][position].aliases.iter().map(|it| &region.uses[*it]).peekable();
+        if aliases.peek().is_some()
+            && aliases
+                .chain([used])
+                .any(|it| it.footprint.guard.is_some() && region.proc.language.is_fortran())
+        {
             return Err("it may be the same as an argument that may be absent");
         }
         let mut is_steady = true;
         let touches = self.an.touches(region.stmt);
-        used.stmt.parts(&mut |part| is_steady &= !matches!(part, Node::Expr(it) if !self.an.is_steady(it, &touches)));
+        used.stmt.parts(&mut |part| {
+            is_steady &= !matches!(part, Node::Expr(it) if !self.an.is_steady(it, &touches))
+        });
         if is_own || is_steady { Ok(()) } else { Err("a loop changes the bounds of what it must send back") }
     }
 
     /// Notes the families that a region writes, for the transfers that ask about them.
     fn changes(&mut self, number: usize, region: &Region) -> Vec<Step> {
-        let written = region.uses.iter().enumerate().filter(|(_, it)| it.writes() && self.watched.contains(&it.families[0]));
+        let written = region
+            .uses
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.writes() && self.watched.contains(&it.families[0]));
         let written = written.unique_by(|(_, it)| (it.families[0], it.footprint.guard.clone())).collect_vec();
         let change = |(position, _): (usize, &Use)| {
             let form = Form { axes: 1, ..self.plan.forms[number][position].clone() };
-            Some((position, DirectOp::Planes(Box::new(self.planes(number, position, &form, PlaneAction::Change)?))))
+            Some((
+                position,
+                DirectOp::Planes(Box::new(self.planes(number, position, &form, PlaneAction::Change)?)),
+            ))
         };
         written.into_iter().filter_map(change).collect()
     }
 
     fn planes(&mut self, number: usize, position: usize, form: &Form, action: PlaneAction) -> Option<Planes> {
-        let (used, mut visits) = (&self.plan.regions[number].uses[position], self.plan.trace.visits_of(number));
+        let (used, mut visits) =
+            (&self.plan.regions[number].uses[position], self.plan.trace.visits_of(number));
         let (array, shift) = (self.plan.alignment.of_array(used), self.plan.alignment.of_region(number).cell);
         // Planes that are sent back travel whole, both ways.
-        let is_lent = used.writes() && form.lie == Lie::Along && !self.plan.alignment.is_own(number, used, form);
+        let is_lent =
+            used.writes() && form.lie == Lie::Along && !self.plan.alignment.is_own(number, used, form);
         let mut axes = used.section.axes[..if is_lent { 1 } else { form.axes }].to_vec();
         let mut fixed = |lower, upper| {
             let [lower, upper] = [lower, upper].map(|it| Edge { slope: 0, offset: Expr::int(it) });
@@ -214,7 +269,8 @@ impl<'a, 'p> Annotator<'a, 'p> {
             let Axis::Range { stride, lower, upper, track, .. } = axis else { return None };
             (*stride, *track) = (self.plus(stride, 0), None);
             for (end, edge) in [lower, upper].into_iter().enumerate() {
-                let moved = self.plus(&edge.offset, if level == 0 { array.cell } else { 0 } - edge.slope * shift);
+                let moved =
+                    self.plus(&edge.offset, if level == 0 { array.cell } else { 0 } - edge.slope * shift);
                 edge.offset = reach.filter(|_| level == 0).map_or(moved, |reach| Expr::int(reach[end]));
             }
         }
@@ -246,19 +302,35 @@ impl<'a, 'p> Annotator<'a, 'p> {
 
     /// An integer plus a constant, as simply as it can be written.
     fn plus(&self, expr: &Expr, by: i64) -> Expr {
-        self.an.symbols.to_expr(&(&self.polynomial(expr) + by)).unwrap_or_else(|| make::shifted(expr.clone(), by))
+        self.an
+            .symbols
+            .to_expr(&(&self.polynomial(expr) + by))
+            .unwrap_or_else(|| make::shifted(expr.clone(), by))
     }
 
     fn polynomial(&self, expr: &Expr) -> Poly {
         let symbols = &self.an.symbols;
         match &expr.kind {
             ExprKind::Int(value) => (*value).into(),
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) if !left.ty.is_pointer() => {
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right)
+                if !left.ty.is_pointer() =>
+            {
                 symbols.op(*op, self.polynomial(left), self.polynomial(right))
             }
             ExprKind::Unary(UnaryOp::Neg, value) => -&self.polynomial(value),
-            ExprKind::Convert { value, .. } if expr.ty == Type::I64 && value.as_load().is_some() && value.ty.is_integer() => self.polynomial(value),
-            _ => self.plan.trace.lower_bounds.get(expr).copied().flatten().map_or_else(|| symbols.input(expr.clone()), Poly::from),
+            ExprKind::Convert { value, .. }
+                if expr.ty == Type::I64 && value.as_load().is_some() && value.ty.is_integer() =>
+            {
+                self.polynomial(value)
+            }
+            _ => self
+                .plan
+                .trace
+                .lower_bounds
+                .get(expr)
+                .copied()
+                .flatten()
+                .map_or_else(|| symbols.input(expr.clone()), Poly::from),
         }
     }
 }

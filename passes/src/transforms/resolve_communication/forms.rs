@@ -51,11 +51,17 @@ struct Classifier<'a, 'p> {
     is_regular: OnceCell<bool>,
 }
 
-pub fn classify<'p>(an: &Analysis<'p>, regions: &[Region<'p>], trace: &Trace, obstacles: &mut Obstacles) -> Vec<Vec<Form>> {
+pub fn classify<'p>(
+    an: &Analysis<'p>,
+    regions: &[Region<'p>],
+    trace: &Trace,
+    obstacles: &mut Obstacles,
+) -> Vec<Vec<Form>> {
     // The first loop that writes an array says what its planes are.
     let mut planes: FxHashMap<ObjectId, &Poly> = FxHashMap::default();
     for visit in &trace.visits {
-        for (_, seen) in regions[visit.region].uses.iter().zip(&visit.uses).filter(|(used, _)| used.writes()) {
+        for (_, seen) in regions[visit.region].uses.iter().zip(&visit.uses).filter(|(used, _)| used.writes())
+        {
             for (object, [stride, ..]) in seen.objects.iter().cartesian_product(seen.axes.first()) {
                 planes.entry(object).or_insert(stride);
             }
@@ -97,7 +103,9 @@ impl<'p> Classifier<'_, 'p> {
 
     fn form(&self, has_planes: bool) -> Form {
         let axes = &self.used.section.axes;
-        let fixed_from = |from: usize| axes.iter().skip(from).take(MOST_INNER_AXES).take_while(|it| slope(it) == Some(0)).count();
+        let fixed_from = |from: usize| {
+            axes.iter().skip(from).take(MOST_INNER_AXES).take_while(|it| slope(it) == Some(0)).count()
+        };
         let moves = |axis: &Axis| matches!(axis, Axis::Range { lower, upper, .. } if lower.slope != 0 || upper.slope != 0);
         let form = |lie, count: usize| Form {
             lie,
@@ -107,16 +115,21 @@ impl<'p> Classifier<'_, 'p> {
             is_widened: !matches!(lie, Lie::Along | Lie::Across(_)) && axes.iter().any(moves),
         };
         // The support code widens a box that leaves its planes, but cannot know about the axes that it is not given.
-        let closed = |from: usize| (from.max(1)..=from + fixed_from(from)).rev().find(|count| self.fits(count - 1, has_planes));
+        let closed = |from: usize| {
+            (from.max(1)..=from + fixed_from(from)).rev().find(|count| self.fits(count - 1, has_planes))
+        };
         let is_wrapped = matches!(axes.first(), Some(Axis::Range { lower, upper, fold: Fold::Wrap(_), .. }) if (lower.slope, upper.slope) == (1, 1));
-        let across = (1..=MOST_INNER_AXES).find(|at| axes.get(*at).and_then(slope) == Some(1) && fixed_from(1) + 1 >= *at);
+        let across = (1..=MOST_INNER_AXES)
+            .find(|at| axes.get(*at).and_then(slope) == Some(1) && fixed_from(1) + 1 >= *at);
         let found = match (axes.first().and_then(slope), across) {
             _ if !self.seen().all(|it| it.starts_at_base) => None,
             _ if self.used.section.bytes.is_none() || axes.contains(&Axis::Follow) => None,
             _ if !has_planes => closed(0).filter(|_| fixed_from(0) > 0).map(|count| form(Lie::Flat, count)),
             (first, _) if first == Some(1) || is_wrapped => closed(1).map(|count| form(Lie::Along, count)),
             // Old code runs through all of `a(n, m)` as `a(i, 1)`, so there the declared rows prove nothing.
-            (Some(0), Some(at)) if self.fits(0, self.seen().all(|it| it.axes[0][2].as_constant() != Some(0))) => {
+            (Some(0), Some(at))
+                if self.fits(0, self.seen().all(|it| it.axes[0][2].as_constant() != Some(0))) =>
+            {
                 Some(form(Lie::Across(at), (at + 1 + fixed_from(at + 1)).min(1 + MOST_INNER_AXES)))
             }
             (Some(0), None) => closed(1).map(|count| form(Lie::Fixed, count)),
@@ -133,25 +146,33 @@ impl<'p> Classifier<'_, 'p> {
 
     /// Whether all axes after this one stay within one of its steps.
     fn fits(&self, axis: usize, trusts_declarations: bool) -> bool {
-        self.visits.iter().all(|visit| self.is_proved_to_fit(visit, axis)) || (trusts_declarations && self.is_regular())
+        self.visits.iter().all(|visit| self.is_proved_to_fit(visit, axis))
+            || (trusts_declarations && self.is_regular())
     }
 
     fn is_proved_to_fit(&self, visit: &Visit, outer: usize) -> bool {
         let (section, seen) = (&self.used.section, &visit.uses[self.position]);
-        let (Some(bytes), Some([stride, ..])) = (section.bytes.as_ref().and_then(constant), seen.axes.get(outer)) else {
+        let (Some(bytes), Some([stride, ..])) =
+            (section.bytes.as_ref().and_then(constant), seen.axes.get(outer))
+        else {
             return false;
         };
         let is_natural = |poly: &Poly| poly.as_constant().is_some_and(|it| it >= 0);
         let extreme = |slope: i64, offset: &Poly, is_upper: bool| match slope {
             0 => Some(offset.clone()),
-            _ => Some(offset + &(&visit.step.and(visit.range.as_ref())?[usize::from(is_upper == (slope > 0))] * slope)),
+            _ => Some(
+                offset
+                    + &(&visit.step.and(visit.range.as_ref())?[usize::from(is_upper == (slope > 0))] * slope),
+            ),
         };
         let mut room = stride.clone();
         for (axis, [stride, from, to]) in section.axes.iter().zip(&seen.axes).skip(outer + 1) {
             room = match axis {
                 Axis::Offset(_) if is_natural(from) => &room - from,
                 Axis::Range { lower, upper, fold: Fold::None, .. } => {
-                    let Some((least, greatest)) = extreme(lower.slope, from, false).zip(extreme(upper.slope, to, true)) else {
+                    let Some((least, greatest)) =
+                        extreme(lower.slope, from, false).zip(extreme(upper.slope, to, true))
+                    else {
                         return false;
                     };
                     // What is left must be some bytes or some steps, and a step is positive if anything fits in it.
@@ -180,11 +201,14 @@ impl<'p> Classifier<'_, 'p> {
                 (depth, ty) = (depth + ty.dims().len(), ty.element());
             }
             let Some(body) = as_partition(self.region.stmt).map(|it| &it.body.stmts) else { return false };
-            let accesses = body.iter().flat_map(|stmt| self.an.effects(self.region.proc, stmt, None).accesses);
+            let accesses =
+                body.iter().flat_map(|stmt| self.an.effects(self.region.proc, stmt, None).accesses);
             let mut own = accesses.filter(|it| it.objects.meets(&self.used.objects) && !it.ty.is_pointer());
             let axes = &self.used.section.axes;
             let element = self.an.program.bytes_of(ty).map(|bytes| bytes as i64);
-            let ends_in_element = |seen: &Seen| seen.axes.get(depth.wrapping_sub(1)).is_some_and(|[it, ..]| it.as_constant() == element);
+            let ends_in_element = |seen: &Seen| {
+                seen.axes.get(depth.wrapping_sub(1)).is_some_and(|[it, ..]| it.as_constant() == element)
+            };
             axes.iter().take(depth).all(|it| matches!(it, Axis::Range { .. }))
                 && (axes.len() == depth || matches!(ty, Type::Record(_)))
                 && self.seen().all(ends_in_element)

@@ -50,8 +50,13 @@ impl Held {
         let contains = |(one, other): (&[Poly; 3], &[Poly; 3])| {
             one[0] == other[0] && is_at_most(&one[1], &other[1]) && is_at_most(&other[2], &one[2])
         };
-        let has_cells = self.cells.iter().zip(&other.cells).all(|(one, other)| is_at_most(&one[0], &other[0]) && is_at_most(&other[1], &one[1]));
-        let has_axes = self.axes.len() == other.axes.len() || (self.axes.len() < other.axes.len() && other.is_inside);
+        let has_cells = self
+            .cells
+            .iter()
+            .zip(&other.cells)
+            .all(|(one, other)| is_at_most(&one[0], &other[0]) && is_at_most(&other[1], &one[1]));
+        let has_axes =
+            self.axes.len() == other.axes.len() || (self.axes.len() < other.axes.len() && other.is_inside);
         let is_alike = self.lie == other.lie && has_axes && has_cells;
         self.address == other.address
             && (other.on_root || !self.on_root)
@@ -76,16 +81,34 @@ enum Wish {
     Other,
 }
 
-pub fn demands(regions: &[Region], trace: &Trace, forms: &[Vec<Form>], alignment: &Alignment) -> Vec<Vec<Demand>> {
+pub fn demands(
+    regions: &[Region],
+    trace: &Trace,
+    forms: &[Vec<Form>],
+    alignment: &Alignment,
+) -> Vec<Vec<Demand>> {
     let of_region = |(number, region): (usize, &Region)| {
-        let demand = |position| Demand { aliases: aliases(region, number, position, trace, &forms[number]), ..Demand::default() };
+        let demand = |position| Demand {
+            aliases: aliases(region, number, position, trace, &forms[number]),
+            ..Demand::default()
+        };
         (0..region.uses.len()).map(demand).collect_vec()
     };
     let mut demands = regions.iter().enumerate().map(of_region).collect_vec();
     let mut boxes: Table<Held, ()> = Table::default();
     let wishes = trace.visits.iter().map(|visit| {
         let may_be_whole = demands[visit.region].iter().any(|it| !it.aliases.is_empty());
-        let wish = |position| wish(&regions[visit.region], visit, position, &forms[visit.region][position], alignment, may_be_whole, &mut boxes);
+        let wish = |position| {
+            wish(
+                &regions[visit.region],
+                visit,
+                position,
+                &forms[visit.region][position],
+                alignment,
+                may_be_whole,
+                &mut boxes,
+            )
+        };
         (0..visit.uses.len()).map(wish).collect_vec()
     });
     let wishes = wishes.collect_vec();
@@ -100,10 +123,10 @@ pub fn demands(regions: &[Region], trace: &Trace, forms: &[Vec<Form>], alignment
                 Wish::Other => is_spread,
                 Wish::Box(own) => {
                     // Of two uses that cover each other, the first fetches.
-                    let serves = |(at, other): (usize, &Wish)| {
-                        matches!(*other, Wish::Box(it) if boxes[it].covers(&boxes[own]) && (at < position || !boxes[own].covers(&boxes[it])))
-                    };
-                    is_spread && !wishes.iter().enumerate().any(serves) && !state.held.iter().any(|it| boxes[*it].covers(&boxes[own]))
+                    let serves = |(at, other): (usize, &Wish)| matches!(*other, Wish::Box(it) if boxes[it].covers(&boxes[own]) && (at < position || !boxes[own].covers(&boxes[it])));
+                    is_spread
+                        && !wishes.iter().enumerate().any(serves)
+                        && !state.held.iter().any(|it| boxes[*it].covers(&boxes[own]))
                 }
             };
             let demand = &mut demands[visit.region][position];
@@ -112,9 +135,12 @@ pub fn demands(regions: &[Region], trace: &Trace, forms: &[Vec<Form>], alignment
             demand.is_often_fresh |= !is_stale && visit.repeats;
         }
     }
-    for (number, all) in trace.visits.iter().zip(&wishes).map(|(visit, wishes)| (visit.region, wishes)).into_group_map() {
+    for (number, all) in
+        trace.visits.iter().zip(&wishes).map(|(visit, wishes)| (visit.region, wishes)).into_group_map()
+    {
         for (position, demand) in demands[number].iter_mut().enumerate() {
-            let numbers = all.iter().map(|wishes| if let Wish::Box(it) = wishes[position] { Some(it) } else { None });
+            let numbers =
+                all.iter().map(|wishes| if let Wish::Box(it) = wishes[position] { Some(it) } else { None });
             demand.is_steady = matches!(numbers.clone().all_equal_value(), Ok(Some(_)));
         }
     }
@@ -124,13 +150,17 @@ pub fn demands(regions: &[Region], trace: &Trace, forms: &[Vec<Form>], alignment
 /// The uses that may touch, under another name and in other iterations, what this one writes.
 fn aliases(region: &Region, number: usize, position: usize, trace: &Trace, forms: &[Form]) -> Vec<usize> {
     let (written, form) = (&region.uses[position], &forms[position]);
-    let is_in_step = |other: &Form| other.is_inside && form.offsets.is_some() && other.offsets == form.offsets;
+    let is_in_step =
+        |other: &Form| other.is_inside && form.offsets.is_some() && other.offsets == form.offsets;
     let may_clash = |other: &usize| {
         region.uses[*other].footprint.base != written.footprint.base
             && !is_in_step(&forms[*other])
             && trace.visits_of(number).any(|it| it.uses[position].objects.meets(&it.uses[*other].objects))
     };
-    (0..forms.len()).filter(|_| written.writes() && matches!(region.runner, Runner::Blocks(..))).filter(may_clash).collect()
+    (0..forms.len())
+        .filter(|_| written.writes() && matches!(region.runner, Runner::Blocks(..)))
+        .filter(may_clash)
+        .collect()
 }
 
 /// In a loop that `may_be_whole`, a rank's block may be all of it.
@@ -147,10 +177,13 @@ fn wish(
     let is_own = alignment.is_own(visit.region, used, form);
     let (mut axes, mut cells) = (seen.axes[..form.axes].to_vec(), None);
     match form.lie {
-        Lie::Along if is_own && (!may_be_whole || used.section.effect == Effect::Overwrite) => return Wish::Nothing,
+        Lie::Along if is_own && (!may_be_whole || used.section.effect == Effect::Overwrite) => {
+            return Wish::Nothing;
+        }
         Lie::Across(_) => return Wish::Other,
         Lie::Along => {
-            let is_plain = matches!(used.section.axes[0], Axis::Range { fold: Fold::None, .. }) && matches!(visit.step, Some(1 | -1));
+            let is_plain = matches!(used.section.axes[0], Axis::Range { fold: Fold::None, .. })
+                && matches!(visit.step, Some(1 | -1));
             if may_be_whole || !is_plain {
                 return Wish::Other;
             }
@@ -165,8 +198,10 @@ fn wish(
     // A box that may leave its planes is compared by all of its axes.
     axes.extend(seen.axes[form.axes..].iter().filter(|_| !form.is_inside && form.lie != Lie::Whole).cloned());
     let on_root = matches!(region.runner, Runner::Root);
-    let (address, objects, guard) = (seen.address.clone(), seen.objects.clone(), used.footprint.guard.clone());
-    let held = Held { address, objects, lie: form.lie, on_root, guard, is_inside: form.is_inside, cells, axes };
+    let (address, objects, guard) =
+        (seen.address.clone(), seen.objects.clone(), used.footprint.guard.clone());
+    let held =
+        Held { address, objects, lie: form.lie, on_root, guard, is_inside: form.is_inside, cells, axes };
     Wish::Box(boxes.insert_full(held, ()).0)
 }
 
@@ -180,15 +215,22 @@ fn solve(regions: &[Region], trace: &Trace, wishes: &[Vec<Wish>], boxes: &[Held]
     while std::mem::take(&mut has_changed) {
         for (node, sources) in trace.sources.iter().enumerate() {
             let arriving = sources.iter().filter_map(|it| after[*it].clone()).chain(before[node].clone());
-            let joined = arriving.reduce(|one, other| State { spread: &one.spread | &other.spread, held: &one.held & &other.held });
+            let joined = arriving.reduce(|one, other| State {
+                spread: &one.spread | &other.spread,
+                held: &one.held & &other.held,
+            });
             if joined == before[node] && after[node].is_some() {
                 continue;
             }
             let Some(mut state) = joined else { continue };
             (before[node], has_changed) = (Some(state.clone()), true);
             if let Some((visit, wishes)) = visits[node] {
-                state.held.extend(wishes.iter().filter_map(|it| if let Wish::Box(it) = it { Some(*it) } else { None }));
-                for (_, seen) in regions[visit.region].uses.iter().zip(&visit.uses).filter(|(used, _)| used.writes()) {
+                state.held.extend(
+                    wishes.iter().filter_map(|it| if let Wish::Box(it) = it { Some(*it) } else { None }),
+                );
+                for (_, seen) in
+                    regions[visit.region].uses.iter().zip(&visit.uses).filter(|(used, _)| used.writes())
+                {
                     state.spread.extend(seen.objects.iter());
                     state.held.retain(|it| !boxes[*it].objects.meets(&seen.objects));
                 }

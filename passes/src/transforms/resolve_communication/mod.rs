@@ -71,7 +71,13 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         let forms = forms::classify(&an, &regions, &trace, &mut obstacles);
         let alignment = alignment::align(&regions, &forms);
         let demands = freshness::demands(&regions, &trace, &forms, &alignment);
-        let plan = Plan { regions: &regions, trace: &trace, forms: &forms, alignment: &alignment, demands: &demands };
+        let plan = Plan {
+            regions: &regions,
+            trace: &trace,
+            forms: &forms,
+            alignment: &alignment,
+            demands: &demands,
+        };
         if options.get(&WHEN) == "profitable" {
             speed::object(program, plan, &mut obstacles);
         }

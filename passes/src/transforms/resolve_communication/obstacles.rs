@@ -105,7 +105,8 @@ impl Obstacles {
 
     /// The first obstacle of each set of tied subjects that has one.
     fn causes(&self) -> Table<usize, Reason> {
-        let own = self.found.iter().filter_map(|(subject, reason)| Some((self.ties.find((*subject)?), reason)));
+        let own =
+            self.found.iter().filter_map(|(subject, reason)| Some((self.ties.find((*subject)?), reason)));
         own.unique_by(|(set, _)| *set).map(|(set, reason)| (set, reason.clone())).collect()
     }
 
@@ -113,7 +114,8 @@ impl Obstacles {
     pub fn reasons(&self) -> Vec<Reason> {
         let causes = self.causes();
         let tied = self.names.iter().filter_map(|(family, (name, at))| {
-            let cause = causes.get(&self.ties.find(self.subjects.get_index_of(&Subject::Family(*family))?))?;
+            let cause =
+                causes.get(&self.ties.find(self.subjects.get_index_of(&Subject::Family(*family))?))?;
             let text = match &cause.variable {
                 Some(other) => format!("`{name}` needs the runtime: it is used together with `{other}`"),
                 None => cause.message.replacen("the program", &format!("`{name}`"), 1),

@@ -71,7 +71,9 @@ pub fn range_of(counted: &For) -> [Expr; 3] {
     let For { first, limit, step, test, .. } = counted.clone();
     let (first, limit) = match &limit.bare().kind {
         _ if !first.ty.is_pointer() => (first, limit),
-        ExprKind::Binary(BinaryOp::Add, start, length) if **start == first => (Expr::int(0), (**length).clone()),
+        ExprKind::Binary(BinaryOp::Add, start, length) if **start == first => {
+            (Expr::int(0), (**length).clone())
+        }
         _ => (Expr::int(0), Expr { ty: Type::I64, ..Expr::binary(BinaryOp::Sub, limit, first) }),
     };
     let beyond = match test {
@@ -108,8 +110,14 @@ struct Surveyor<'a, 'p> {
 /// `procs` are the procedures that may run, callers first.
 pub fn survey<'p>(an: &Analysis<'p>, procs: &[&'p Proc], obstacles: &mut Obstacles) -> Vec<Region<'p>> {
     let (run_apart, communicating) = (run_apart(an, procs), communicating(an));
-    let mut surveyor =
-        Surveyor { an, families: Families::of_program(an), obstacles, run_apart, communicating, regions: vec![] };
+    let mut surveyor = Surveyor {
+        an,
+        families: Families::of_program(an),
+        obstacles,
+        run_apart,
+        communicating,
+        regions: vec![],
+    };
     for proc in procs.iter().sorted_by_key(|proc| an.program.procs.get_index_of(&proc.id)) {
         proc.body.walk(&mut |stmt| surveyor.statement(proc, stmt));
     }
@@ -130,7 +138,9 @@ fn runs_apart(stmt: &Stmt) -> bool {
 fn run_apart(an: &Analysis, procs: &[&Proc]) -> FxHashSet<ProcId> {
     let mut pending = an.calls.spontaneous.iter().map(|proc| proc.id).collect_vec();
     for proc in procs {
-        proc.body.walk(&mut |stmt| pending.extend(if runs_apart(stmt) { callees_within(an, stmt) } else { vec![] }));
+        proc.body.walk(&mut |stmt| {
+            pending.extend(if runs_apart(stmt) { callees_within(an, stmt) } else { vec![] })
+        });
     }
     let mut found = FxHashSet::default();
     while let Some(proc) = pending.pop() {
@@ -165,9 +175,15 @@ impl<'p> Surveyor<'_, 'p> {
                 DistOp::Partition(partition) => self.partition(proc, stmt, partition),
                 DistOp::Need(Need { on_root, setup }) => {
                     // A test guards all parts. Without one, each can be served by itself.
-                    let has_test = setup.stmts.iter().any(|it| matches!(as_dist(it), Some(DistOp::Require(_))));
+                    let has_test =
+                        setup.stmts.iter().any(|it| matches!(as_dist(it), Some(DistOp::Require(_))));
                     for parts in setup.stmts.chunk_by(|_, _| has_test) {
-                        self.region(proc, stmt, parts, if *on_root { Runner::Root } else { Runner::Everyone });
+                        self.region(
+                            proc,
+                            stmt,
+                            parts,
+                            if *on_root { Runner::Root } else { Runner::Everyone },
+                        );
                     }
                 }
                 DistOp::Footprint(_) | DistOp::Family(_) | DistOp::Require(_) | DistOp::Register { .. } => {}
@@ -180,7 +196,8 @@ impl<'p> Surveyor<'_, 'p> {
                     }
                 }
                 MpiOp::IoItem { family: Some(family), .. } => {
-                    let (name, cause) = (self.obstacles.name_of(*family), "each rank reads or writes its own part");
+                    let (name, cause) =
+                        (self.obstacles.name_of(*family), "each rank reads or writes its own part");
                     self.obstacles.refuse(Subject::Family(*family), Why::RuntimeService, name, cause, at);
                 }
                 MpiOp::IoItem { .. } | MpiOp::EndRecord | MpiOp::MultiIo(_) => {
@@ -188,7 +205,9 @@ impl<'p> Surveyor<'_, 'p> {
                 }
                 _ => self.obstacles.refuse_all(Why::RuntimeSchedule, "data is gathered after each loop", at),
             },
-            StmtKind::Task(_) => self.obstacles.refuse_all(Why::RuntimeSchedule, "groups of ranks run tasks", at),
+            StmtKind::Task(_) => {
+                self.obstacles.refuse_all(Why::RuntimeSchedule, "groups of ranks run tasks", at)
+            }
             StmtKind::Omp(_) | StmtKind::Craft(_) => {
                 self.obstacles.refuse_all(Why::RuntimeSchedule, "it is parallel in another way too", at)
             }
@@ -200,7 +219,9 @@ impl<'p> Surveyor<'_, 'p> {
         let sections = partition.setup.stmts.iter().filter_map(as_footprint).flat_map(|it| &it.sections);
         let written = sections.filter(|it| it.effect != Effect::Read).map(|it| it.axes.first()).next();
         let (runner, obstacle) = match (partition.order, &partition.body.stmts[..], written) {
-            (Order::Owner, _, Some(Some(Axis::Range { lower, .. }))) => (Runner::Owner(lower.offset.clone()), None),
+            (Order::Owner, _, Some(Some(Axis::Range { lower, .. }))) => {
+                (Runner::Owner(lower.offset.clone()), None)
+            }
             (Order::Owner, ..) => (Runner::Everyone, None),
             (Order::Concurrent, [Stmt { kind: StmtKind::For(counted), .. }], _) => {
                 (Runner::Blocks(partition, range_of(counted)), None)
@@ -269,9 +290,14 @@ impl<'p> Surveyor<'_, 'p> {
                 section.axes.remove(0);
             }
             split_rows(&mut section.axes);
-            if let (Runner::Owner(plane), Some(Axis::Range { lower, upper, .. })) = (runner, section.axes.first_mut()) {
+            if let (Runner::Owner(plane), Some(Axis::Range { lower, upper, .. })) =
+                (runner, section.axes.first_mut())
+            {
                 for edge in [lower, upper] {
-                    *edge = Edge { slope: 1, offset: Expr::binary(BinaryOp::Sub, edge.offset.clone(), plane.clone()) };
+                    *edge = Edge {
+                        slope: 1,
+                        offset: Expr::binary(BinaryOp::Sub, edge.offset.clone(), plane.clone()),
+                    };
                 }
             }
             Use { stmt, footprint, section, skipped, objects: objects.clone(), families: families.clone() }
@@ -282,13 +308,21 @@ impl<'p> Surveyor<'_, 'p> {
 
 /// Gives `a[i*100 + j]` one axis for its rows of 100, and one within them.
 fn split_rows(axes: &mut Vec<Axis>) {
-    let Some(Axis::Range { stride, lower, upper, fold: Fold::None, .. }) = axes.first().cloned() else { return };
+    let Some(Axis::Range { stride, lower, upper, fold: Fold::None, .. }) = axes.first().cloned() else {
+        return;
+    };
     let (length, Some(bytes)) = (lower.slope, constant(&stride)) else { return };
-    let Some(row_bytes) = length.checked_mul(bytes).filter(|_| length > 1 && upper.slope == length) else { return };
+    let Some(row_bytes) = length.checked_mul(bytes).filter(|_| length > 1 && upper.slope == length) else {
+        return;
+    };
     let (rows, within) = match constant(&lower.offset).zip(constant(&upper.offset)) {
         Some((first, last)) => {
             let rows = [first, last].map(|it| it.div_euclid(length));
-            let within = if rows[0] == rows[1] { [first, last].map(|it| it.rem_euclid(length)) } else { [0, length - 1] };
+            let within = if rows[0] == rows[1] {
+                [first, last].map(|it| it.rem_euclid(length))
+            } else {
+                [0, length - 1]
+            };
             (rows, within.map(Expr::int))
         }
         None => ([0, 0], [lower.offset, upper.offset]),
@@ -303,7 +337,9 @@ fn split_rows(axes: &mut Vec<Axis>) {
 /// Why the support routines cannot combine a result.
 fn uncombined(result: &Stmt, language: Language) -> Option<String> {
     use Combiner::*;
-    let Some(MpiOp::Allreduce { op, place, count }) = as_mpi(result) else { return Some("a result is unknown".into()) };
+    let Some(MpiOp::Allreduce { op, place, count }) = as_mpi(result) else {
+        return Some("a result is unknown".into());
+    };
     let (is_integer, is_logical) = (place.ty.is_integer(), matches!(place.ty, Type::Logical { .. }));
     let is_real = matches!(place.ty, Type::Real { .. });
     let fits = match op {

@@ -17,31 +17,51 @@ pub fn object(program: &Program, plan: Plan, obstacles: &mut Obstacles) {
         let (region, position) = (&plan.regions[visit.region], plan.alignment.of_region(visit.region));
         let (Runner::Blocks(partition, _), Some(range)) = (&region.runner, &visit.range) else { continue };
         let cells = range.each_ref().map(|it| it + position.cell);
-        let cutting = partition.on.and_then(|(it, _)| program.templates.get(&it)).map(|it| it.cutting).unwrap_or_default();
+        let cutting = partition
+            .on
+            .and_then(|(it, _)| program.templates.get(&it))
+            .map(|it| it.cutting)
+            .unwrap_or_default();
         let cause = if cutting.cyclic.is_some() || cutting.forced {
             "a loop is best dealt out in turns, or over a grid"
         } else if partition.work.as_ref().is_some_and(|[first, last]| first != last) {
             "the work in a loop's iterations is uneven"
-        } else if position.blocks > 0 && !suits(first_cells.entry(position.blocks).or_insert(cells.clone()), &cells) {
+        } else if position.blocks > 0
+            && !suits(first_cells.entry(position.blocks).or_insert(cells.clone()), &cells)
+        {
             "loops run over different parts of it, so no one set of blocks suits them all"
         } else {
             continue;
         };
         match region.uses.first() {
             Some(used) => region.refuse(visit.region, used, Why::RuntimeIsFaster, cause, obstacles),
-            None => obstacles.refuse(Subject::Region(visit.region), Why::RuntimeIsFaster, None, cause, region.stmt.location),
+            None => obstacles.refuse(
+                Subject::Region(visit.region),
+                Why::RuntimeIsFaster,
+                None,
+                cause,
+                region.stmt.location,
+            ),
         }
     }
-    let weighs_loops = plan.regions.iter().any(|it| matches!(it.runner, Runner::Blocks(it, _) if it.work.is_some()));
+    let weighs_loops =
+        plan.regions.iter().any(|it| matches!(it.runner, Runner::Blocks(it, _) if it.work.is_some()));
     for (number, region) in plan.regions.iter().enumerate() {
         for (position, used) in region.uses.iter().enumerate() {
             let (form, demand) = (&plan.forms[number][position], &plan.demands[number][position]);
-            let is_one_plane = plan.trace.visits_of(number).all(|it| it.uses[position].axes.first().is_some_and(|it| it[1] == it[2]));
+            let is_one_plane = plan
+                .trace
+                .visits_of(number)
+                .all(|it| it.uses[position].axes.first().is_some_and(|it| it[1] == it[2]));
             let cause = if used.writes() && !plan.alignment.is_own(number, used, form) {
                 "a loop writes planes that other ranks own, and would have to send them back"
             } else if demand.fetches && form.is_widened && (demand.fetches_often || form.lie == Lie::Whole) {
                 "every rank would fetch all of it, and needs only a part"
-            } else if weighs_loops && demand.fetches_often && matches!(region.runner, Runner::Everyone) && !is_one_plane {
+            } else if weighs_loops
+                && demand.fetches_often
+                && matches!(region.runner, Runner::Everyone)
+                && !is_one_plane
+            {
                 "replicated code reads it again and again, so dividing its loops may not pay"
             } else if demand.fetches && demand.is_often_fresh && !demand.is_steady {
                 "parts of it that have not changed would be sent again"

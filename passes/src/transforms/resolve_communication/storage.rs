@@ -57,13 +57,14 @@ impl<'a, 'p> Interiors<'a, 'p> {
     fn lies_at_start(&self, place: &Place) -> bool {
         match &place.kind {
             PlaceKind::Var(var) => {
-                !self.holders.contains(&Holder::Reference(*var)) && self.an.overlays.get(*var).is_none_or(|it| it.offset == 0)
+                !self.holders.contains(&Holder::Reference(*var))
+                    && self.an.overlays.get(*var).is_none_or(|it| it.offset == 0)
             }
-            PlaceKind::Deref(pointer, index) => index.iter().all(|it| constant(it) == Some(0)) && self.points_at_start(pointer),
+            PlaceKind::Deref(pointer, index) => {
+                index.iter().all(|it| constant(it) == Some(0)) && self.points_at_start(pointer)
+            }
             PlaceKind::Index(array, subscripts) => {
-                let is_first = |(subscript, dim): (&Subscript, &Dim)| {
-                    matches!(subscript, Subscript::At(index) if dim.lower.is_some() && constant(index) == dim.lower)
-                };
+                let is_first = |(subscript, dim): (&Subscript, &Dim)| matches!(subscript, Subscript::At(index) if dim.lower.is_some() && constant(index) == dim.lower);
                 subscripts.iter().zip(array.ty.dims()).all(is_first) && self.lies_at_start(array)
             }
             _ => false,
@@ -77,18 +78,28 @@ impl<'a, 'p> Interiors<'a, 'p> {
             ExprKind::Int(_) | ExprKind::Procedure(..) => true,
             ExprKind::Load(place) => an.points_to.place(place).iter().map(Holder::Object).all(is_clean),
             ExprKind::AddressOf(place) => self.lies_at_start(place),
-            ExprKind::Convert { value, .. } => constant(value).is_some() || (value.ty.is_pointer() && self.points_at_start(value)),
+            ExprKind::Convert { value, .. } => {
+                constant(value).is_some() || (value.ty.is_pointer() && self.points_at_start(value))
+            }
             ExprKind::Select(parts) => parts[1..].iter().all(|it| self.points_at_start(it)),
             ExprKind::Assign { assign, .. } => assign.op.is_none() && self.points_at_start(&assign.value),
-            ExprKind::Call(call) => an.points_to.callees(call).into_iter().all(|callee| match an.points_to.entry(callee) {
-                Some((proc, _)) => {
-                    is_clean(Holder::Result(proc.id))
-                        && proc.result.iter().all(|it| self.points_at_start(&Place::var(&an.program[*it]).load()))
-                }
-                None => an.library.get(callee).is_some_and(|it| it.allocates),
-            }),
+            ExprKind::Call(call) => {
+                an.points_to.callees(call).into_iter().all(|callee| match an.points_to.entry(callee) {
+                    Some((proc, _)) => {
+                        is_clean(Holder::Result(proc.id))
+                            && proc
+                                .result
+                                .iter()
+                                .all(|it| self.points_at_start(&Place::var(&an.program[*it]).load()))
+                    }
+                    None => an.library.get(callee).is_some_and(|it| it.allocates),
+                })
+            }
             ExprKind::Opaque(it) => {
-                it.reads.is_empty() && it.writes.is_empty() && it.calls.is_empty() && it.operands.iter().all(|it| self.points_at_start(it))
+                it.reads.is_empty()
+                    && it.writes.is_empty()
+                    && it.calls.is_empty()
+                    && it.operands.iter().all(|it| self.points_at_start(it))
             }
             _ => false,
         }
@@ -119,10 +130,17 @@ impl<'a, 'p> Interiors<'a, 'p> {
         match call.filter(|_| callee.entries.is_empty()) {
             Some(call) => {
                 for arg in &call.args {
-                    callee.params.get(arg.position as usize).inspect(|param| self.bind(**param, Some(&arg.value)));
+                    callee
+                        .params
+                        .get(arg.position as usize)
+                        .inspect(|param| self.bind(**param, Some(&arg.value)));
                 }
             }
-            None => callee.params.iter().chain(callee.entries.iter().flat_map(|it| &it.params)).for_each(|it| self.bind(*it, None)),
+            None => callee
+                .params
+                .iter()
+                .chain(callee.entries.iter().flat_map(|it| &it.params))
+                .for_each(|it| self.bind(*it, None)),
         }
     }
 
@@ -132,10 +150,15 @@ impl<'a, 'p> Interiors<'a, 'p> {
         let (mut assigns, mut opaques) = (vec![], vec![]);
         match &stmt.kind {
             StmtKind::Assign(assign) => assigns.push(assign),
-            StmtKind::Declare(all) => all.iter().filter(|it| it.value.is_some()).for_each(|it| self.store(&own(it.var), it.value.as_ref())),
+            StmtKind::Declare(all) => all
+                .iter()
+                .filter(|it| it.value.is_some())
+                .for_each(|it| self.store(&own(it.var), it.value.as_ref())),
             StmtKind::For(counted) => self.store(&own(counted.index), None),
             StmtKind::Scope(scope) => scope.bindings.iter().for_each(|(var, _)| self.bind(*var, None)),
-            StmtKind::Return(Some(value)) if !self.points_at_start(value) => self.holders.extend([Holder::Result(proc.id)]),
+            StmtKind::Return(Some(value)) if !self.points_at_start(value) => {
+                self.holders.extend([Holder::Result(proc.id)])
+            }
             StmtKind::Opaque(opaque) => opaques.push(opaque),
             _ => {}
         }
@@ -143,7 +166,9 @@ impl<'a, 'p> Interiors<'a, 'p> {
             Node::Expr(Expr { kind: ExprKind::Assign { assign, .. }, .. }) => assigns.push(assign),
             Node::Expr(Expr { kind: ExprKind::Opaque(opaque), .. }) => opaques.push(opaque),
             Node::Expr(whole @ Expr { kind: ExprKind::Call(call), .. }) => {
-                let Some(routine) = an.routine(whole).filter(|_| proc.language == Language::C) else { return };
+                let Some(routine) = an.routine(whole).filter(|_| proc.language == Language::C) else {
+                    return;
+                };
                 // `memcpy` and `realloc` carry pointers over unseen.
                 for arg in call.args.iter().filter(|_| routine.copies) {
                     self.spoil(&an.points_to.operand(&arg.value));
@@ -157,14 +182,19 @@ impl<'a, 'p> Interiors<'a, 'p> {
         for Assign { target, op, value } in assigns {
             self.store(target, op.is_none().then_some(value));
         }
-        opaques.into_iter().filter(|it| !it.writes.is_empty()).for_each(|it| self.spoil(&an.points_to.opaque(it)));
+        opaques
+            .into_iter()
+            .filter(|it| !it.writes.is_empty())
+            .for_each(|it| self.spoil(&an.points_to.opaque(it)));
     }
 }
 
 /// The size of a use's array, if its declaration gives it. `is_true` says that a dummy argument's does.
 pub fn declared_bytes(an: &Analysis, used: &Use, is_true: bool) -> Option<Expr> {
     let size = |object| match an.points_to.object(object) {
-        Object::Var(var) => an.overlays.get(var).map(|it| it.piece_bytes).or(an.program.bytes_of(&an.program[var].ty)),
+        Object::Var(var) => {
+            an.overlays.get(var).map(|it| it.piece_bytes).or(an.program.bytes_of(&an.program[var].ty))
+        }
         _ => None,
     };
     if let Ok(Some(bytes)) = used.objects.iter().map(size).all_equal_value() {
@@ -177,7 +207,9 @@ pub fn declared_bytes(an: &Analysis, used: &Use, is_true: bool) -> Option<Expr> 
     };
     // A dummy argument's declared size is not to be trusted, unless it is assumed from the actual one.
     let is_known = match (&array.kind, &array.ty) {
-        (PlaceKind::Deref(pointer, None), _) => matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }),
+        (PlaceKind::Deref(pointer, None), _) => {
+            matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. })
+        }
         (_, Type::Array { contiguous: false, .. }) => true,
         (PlaceKind::Var(var), _) => is_true || an.program[*var].storage == Storage::Automatic,
         _ => false,

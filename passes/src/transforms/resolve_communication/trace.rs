@@ -6,11 +6,11 @@
 use super::obstacles::{Obstacles, Why};
 use super::regions::Region;
 use super::values::{Values, Versions};
+use crate::analysis::call_graph::CallSite;
 use crate::analysis::control::{Target, constant, ends_at, leaving, own_targets};
 use crate::analysis::points_to::{ObjectId, Objects};
-use crate::analysis::touches::Tag;
-use crate::analysis::call_graph::CallSite;
 use crate::analysis::symbolic::Poly;
+use crate::analysis::touches::Tag;
 use crate::analysis::{Analysis, Site, reallocated, site};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -85,12 +85,20 @@ struct Tracer<'a, 'p> {
 }
 
 /// `None` if nothing is left to resolve, or the program cannot be followed.
-pub fn follow<'p>(an: &Analysis<'p>, main: &'p Proc, regions: &[Region<'p>], obstacles: &mut Obstacles) -> Option<Trace> {
+pub fn follow<'p>(
+    an: &Analysis<'p>,
+    main: &'p Proc,
+    regions: &[Region<'p>],
+    obstacles: &mut Obstacles,
+) -> Option<Trace> {
     if !regions.is_empty() && obstacles.refused(regions.len()).iter().all(|it| *it) {
         return None;
     }
     let mut numbers = FxHashMap::<_, Vec<_>>::default();
-    regions.iter().enumerate().for_each(|(number, it)| numbers.entry(site(it.stmt)).or_default().push(number));
+    regions
+        .iter()
+        .enumerate()
+        .for_each(|(number, it)| numbers.entry(site(it.stmt)).or_default().push(number));
     let trace = Trace { sources: vec![vec![]], by_region: vec![vec![]; regions.len()], ..Trace::default() };
     let mut tracer = Tracer {
         an,
@@ -115,10 +123,16 @@ pub fn follow<'p>(an: &Analysis<'p>, main: &'p Proc, regions: &[Region<'p>], obs
 }
 
 fn open_code(an: &Analysis, regions: &FxHashMap<Site, Vec<usize>>) -> FxHashSet<Site> {
-    fn scan(an: &Analysis, block: &Block, is_own: &dyn Fn(&Stmt) -> bool, open: &mut FxHashSet<Site>) -> bool {
+    fn scan(
+        an: &Analysis,
+        block: &Block,
+        is_own: &dyn Fn(&Stmt) -> bool,
+        open: &mut FxHashSet<Site>,
+    ) -> bool {
         let mut has_open = false;
         for stmt in &block.stmts {
-            let calls = an.calls.callees(stmt).iter().any(|it| open.contains(&site(&an.program.procs[it].body)));
+            let calls =
+                an.calls.callees(stmt).iter().any(|it| open.contains(&site(&an.program.procs[it].body)));
             let holds = stmt.blocks().into_iter().filter(|inner| scan(an, inner, is_own, open)).count() > 0;
             if calls || holds || is_own(stmt) {
                 has_open = true;
@@ -136,7 +150,11 @@ fn open_code(an: &Analysis, regions: &FxHashMap<Site, Vec<usize>>) -> FxHashSet<
     for proc in an.calls.bottom_up().flatten() {
         let is_plain = !an.calls.is_recursive(proc.id) && proc.entries.is_empty();
         if scan(an, &proc.body, &|stmt| is_region(stmt) || (is_plain && allocates(stmt)), &mut open) {
-            let cycle = if is_plain { &[] } else { an.calls.bottom_up().find(|it| it.iter().any(|it| it.id == proc.id)).unwrap_or(&[]) };
+            let cycle = if is_plain {
+                &[]
+            } else {
+                an.calls.bottom_up().find(|it| it.iter().any(|it| it.id == proc.id)).unwrap_or(&[])
+            };
             open.extend(cycle.iter().chain([proc]).map(|it| site(&it.body)));
         }
     }
@@ -208,8 +226,9 @@ impl<'p> Tracer<'_, 'p> {
         }
         let outer = std::mem::take(&mut self.jumps);
         let end = self.statements(proc, &proc.body.stmts, Some(state));
-        let (returns, strays): (Vec<_>, Vec<_>) =
-            std::mem::replace(&mut self.jumps, outer).into_iter().partition(|(it, ..)| *it == Target::Outside);
+        let (returns, strays): (Vec<_>, Vec<_>) = std::mem::replace(&mut self.jumps, outer)
+            .into_iter()
+            .partition(|(it, ..)| *it == Target::Outside);
         if !strays.is_empty() {
             return self.fail("jumps lead into the middle of loops", proc.location);
         }
@@ -266,7 +285,10 @@ impl<'p> Tracer<'_, 'p> {
             }
             StmtKind::If { then, otherwise, .. } => {
                 let tested = self.own_part(proc, stmt, state);
-                [then, otherwise].into_iter().filter_map(|it| self.statements(proc, &it.stmts, tested.clone())).collect()
+                [then, otherwise]
+                    .into_iter()
+                    .filter_map(|it| self.statements(proc, &it.stmts, tested.clone()))
+                    .collect()
             }
             StmtKind::Switch(switch) => {
                 let (tested, mut ends, mut before) = (self.own_part(proc, stmt, state), vec![], None);
@@ -291,7 +313,11 @@ impl<'p> Tracer<'_, 'p> {
             StmtKind::Group(body) => Vec::from_iter(self.statements(proc, &body.stmts, Some(state))),
             // What rank 0 alone runs has no regions that could be resolved.
             _ if !stmt.blocks().is_empty() => Vec::from_iter(self.pass_over(proc, stmt, state)),
-            _ => self.own_part(proc, stmt, state).and_then(|state| self.leave(proc, stmt, state)).into_iter().collect(),
+            _ => self
+                .own_part(proc, stmt, state)
+                .and_then(|state| self.leave(proc, stmt, state))
+                .into_iter()
+                .collect(),
         };
         ends.extend(self.land(since, |it| matches!(it, Target::Break(_)) && ends_at(proc, it, stmt)));
         self.join(ends)
@@ -329,7 +355,9 @@ impl<'p> Tracer<'_, 'p> {
 
     /// Notes the jumps out of a statement that has been taken in one step.
     fn leave(&mut self, proc: &'p Proc, stmt: &'p Stmt, state: State) -> Flow {
-        let is_hidden = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::Return(_)) && own_targets(stmt).contains(&Target::Outside);
+        let is_hidden = |stmt: &Stmt| {
+            !matches!(stmt.kind, StmtKind::Return(_)) && own_targets(stmt).contains(&Target::Outside)
+        };
         let mut hides_jump = false;
         stmt.walk(&mut |inner| hides_jump |= is_hidden(inner));
         if hides_jump {
@@ -347,7 +375,8 @@ impl<'p> Tracer<'_, 'p> {
     fn own_part(&mut self, proc: &'p Proc, stmt: &'p Stmt, mut state: State) -> Flow {
         let an = self.an;
         let callees = an.calls.callees(stmt).iter().map(|it| &an.program.procs[it]);
-        let open = callees.filter(|it| self.open.contains(&site(&it.body))).unique_by(|it| it.id).collect_vec();
+        let open =
+            callees.filter(|it| self.open.contains(&site(&it.body))).unique_by(|it| it.id).collect_vec();
         let (mut calls, mut is_plain) = (vec![], !matches!(stmt.kind, StmtKind::Opaque(_)));
         stmt.walk_nodes(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => calls.push(&**call),
@@ -355,17 +384,22 @@ impl<'p> Tracer<'_, 'p> {
             _ => {}
         });
         let stores = match &stmt.kind {
-            StmtKind::Assign(Assign { target, op: None, value }) if !an.owns_storage(&target.ty) && !target.ty.is_array() => {
+            StmtKind::Assign(Assign { target, op: None, value })
+                if !an.owns_storage(&target.ty) && !target.ty.is_array() =>
+            {
                 Some(vec![(target.clone(), Some(value))])
             }
-            StmtKind::Declare(all) => Some(all.iter().map(|it| (Place::var(&an.program[it.var]), it.value.as_ref())).collect()),
+            StmtKind::Declare(all) => {
+                Some(all.iter().map(|it| (Place::var(&an.program[it.var]), it.value.as_ref())).collect())
+            }
             StmtKind::Eval(_) => Some(vec![]),
             _ => None,
         };
         let is_whole = |call: &Call| {
             let mut is_whole = false;
             stmt.parts(&mut |part| is_whole |= matches!(part, Node::Expr(it) if is_call(it, call)));
-            is_whole && matches!(call.callee, Callee::Direct(id, _) if open.first().is_some_and(|it| it.id == id))
+            is_whole
+                && matches!(call.callee, Callee::Direct(id, _) if open.first().is_some_and(|it| it.id == id))
         };
         match (&stmt.kind, stores, &calls[..]) {
             (_, Some(stores), []) if is_plain => {
@@ -405,13 +439,17 @@ impl<'p> Tracer<'_, 'p> {
     fn any_calls(&mut self, proc: &'p Proc, stmt: &'p Stmt, callees: &[&'p Proc], state: State) -> Flow {
         let an = self.an;
         let is_here = |it: &&CallSite| std::ptr::eq(it.stmt, stmt) && it.caller.id == proc.id;
-        let calls = callees.iter().flat_map(|callee| an.calls.sites(callee.id).iter().filter(is_here).map(|it| (*callee, it.call)));
+        let calls = callees
+            .iter()
+            .flat_map(|callee| an.calls.sites(callee.id).iter().filter(is_here).map(|it| (*callee, it.call)));
         let (calls, first_visit) = (calls.collect_vec(), self.trace.visits.len());
         let mut touches = Default::default();
         an.add_own_touches(stmt, &mut touches);
         let heads = self.repeat(state, |this, mut state| {
             this.values.forget(&touches, &mut state.versions);
-            let enter = |(callee, call): &(&'p Proc, Option<&'p Call>)| this.enter(callee, call.map_or(&[], |it| &it.args), state.clone());
+            let enter = |(callee, call): &(&'p Proc, Option<&'p Call>)| {
+                this.enter(callee, call.map_or(&[], |it| &it.args), state.clone())
+            };
             let ends = calls.iter().filter_map(enter).collect_vec();
             this.join(ends.into_iter().chain([state]))
         });
@@ -433,7 +471,9 @@ impl<'p> Tracer<'_, 'p> {
             let (address, objects) = self.values.base(&used.footprint.base, now);
             let one = Expr::int(1);
             let axis = |axis: &Axis| match axis {
-                Axis::Range { stride, lower, upper, .. } => [stride, &lower.offset, &upper.offset].map(|it| self.values.value(it, now)),
+                Axis::Range { stride, lower, upper, .. } => {
+                    [stride, &lower.offset, &upper.offset].map(|it| self.values.value(it, now))
+                }
                 Axis::Offset(bytes) => [&one, bytes, bytes].map(|it| self.values.value(it, now)),
                 Axis::Follow => Default::default(),
             };

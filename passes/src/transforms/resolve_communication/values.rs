@@ -93,7 +93,8 @@ impl<'a, 'p> Values<'a, 'p> {
 
     /// Gives an allocatable a new target with these bounds.
     pub fn allocate(&mut self, pointer: &Place, bounds: &NewBounds, is_sure: bool, now: &mut Versions) {
-        let shape = bounds.iter().map(|(lower, upper)| self.dimension(lower.as_ref(), upper, now)).collect_vec();
+        let shape =
+            bounds.iter().map(|(lower, upper)| self.dimension(lower.as_ref(), upper, now)).collect_vec();
         self.set(pointer, None, now);
         let address = self.value(&pointer.clone().load(), now);
         for (dim, [lower, extent]) in (0..).zip(shape.clone()) {
@@ -194,7 +195,8 @@ impl<'a, 'p> Values<'a, 'p> {
 
     fn pointer(&mut self, pointer: &Expr, now: &Versions) -> (Poly, Objects) {
         let address = self.value(pointer, now);
-        let objects = self.targets.get(&address).cloned().unwrap_or_else(|| self.an.points_to.targets(pointer));
+        let objects =
+            self.targets.get(&address).cloned().unwrap_or_else(|| self.an.points_to.targets(pointer));
         (address, objects)
     }
 
@@ -222,7 +224,9 @@ impl<'a, 'p> Values<'a, 'p> {
                 let record = self.address(record, now);
                 self.named(Key::Member(record, *name))
             }
-            PlaceKind::Index(array, subscripts) if !place.ty.is_array() || place.ty == *array.ty.element() => {
+            PlaceKind::Index(array, subscripts)
+                if !place.ty.is_array() || place.ty == *array.ty.element() =>
+            {
                 let mut address = self.address(array, now);
                 for (dim, subscript) in subscripts.iter().enumerate() {
                     let Subscript::At(index) = subscript else { return self.unknown() };
@@ -244,7 +248,8 @@ impl<'a, 'p> Values<'a, 'p> {
         let [lower, extent] = match &array.kind {
             PlaceKind::Deref(..) if array.ty.dims().get(dim).is_some_and(|it| it.lower.is_none()) => {
                 let address = self.address(array, now);
-                [Inquiry::Lower(dim as u8), Inquiry::Extent(dim as u8)].map(|it| self.named(Key::Inquiry(address.clone(), it)))
+                [Inquiry::Lower(dim as u8), Inquiry::Extent(dim as u8)]
+                    .map(|it| self.named(Key::Inquiry(address.clone(), it)))
             }
             _ => {
                 let declared = array.as_var().and_then(|var| self.shapes.get(&var)?.get(dim).cloned());
@@ -257,7 +262,8 @@ impl<'a, 'p> Values<'a, 'p> {
 
     /// The bytes in one step of a dimension, if the array has no gaps. Those that have are never distributed here.
     fn stride(&mut self, array: &Place, dim: usize, now: &Versions) -> Poly {
-        (0..dim).fold(self.bytes(array.ty.element()), |bytes, inner| &bytes * &self.shape(array, inner, now)[1])
+        (0..dim)
+            .fold(self.bytes(array.ty.element()), |bytes, inner| &bytes * &self.shape(array, inner, now)[1])
     }
 
     pub fn value(&mut self, expr: &Expr, now: &Versions) -> Poly {
@@ -266,7 +272,9 @@ impl<'a, 'p> Values<'a, 'p> {
         }
         let value = match &expr.bare().kind {
             _ if !is_followed(&expr.ty) && !expr.ty.is_pointer() => None,
-            ExprKind::Convert { value, .. } if value.ty.is_pointer() == expr.ty.is_pointer() => Some(self.value(value, now)),
+            ExprKind::Convert { value, .. } if value.ty.is_pointer() == expr.ty.is_pointer() => {
+                Some(self.value(value, now))
+            }
             ExprKind::Unary(UnaryOp::Neg, value) => Some(-&self.value(value, now)),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, now),
             ExprKind::AddressOf(place) => Some(self.address(place, now)),
@@ -284,7 +292,9 @@ impl<'a, 'p> Values<'a, 'p> {
         match (op, left.ty.target(), right.ty.target()) {
             (Sub, Some(element), Some(_)) => Some(symbols.op(Div, &one - &other, self.bytes(element))),
             (Add | Sub, Some(element), None) => Some(symbols.op(op, one, &other * &self.bytes(element))),
-            (Add | Sub | Mul | Div | Rem | Min | Max | Shl | Pow, None, None) => Some(symbols.op(op, one, other)),
+            (Add | Sub | Mul | Div | Rem | Min | Max | Shl | Pow, None, None) => {
+                Some(symbols.op(op, one, other))
+            }
             _ => None,
         }
     }
@@ -293,7 +303,8 @@ impl<'a, 'p> Values<'a, 'p> {
         if place.variable().is_some_and(|var| self.an.program[var].flags.volatile) {
             return None;
         }
-        let (address, objects, tag) = (self.address(place, now), self.objects(place, now), self.an.tag(place));
+        let (address, objects, tag) =
+            (self.address(place, now), self.objects(place, now), self.an.tag(place));
         let written = objects.iter().flat_map(|object| {
             let tags = self.tags.get(&object).into_iter().flatten();
             tags.filter(|it| it.meets(tag)).filter_map(move |it| now.get(&(object, *it)).copied())
@@ -325,13 +336,19 @@ impl<'a, 'p> Values<'a, 'p> {
         match &condition.bare().kind {
             ExprKind::Binary(BinaryOp::And, left, right) => self.holds(left, now) && self.holds(right, now),
             ExprKind::Binary(BinaryOp::Eq, left, right) if left.ty.is_integer() => {
-                let mut asks = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Inquiry(..), .. }));
+                let mut asks =
+                    |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Inquiry(..), .. }));
                 Node::Expr(left).any(&mut asks) && self.value(left, now) == self.value(right, now)
             }
             ExprKind::Inquiry(Inquiry::Exists, place) => {
-                let pointer = if let PlaceKind::Deref(it, _) = &place.kind { (**it).clone() } else { place.clone().load() };
+                let pointer = if let PlaceKind::Deref(it, _) = &place.kind {
+                    (**it).clone()
+                } else {
+                    place.clone().load()
+                };
                 let address = self.value(&pointer, now);
-                matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }) && self.allocated.contains(&address)
+                matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. })
+                    && self.allocated.contains(&address)
             }
             _ => false,
         }

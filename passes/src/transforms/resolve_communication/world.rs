@@ -4,15 +4,29 @@ use super::as_mpi;
 use super::obstacles::{Obstacles, Why};
 use crate::analysis::Analysis;
 use crate::analysis::library::Kind;
-use crate::distribution::as_footprint;
 use bstr::ByteSlice;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
 
 /// C's functions that have a twin in the support code, in which rank 0 acts for all.
 pub const SHARED: [&str; 17] = [
-    "scanf", "fscanf", "fgets", "fread", "fopen", "fclose", "feof", "ferror", "ftell", "fseek", "remove", "rename",
-    "system", "time", "clock", "clock_gettime", "gettimeofday",
+    "scanf",
+    "fscanf",
+    "fgets",
+    "fread",
+    "fopen",
+    "fclose",
+    "feof",
+    "ferror",
+    "ftell",
+    "fseek",
+    "remove",
+    "rename",
+    "system",
+    "time",
+    "clock",
+    "clock_gettime",
+    "gettimeofday",
 ];
 
 /// Those that every rank may call, as its streams lead nowhere.
@@ -21,14 +35,36 @@ const HARMLESS: [&str; 9] =
 
 /// What the support code's headers declare, besides the functions in the table of effects.
 const DECLARED: [&str; 14] = [
-    "uint", "ulong", "ushort", "select", "setenv", "putenv", "initstate", "getw", "putw", "madvise", "mmap", "kill",
-    "raise", "signal",
+    "uint",
+    "ulong",
+    "ushort",
+    "select",
+    "setenv",
+    "putenv",
+    "initstate",
+    "getw",
+    "putw",
+    "madvise",
+    "mmap",
+    "kill",
+    "raise",
+    "signal",
 ];
 
 /// Flags under which the support code means something else, or does not compile.
 const ODD_FLAGS: [&str; 12] = [
-    "-fdefault-", "-freal-", "-finteger-", "-ff2c", "-ffpe-trap", "-std=f", "-ansi", "-std=c89", "-std=c90",
-    "-std=gnu89", "-std=gnu90", "-m32",
+    "-fdefault-",
+    "-freal-",
+    "-finteger-",
+    "-ff2c",
+    "-ffpe-trap",
+    "-std=f",
+    "-ansi",
+    "-std=c89",
+    "-std=c90",
+    "-std=gnu89",
+    "-std=gnu90",
+    "-m32",
 ];
 
 pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: &mut Obstacles) {
@@ -37,7 +73,9 @@ pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: 
     }
     if main.body.stmts.iter().any(|it| matches!(as_mpi(it), Some(MpiOp::Init { alone: Some(_) }))) {
         let mut has_partition = false;
-        procs.iter().for_each(|it| it.body.walk(&mut |it| has_partition |= matches!(it.kind, StmtKind::Dist(_))));
+        procs
+            .iter()
+            .for_each(|it| it.body.walk(&mut |it| has_partition |= matches!(it.kind, StmtKind::Dist(_))));
         if has_partition {
             obstacles.refuse_all(Why::RuntimeService, "rank 0 runs divided loops alone", main.location);
         }
@@ -51,7 +89,9 @@ pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: 
             (Some(Kind::Pure | Kind::State | Kind::Seed), _) => true,
             _ if site.caller.language.is_fortran() != main.language.is_fortran() => false,
             (Some(Kind::Output | Kind::Exits), Language::C) => true,
-            (_, Language::C) => HARMLESS.contains(&name) || (SHARED.contains(&name) && call.is_some_and(has_plain_format)),
+            (_, Language::C) => {
+                HARMLESS.contains(&name) || (SHARED.contains(&name) && call.is_some_and(has_plain_format))
+            }
             // Fortran's intrinsics have been moved to rank 0 already.
             _ => name.starts_with("intrinsic.") && call.is_some(),
         };
@@ -69,8 +109,12 @@ fn check_block(main: &Proc, proc: &Proc, block: &Block, obstacles: &mut Obstacle
         let cause = match &stmt.kind {
             StmtKind::Mpi(_) if is_foreign => Some("code in both C and Fortran does input or output"),
             StmtKind::Dist(_) | StmtKind::Mpi(_) => continue,
-            StmtKind::Stop { .. } if proc.flags.frozen || is_foreign => Some("a STOP cannot be left to rank 0"),
-            StmtKind::Opaque(it) if it.jumps && proc.language.is_fortran() => Some("code that is not modelled may stop"),
+            StmtKind::Stop { .. } if proc.flags.frozen || is_foreign => {
+                Some("a STOP cannot be left to rank 0")
+            }
+            StmtKind::Opaque(it) if it.jumps && proc.language.is_fortran() => {
+                Some("code that is not modelled may stop")
+            }
             StmtKind::Io(io) if !io.is_internal() && (is_foreign || !writes_to_standard_output(io)) => {
                 Some("every rank runs this output statement")
             }
@@ -88,21 +132,17 @@ fn writes_to_standard_output(io: &Io) -> bool {
     }
 }
 
-/// Whether a statement itself calls the runtime library, as it does to find the stride of an array with gaps.
-pub fn calls_runtime(stmt: &Stmt) -> bool {
+/// Whether a statement itself makes a call that passes a test.
+pub fn has_call(stmt: &Stmt, test: impl Fn(&Callee) -> bool) -> bool {
     let mut found = false;
     stmt.walk_nodes(&mut |node| {
-        let Node::Expr(expr) = node else { return };
-        found |= match &expr.kind {
-            ExprKind::Call(call) => matches!(call.callee, Callee::Runtime(_)),
-            // A footprint's array is checked to have none.
-            ExprKind::Inquiry(Inquiry::Stride(_), array) => {
-                matches!(array.ty, Type::Array { contiguous: false, .. }) && as_footprint(stmt).is_none()
-            }
-            _ => false,
-        };
+        found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if test(&it.callee))
     });
     found
+}
+
+pub fn calls_runtime(stmt: &Stmt) -> bool {
+    has_call(stmt, |callee| matches!(callee, Callee::Runtime(_)))
 }
 
 /// Whether a direct call would be printed from its operations if it were changed.
@@ -139,7 +179,9 @@ fn has_plain_format(call: &Call) -> bool {
         let conversion = letters.trim_start_with(|it| "hlLjzt".contains(it));
         match conversion.first() {
             Some(b's' | b'c') => conversion.len() == letters.len(),
-            Some(b'[') => conversion.len() == letters.len() && conversion.iter().skip(2).any(|it| *it == b']'),
+            Some(b'[') => {
+                conversion.len() == letters.len() && conversion.iter().skip(2).any(|it| *it == b']')
+            }
             Some(letter) => b"diouxXnaefgAEFG".contains(letter),
             None => false,
         }
@@ -158,7 +200,9 @@ fn unfit_source(an: &Analysis) -> Option<String> {
     // Fortran renames what it imports, and C cannot.
     let all = an.program.vars.values().map(|it| (it.name, it.location));
     let mut all = all.chain(an.program.procs.values().map(|it| (it.name, it.location)));
-    let is_taken = |file: &SourceFile| file.bytes.contains_str("define spmd_") || file.build.provides.iter().any(|it| it == SUPPORT_MODULE);
+    let is_taken = |file: &SourceFile| {
+        file.bytes.contains_str("define spmd_") || file.build.provides.iter().any(|it| it == SUPPORT_MODULE)
+    };
     if all.any(|(name, at)| name.starts_with("spmd_") && is_c(at)) || files().any(is_taken) {
         return Some("it has names that start with `spmd_`, as those of plain MPI source do".into());
     }
@@ -166,10 +210,14 @@ fn unfit_source(an: &Analysis) -> Option<String> {
     let procs = an.program.procs.values().map(|proc| (proc.name, proc.location));
     // The support code includes no header for mathematics or strings.
     let is_declared = |name: &Name| {
-        let is_in_header = |kind| kind != Kind::Pure || ["abs", "labs", "div", "qsort", "bsearch", "atoi"].contains(&name.as_str());
+        let is_in_header = |kind| {
+            kind != Kind::Pure || ["abs", "labs", "div", "qsort", "bsearch", "atoi"].contains(&name.as_str())
+        };
         let routine = an.library.get(ProcId(*name));
         DECLARED.contains(&name.as_str()) || routine.is_some_and(|it| is_in_header(it.kind) || it.allocates)
     };
     let mut names = vars.map(|var| (var.name, var.location)).chain(procs).filter(|(_, at)| is_c(*at));
-    names.find(|(name, _)| is_declared(name)).map(|(name, _)| format!("it defines `{name}`, as C's library does"))
+    names
+        .find(|(name, _)| is_declared(name))
+        .map(|(name, _)| format!("it defines `{name}`, as C's library does"))
 }

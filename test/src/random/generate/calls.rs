@@ -117,8 +117,10 @@ impl Generator {
             let array = self.pick_if(among, |it| it.ty == dummy.ty && !it.is_scratch && is_free(it))?;
             if self.is_regular {
                 let is_linearized = |it: &Var| it.layout == Layout::Linearized;
-                let is_alike = array.layout != Layout::Records && is_linearized(&array) == is_linearized(dummy);
-                let first = array.dimensions.iter().filter(|_| self.language == Language::C).map(|_| 0.into());
+                let is_alike =
+                    array.layout != Layout::Records && is_linearized(&array) == is_linearized(dummy);
+                let first =
+                    array.dimensions.iter().filter(|_| self.language == Language::C).map(|_| 0.into());
                 let whole = Place { subscripts: first.collect(), var: array.clone() };
                 (is_alike && array.extents() == dummy.extents()).then_some(whole)
             } else if dummy.has_rows() {

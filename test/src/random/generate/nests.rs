@@ -160,7 +160,8 @@ impl Generator {
                         |(a, b): (&Dimension, &Dimension)| a.lower <= b.lower && a.upper() >= b.upper();
                     let conforms = var.rank() == target.rank()
                         && var.dimensions.iter().zip(&target.dimensions).all(is_alike);
-                    if it.is_regular && !(conforms && var.layout == target.layout && var.name != target.name) {
+                    if it.is_regular && !(conforms && var.layout == target.layout && var.name != target.name)
+                    {
                         return block;
                     }
                     let place = if conforms { Place { var, subscripts } } else { it.element(&var) };
