@@ -194,7 +194,7 @@ pub fn pipeline(settings: &Settings) -> String {
             // A nest is split once it is known to run on its owner, and before its sections are described.
             "split-boundary-loops".into(),
             format!("partition-loops{choices}"),
-            "divide-io".into(),
+            if settings.communication == Communication::Direct { "" } else { "divide-io" }.into(),
             "insert-communication".into(),
             // The baselines keep no data in place between loops, so they leave nothing to optimize.
             match distribution {
