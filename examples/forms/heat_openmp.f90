@@ -8,8 +8,7 @@ program heat
   real(8), parameter :: alpha = 0.2d0
   real(8) :: u(n, n), v(n, n), total
   integer :: i, j, step
-  save u
-  save v
+  save u, v
 
   !$omp parallel do default(none) shared(u, v) private(i) schedule(static)
   do j = 1, n
@@ -20,8 +19,10 @@ program heat
   end do
 
   do step = 1, steps
+    !$omp parallel default(none) shared(u, v)
     call advance(u, v)
     call advance(v, u)
+    !$omp end parallel
     if (mod(step, 3000) == 0) then
       total = 0
       !$omp parallel default(none) shared(u, total) private(pcc_my_total)
@@ -78,7 +79,7 @@ contains
     real(8), intent(inout) :: new(n, n)
     integer :: i, j
 
-    !$omp parallel do default(none) shared(old, new) private(i) schedule(static)
+    !$omp do private(i) schedule(static)
     do j = 2, n - 1
       do i = 2, n - 1
         new(i, j) = old(i, j) + alpha * (old(i - 1, j) + old(i + 1, j) + old(i, j - 1) + old(i, j + 1) &

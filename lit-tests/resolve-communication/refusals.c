@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double plain[100], scanned[100], partner[100], halves[100], reversed[100], uneven[100];
+static double plain[100], front[100][100], stepped[100], partner[100], halves[100], reversed[100], uneven[100];
 
 static void fill(double *part, int n)
 {
@@ -21,16 +21,20 @@ int main(void)
         plain[i] = i;
     printf("%f\n", plain[n]);
 
-    // CHECK-DAG: `scanned` needs the runtime: ranks run a loop one after another, as a pipeline {{.*}} [runtime-schedule]
-    // CHECK-DAG: `partner` needs the runtime: ranks run a loop one after another
+    // CHECK-DAG: `front` needs the runtime: ranks pass parts of it down a pipeline
+    // CHECK-DAG: `partner` needs the runtime: it is used together with `front`
     for (int i = 0; i < 100; i++)
-        scanned[i] = partner[i] = i;
-    double carried = 0;
-    for (int i = 0; i < 100; i++) {
-        carried = carried / 2 + partner[i];
-        scanned[i] = carried;
-    }
-    printf("%f\n", scanned[n]);
+        for (int j = 0; j < 100; j++)
+            front[i][j] = partner[i] = i;
+    for (int i = 1; i < 100; i++)
+        for (int j = 1; j < 100; j++)
+            front[i][j] = front[i - 1][j] + front[i][j - 1] * partner[i];
+    printf("%f\n", front[n][n]);
+
+    // CHECK-DAG: `stepped` needs the runtime: a loop is divided only if a test passes {{.*}} [runtime-schedule]
+    for (int i = 0; i < 100; i += n)
+        stepped[i] = i;
+    printf("%f\n", stepped[n]);
 
     // CHECK-DAG: `part` needs the runtime: it is reached through a pointer or an argument that may be a part of it {{.*}} [runtime-layout]
     fill(halves + 50, 50);

@@ -76,20 +76,18 @@ fn only_an_executable_that_asks_for_it_does_without_the_runtime() {
 #[test]
 fn source_that_needs_the_runtime_builds_with_the_printed_flags() {
     let source = "#include <stdio.h>\n\
-        static long a[50], sums[50];\n\
+        static long a[50], mirror[50];\n\
         int main(void) {\n\
         for (int i = 0; i < 50; i++) a[i] = i;\n\
-        for (int i = 0; i < 50; i++) sums[i] = i;\n\
-        long total = 0;\n\
-        for (int i = 0; i < 50; i++) { total += sums[i]; sums[i] = total; }\n\
+        for (int i = 0; i < 50; i++) mirror[49 - i] = 25 * i;\n\
         printf(\"%ld\\n\", a[49]);\n\
-        printf(\"%ld\\n\", sums[49]);\n\
+        printf(\"%ld\\n\", mirror[0]);\n\
         }\n";
     let sandbox = Sandbox::with(&[("mixed.c", source)]);
     sandbox.ends(
         "pcc mixed.c --parallelize=always --emit=source -o out.c --report",
         0,
-        "`sums` needs the runtime",
+        "`mirror` needs the runtime",
     );
     assert!(sandbox.read("out.c").contains("spmd_gather(a,"));
     sandbox.succeeds("mpicc.openmpi out.c $(pcc --print-compile-flags --print-link-flags mixed.c)");

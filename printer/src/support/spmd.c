@@ -337,6 +337,22 @@ static $type spmd_from_last_$name($type value)
     return value;
 }
 
+/* Waits for the value that the block before this one leaves. */
+static $type spmd_take_over_$name($type value)
+{
+    int position = spmd_in_order(spmd_job.rank);
+    if (spmd_job.cut.cells && position > 0)
+        MPI_Recv(&value, 1, $mpi, spmd_in_order(position - 1), 3, spmd_job.comm, MPI_STATUS_IGNORE);
+    return value;
+}
+
+static void spmd_hand_on_$name($type value)
+{
+    int position = spmd_in_order(spmd_job.rank);
+    if (spmd_job.cut.cells && position < spmd_job.ranks - 1)
+        MPI_Send(&value, 1, $mpi, spmd_in_order(position + 1), 3, spmd_job.comm);
+}
+
 /* For operations that give the same result in any order. */
 static void spmd_allreduce_array_$name($type *values, long count, MPI_Op op)
 {

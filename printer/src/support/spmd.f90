@@ -322,6 +322,20 @@ contains
     if (cut%cells > 0) call MPI_Bcast(shared, 1, $mpi, spmd_end_rank(.true.), comm, ierror)
   end function
 
+  ! Waits for the value that the block before this one leaves.
+  $type function spmd_take_over_$name(mine) result(taken)
+    $type, value :: mine
+    taken = mine
+    if (cut%cells == 0 .or. spmd_in_order(me) == 0) return
+    call MPI_Recv(taken, 1, $mpi, spmd_in_order(spmd_in_order(me) - 1), 0, comm, MPI_STATUS_IGNORE, ierror)
+  end function
+
+  subroutine spmd_hand_on_$name(mine)
+    $type, value :: mine
+    if (cut%cells == 0 .or. spmd_in_order(me) == ranks - 1) return
+    call MPI_Send(mine, 1, $mpi, spmd_in_order(spmd_in_order(me) + 1), 0, comm, ierror)
+  end subroutine
+
   ! For operations that give the same result in any order.
   $type function spmd_allreduce_$name(mine, op) result(total)
     $type, value :: mine

@@ -42,6 +42,9 @@ static void ragged(int n)
             for (int j = 0; j < 3; j++)
                 b[i] += a[10 * (i + 1) + j] * (j + 1);
     }
+    int hash = 1;
+    for (int i = 0; i < n; i++)
+        b[i] = hash = (31 * hash + b[i]) % 1009;
     for (int i = 0; i < n; i++)
         printf("%d %d\n", b[i], a[10 * i + 2]);
 }

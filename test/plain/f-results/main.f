@@ -42,6 +42,12 @@ C     Results of loops, input, and the end of the job, in fixed form.
          SUMS(1 + MOD(I, 4)) = SUMS(1 + MOD(I, 4)) + A(I)
    40 CONTINUE
       PRINT *, BINS, SUMS
+      K = 1
+      DO 45 I = N, 1, -1
+         K = MOD(3*K + INT(A(I)), 101)
+         A(I) = A(I) + K
+   45 CONTINUE
+      PRINT *, K
       K = 3
       DO 50 I = 1, N
          K = K + 1

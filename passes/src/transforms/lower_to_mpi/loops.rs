@@ -14,6 +14,8 @@ struct Results {
     /// For all blocks but the first, which alone counts the value from before the loop.
     resets: Vec<Stmt>,
     before: Vec<Stmt>,
+    /// What the next block waits for.
+    sends: Vec<Stmt>,
     after: Vec<Stmt>,
 }
 
@@ -27,7 +29,7 @@ impl Lowering<'_> {
             return Ok(vec![]);
         };
         let transfers = self.transfers(&partition.setup, at);
-        let Results { resets, before, after } = self.results(&partition.results, at)?;
+        let Results { resets, before, sends, after } = self.results(&partition.results, at)?;
         let mut body = self.block(std::mem::take(&mut partition.body))?.stmts;
         let (blocks, language) = (Expr::int((*blocks).into()), self.proc.language);
         let (begin, bounds, index_after) = match (cell, &mut body[..]) {
@@ -82,6 +84,7 @@ impl Lowering<'_> {
             before,
             bounds,
             body,
+            sends,
             after,
             transfers.after,
             Vec::from_iter(index_after),
@@ -167,7 +170,7 @@ impl Lowering<'_> {
             BitAnd => ("BAND", None),
             BitOr => ("BOR", None),
             BitXor => ("BXOR", Some(0)),
-            With | Last => ("", None),
+            With | Last | Carry => ("", None),
             _ => return None,
         };
         let mpi_op = value(Expr::new(ExprKind::Literal(format!("MPI_{mpi_name}").into()), Type::I32));
@@ -193,13 +196,17 @@ impl Lowering<'_> {
             identity.map(|it| make::assign(place.clone(), Expr::new(ExprKind::Int(it), ty.clone()), at)),
         );
         results.before.extend(record.is_some().then(|| set("forget", vec![])));
+        if op == Carry {
+            results.before.push(set("take_over", vec![]));
+            results.sends.push(call(&typed("hand_on"), [value(place.clone().load())], at));
+        }
         results.after.push(match op {
             Sum if rounds => set("sum", vec![]),
             Product if rounds => set("product", vec![]),
             Min | Max => set("extreme", vec![mpi_op]),
             ForgetfulMin | ForgetfulMax => set("forgetful", vec![value(record?), mpi_op]),
             With => set("from_winner", vec![]),
-            Last => set("from_last", vec![]),
+            Last | Carry => set("from_last", vec![]),
             _ => set("allreduce", vec![mpi_op]),
         });
         Some(())

@@ -77,10 +77,11 @@ pub fn align(regions: &[Region], forms: &[Vec<Form>]) -> Alignment {
             .iter()
             .for_each(|it| forest.place(Subject::Family(*it), 0, Subject::Family(used.families[0])));
     }
-    // Writes have the first say, and then reads whose planes are known.
+    // Writes have the first say, then reads of one plane, and then stencils.
+    let width = |form: &Form| form.offsets.map_or(i64::MAX, |[first, last]| last - first);
     let along = uses.filter(|(.., form)| form.lie == Lie::Along);
     for (number, used, form) in
-        along.sorted_by_key(|(_, used, form)| (form.offsets.is_none(), !used.writes()))
+        along.sorted_by_key(|(_, used, form)| (form.offsets.is_none(), !used.writes(), width(form)))
     {
         let middle = form.offsets.map_or(0, |[first, last]| first + (last - first) / 2);
         forest.place(Subject::Region(number), middle, Subject::Family(used.families[0]));

@@ -1,6 +1,6 @@
 //! Adds the transfers to the regions that nothing keeps on the runtime.
 
-use super::forms::{Form, Lie};
+use super::forms::{Form, Lie, WAVEFRONT};
 use super::obstacles::{Obstacles, Why};
 use super::regions::{Region, Runner, Use};
 use super::storage::{Interiors, births, declared_bytes};
@@ -189,6 +189,13 @@ impl<'a, 'p> Annotator<'a, 'p> {
         }
         if !used.writes() {
             return Ok(());
+        }
+        // Ranks that take turns hand on scalars, and no planes.
+        let crosses = |(other, form): (&Use, &Form)| {
+            other.objects.meets(&used.objects) && !alignment.is_own(number, other, form)
+        };
+        if region.is_in_order() && region.uses.iter().zip(forms).any(crosses) {
+            return Err(WAVEFRONT);
         }
         let is_loop = matches!(region.runner, Runner::Blocks(..));
         let is_apart = |other: usize| {

@@ -16,6 +16,8 @@ use std::cell::OnceCell;
 /// The most axes within a plane that a transfer selects by. It takes all of any further ones.
 const MOST_INNER_AXES: usize = 2;
 
+pub const WAVEFRONT: &str = "ranks pass parts of it down a pipeline";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lie {
     /// Its planes move with the index.
@@ -229,6 +231,7 @@ impl<'p> Classifier<'_, 'p> {
             _ if section.axes.contains(&Axis::Follow) => "its rows are reached through a table of pointers",
             Effect::Read => return None,
             Effect::Leave => "it is scratch of a loop, and is read afterwards",
+            _ if self.region.is_in_order() && !is_apart => WAVEFRONT,
             _ if !has_planes => "loops write it in planes whose sizes are not known to be the same",
             _ if !is_apart => "a loop does not write it one plane or one row an iteration",
             _ if !form.is_inside => "what an iteration writes is not known to stay within one plane",

@@ -59,6 +59,11 @@ impl Region<'_> {
         }
     }
 
+    /// Whether ranks run their blocks one after another.
+    pub fn is_in_order(&self) -> bool {
+        matches!(self.runner, Runner::Blocks(partition, _) if partition.order == Order::Pipelined)
+    }
+
     /// Leaves the region with this number to the runtime, for the sake of one of its arrays.
     pub fn refuse(&self, number: usize, used: &Use, why: Why, cause: &str, obstacles: &mut Obstacles) {
         let name = obstacles.name_of(used.families[0]).unwrap_or(used.footprint.name);
@@ -223,10 +228,10 @@ impl<'p> Surveyor<'_, 'p> {
                 (Runner::Owner(lower.offset.clone()), None)
             }
             (Order::Owner, ..) => (Runner::Everyone, None),
-            (Order::Concurrent, [Stmt { kind: StmtKind::For(counted), .. }], _) => {
+            (_, [Stmt { kind: StmtKind::For(counted), .. }], _) => {
                 (Runner::Blocks(partition, range_of(counted)), None)
             }
-            _ => (Runner::Everyone, Some("ranks run a loop one after another, as a pipeline".to_owned())),
+            _ => (Runner::Everyone, Some("a partition holds more than a loop".to_owned())),
         };
         let calls_parallel = callees_within(self.an, stmt).iter().any(|it| self.communicating.contains(it));
         let mut is_by_block = partition.bounds.is_some();
@@ -349,7 +354,7 @@ fn uncombined(result: &Stmt, language: Language) -> Option<String> {
         And | Or => is_logical || (is_integer && language == Language::C),
         Neqv => is_logical && count.is_none(),
         BitAnd | BitOr | BitXor => is_integer,
-        With | Last => count.is_none(),
+        With | Last | Carry => count.is_none(),
         Restart | ForgetfulMin | ForgetfulMax => count.is_none() && language == Language::C,
         _ => false,
     };

@@ -141,7 +141,7 @@ impl Generator {
     /// Prints a number that depends on each element and its position.
     pub(super) fn checksum(&mut self, array: &Var) -> Stmt {
         let sum = self.declare("sum", Type::Int, false);
-        let is_serial = self.wild_chance(15);
+        let is_serial = self.chance(15);
         let summing = self.for_each(array, |it, place| {
             let element = Expr::load(place, Type::Int);
             match is_serial {
