@@ -1,4 +1,4 @@
-// RUN: pcc %s --parallelize=always --emit=source | grep -v // > %t.c
+// RUN: pcc %s --parallelize=always --locality=never --emit=source | grep -v // > %t.c
 // RUN: FileCheck %s < %t.c
 // Only the support routines that are used are printed.
 // RUN: not grep 'pcc_\|MPI_Alltoallv\|spmd_fopen' %t.c

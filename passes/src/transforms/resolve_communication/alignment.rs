@@ -77,14 +77,19 @@ pub fn align(regions: &[Region], forms: &[Vec<Form>]) -> Alignment {
             .iter()
             .for_each(|it| forest.place(Subject::Family(*it), 0, Subject::Family(used.families[0])));
     }
-    // Writes have the first say, then reads of one plane, and then stencils.
-    let width = |form: &Form| form.offsets.map_or(i64::MAX, |[first, last]| last - first);
+    // Writes have the first say, and then the reads that lie closest to what their loops write.
+    let middle = |form: &Form| form.offsets.map(|[first, last]| first + (last - first) / 2);
+    let remoteness = |number: usize, form: &Form| {
+        let written = regions[number].uses.iter().position(Use::writes);
+        let own = written.and_then(|at| middle(&forms[number][at])).unwrap_or(0);
+        form.offsets.map_or(u64::MAX, |[first, last]| first.abs_diff(own).max(last.abs_diff(own)))
+    };
     let along = uses.filter(|(.., form)| form.lie == Lie::Along);
-    for (number, used, form) in
-        along.sorted_by_key(|(_, used, form)| (form.offsets.is_none(), !used.writes(), width(form)))
-    {
-        let middle = form.offsets.map_or(0, |[first, last]| first + (last - first) / 2);
-        forest.place(Subject::Region(number), middle, Subject::Family(used.families[0]));
+    let order = |&(number, used, form): &(usize, &Use, &Form)| {
+        (form.offsets.is_none(), !used.writes(), remoteness(number, form))
+    };
+    for (number, used, form) in along.sorted_by_key(order) {
+        forest.place(Subject::Region(number), middle(form).unwrap_or(0), Subject::Family(used.families[0]));
     }
     // The first loop of each set has its indices for cells.
     let is_loop = |it: &Subject| matches!(it, Subject::Region(number) if matches!(regions[*number].runner, Runner::Blocks(..)));
