@@ -21,7 +21,7 @@ static void relax(double by) {
 // CHECK:             v[0] = t;
 // CHECK-NEXT:        v[89999] = t;
 // CHECK:           #pragma omp barrier
-// CHECK-NEXT:      #pragma omp for
+// CHECK-NEXT:      #pragma omp for schedule(static){{$}}
 // CHECK-NOT:   parallel
 void steps(void) {
     other = 1;
@@ -30,7 +30,7 @@ void steps(void) {
         relax(0.5);
         v[0] = t;
         v[89999] = t;
-        for (int i = 0; i < 90000; i++) u[i] = v[i];
+        for (int i = 0; i < 90000; i++) u[i] = v[i] + t;
     }
 }
 

@@ -162,7 +162,8 @@ impl<'t> Lowerer<'t> {
         {
             return Some(simpler);
         }
-        let is_elemental = nature == Nature::Elemental;
+        // Given a range of orders, a Bessel function makes an array of its own.
+        let is_elemental = nature == Nature::Elemental && !(name.starts_with("bessel_") && args.len() == 3);
         let operands = args.iter().map(|arg| type_of_operand(&arg.value));
         let ty = if is_elemental && ty.is_array() { elemental(ty.element().clone(), operands) } else { ty };
         Some(Expr::new(ExprKind::Intrinsic(IntrinsicCall { name, elemental: is_elemental, args }.into()), ty))

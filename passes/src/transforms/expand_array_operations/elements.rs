@@ -82,14 +82,7 @@ impl Space<'_, '_> {
             | ExprKind::Binary(..)
             | ExprKind::Convert { .. }
             | ExprKind::Paren(_) => true,
-            // With three scalars, `bessel_jn` makes an array of its own.
-            ExprKind::Intrinsic(call) => {
-                call.elemental
-                    && call
-                        .args
-                        .iter()
-                        .any(|arg| matches!(&arg.value, Operand::Value(it) if it.ty.is_array()))
-            }
+            ExprKind::Intrinsic(call) => call.elemental,
             ExprKind::Call(call) => {
                 matches!(call.callee, Callee::Direct(callee, _) if self.is_pure_elemental(callee))
             }

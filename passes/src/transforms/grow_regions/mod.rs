@@ -17,7 +17,7 @@ use crate::analysis::control::leaving;
 use crate::analysis::touches::{Class, Tag, Touches};
 use crate::edits::Edits;
 use crate::threads::usage::Profiles;
-use crate::threads::{as_construct, barrier, list, listed, overlap};
+use crate::threads::{as_construct, as_counted, barrier, list, listed, overlap};
 use crate::{Options, Pass, make};
 use itertools::Itertools;
 use members::{Member, Needs};
@@ -274,8 +274,11 @@ impl<'p> Grower<'_, 'p> {
             Member::Serial(_) => {
                 Box::new(move |stmt| vec![make::omp(Construct::Master, vec![], vec![stmt], at), barrier(at)])
             }
-            Member::Loop(_, members) => {
-                self.unwrap(members, written, private, is_in_team);
+            Member::Loop(stmt, members) => {
+                // An index that the loop declares is private without a clause.
+                let private =
+                    private.iter().copied().chain(as_counted(stmt).map(|it| it.index)).collect_vec();
+                self.unwrap(members, written, &private, is_in_team);
                 // Threads may still be evaluating the loop's test.
                 Box::new(move |mut stmt| {
                     stmt.blocks_mut()
