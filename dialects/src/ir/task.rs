@@ -4,6 +4,7 @@ use super::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "it is boxed, and most are tasks")]
 pub enum TaskOp {
     Graph(TaskGraph),
     Task(MacroTask),
