@@ -91,7 +91,6 @@ random: build
 		--pcc $(PCC) --failures $(TARGET)/random --count $(COUNT) $(OPTIONS)
 
 bench: build
-	@scripts/install-packages libpolly-22-dev
 	cargo run --release --locked -p pcc-test --bin pcc-bench -- --chart target/speed.svg test/programs/workloads/*
 	cargo bench --workspace --locked --bench '*'
 

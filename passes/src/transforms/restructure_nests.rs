@@ -65,9 +65,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let interiors = Interiors::default();
     let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
     let called_tiles = CalledLoop::all_tiled(program);
-    for proc in
-        program.procs.values().filter(|it| !divided.contains(&it.id) && has_locals_on_stack(program, it))
-    {
+    for proc in program.procs.values().filter(|it| !divided.contains(&it.id) && can_hold_panels(&an, it)) {
         search(proc, &mut |site| {
             let site = site.among(&called_tiles);
             let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
@@ -110,8 +108,9 @@ fn called_in_parallel(an: &Analysis) -> FxHashSet<ProcId> {
     called
 }
 
-/// With these flags gfortran would make the new arrays static, and threads would share them.
-fn has_locals_on_stack(program: &Program, proc: &Proc) -> bool {
-    let mut flags = program.files.get(&proc.location.file).into_iter().flat_map(|it| &it.build.flags);
-    !flags.any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
+/// The new arrays must lie on a stack, or threads would share them, and only once, or it could overflow.
+fn can_hold_panels(an: &Analysis, proc: &Proc) -> bool {
+    let mut flags = an.program.files.get(&proc.location.file).into_iter().flat_map(|it| &it.build.flags);
+    !an.calls.is_recursive(proc.id)
+        && !flags.any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
 }
