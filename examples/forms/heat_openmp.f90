@@ -33,12 +33,12 @@ program heat
           block
             integer(8) :: pcc_start, pcc_rest, pcc_end, pcc_strip, pcc_lane
             real(8) :: pcc_lanes(0:31)
-            pcc_start = 1_8
-            pcc_end = int(n, 8)
-            pcc_rest = pcc_end + 1 - mod(pcc_end + 1 - pcc_start, 32_8)
             do pcc_lane = 0, 31
               pcc_lanes(pcc_lane) = 0
             end do
+            pcc_start = 1_8
+            pcc_end = int(n, 8)
+            pcc_rest = pcc_end + 1 - mod(pcc_end + 1 - pcc_start, 32_8)
             do pcc_strip = pcc_start, pcc_rest - 1, 32
               !GCC$ ivdep
               do pcc_lane = 0, 31
