@@ -14,12 +14,13 @@ use pcc_dialects::ir::*;
 
 pub const PASS: Pass = Pass {
     name: "run-whole-blocks",
-    summary: "Runs the restructured version of a partitioned loop once for a rank's whole block.",
+    summary: "Runs a restructured loop, or a sweep over cells, once for a rank's whole block.",
     options: &[],
     run,
 };
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
+    super::recompute_overlap::run_as_blocks(program);
     let mut edits = Edits::default();
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {

@@ -63,7 +63,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
         program.procs[&proc].body = body;
     }
     edits.apply(program);
-    super::recompute_overlap::run_as_blocks(program);
+    
     Ok(())
 }
 
