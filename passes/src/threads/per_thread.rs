@@ -56,7 +56,7 @@ fn companions(an: &Analysis, profiles: &Profiles, var: &Var) -> Option<Vec<VarId
     let is_in_one_file = an.is_fortran(var.id)
         || (program.procs.values().filter(|proc| profiles.of(proc.id).lasting.contains(&var.id)))
             .all(|proc| proc.body.span.is_some_and(|span| span.file == var.location.file));
-    (members.iter().all(|it| is_declarable(&it) && is_plain(&it))
+    (members.iter().all(|it| is_declarable(it) && is_plain(it))
         && !has_equivalence
         && !is_pinned
         && is_in_one_file)
