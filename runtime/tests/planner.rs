@@ -157,8 +157,10 @@ struct Job {
     copies: Vec<Vec<Vec<u32>>>,
     writes: u32,
     /// What is on its way from one rank to another.
-    in_flight: HashMap<(Rank, Rank), VecDeque<Vec<(Byte, u32)>>>,
+    in_flight: HashMap<(Rank, Rank), VecDeque<Message>>,
 }
+
+type Message = Vec<(Byte, u32)>;
 
 impl Job {
     fn new(ranks: usize) -> Self {

@@ -11,6 +11,7 @@ fn sandbox() -> Sandbox {
 }
 
 /// Cargo hides what `eprintln!` prints in a test that passes.
+#[expect(clippy::explicit_write, reason = "the reason must show")]
 fn skip(reason: &str) {
     writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
 }

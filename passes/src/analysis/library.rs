@@ -149,6 +149,19 @@ impl Library {
     }
 }
 
+/// The operations that a mathematical function of either language is worth. A square root is one instruction,
+/// and the others are long polynomials.
+pub fn function_work(name: &str) -> Option<i64> {
+    const TRANSCENDENTAL: &str =
+        "sin cos tan asin acos atan atan2 sinh cosh tanh exp expm1 log log10 log1p pow cbrt erf";
+    // A letter at either end gives the precision: `sinf`, `dsin`.
+    let stems = [Some(name), name.strip_suffix(['f', 'l']), name.strip_prefix(['d', 'a'])];
+    stems.into_iter().flatten().find_map(|stem| match stem {
+        "sqrt" => Some(6),
+        _ => TRANSCENDENTAL.split(' ').any(|it| it == stem).then_some(50),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -168,17 +181,4 @@ mod tests {
         let error = Library::default().add("mine.txt", "# solver\nsolve (read, wirte)").unwrap_err();
         assert_eq!(error.to_string(), "mine.txt:2:1: `wirte` is not a use of an argument");
     }
-}
-
-/// The operations that a mathematical function of either language is worth. A square root is one instruction,
-/// and the others are long polynomials.
-pub fn function_work(name: &str) -> Option<i64> {
-    const TRANSCENDENTAL: &str =
-        "sin cos tan asin acos atan atan2 sinh cosh tanh exp expm1 log log10 log1p pow cbrt erf";
-    // A letter at either end gives the precision: `sinf`, `dsin`.
-    let stems = [Some(name), name.strip_suffix(['f', 'l']), name.strip_prefix(['d', 'a'])];
-    stems.into_iter().flatten().find_map(|stem| match stem {
-        "sqrt" => Some(6),
-        _ => TRANSCENDENTAL.split(' ').any(|it| it == stem).then_some(50),
-    })
 }

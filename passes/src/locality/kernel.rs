@@ -134,7 +134,7 @@ impl<'n, 'e, 'a, 'p> Scanner<'n, 'e, 'a, 'p> {
         kernel: &Kernel<'_, 'a, 'p>,
         terms: &Piece,
         axes: [(usize, &str); 2],
-        each: &dyn Fn(&Self, Vec<Expr>, Vec<Expr>) -> Option<Vec<Stmt>>,
+        each: &impl Fn(&Self, Vec<Expr>, Vec<Expr>) -> Option<Vec<Stmt>>,
     ) -> Option<Vec<Stmt>> {
         let (nest, product) = (self.nest, kernel.product);
         let hidden = product.depths[3 - axes[0].0 - axes[1].0];

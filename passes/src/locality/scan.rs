@@ -19,10 +19,12 @@ pub struct Scanner<'n, 'e, 'a, 'p> {
     pub names: Vec<(String, Expr)>,
 }
 
+type Instance<'v, S> = dyn Fn(&S, usize, Vec<Expr>) -> Option<Vec<Stmt>> + 'v;
+
 /// What the code for a scan is made of.
 pub struct Visit<'v, 'n, 'e, 'a, 'p> {
     /// The statements for one instance, from its statement's number and its indices.
-    pub instance: &'v dyn Fn(&Scanner<'n, 'e, 'a, 'p>, usize, Vec<Expr>) -> Option<Vec<Stmt>>,
+    pub instance: &'v Instance<'v, Scanner<'n, 'e, 'a, 'p>>,
     /// Whether the loop over a dimension of time has independent iterations.
     pub is_independent: &'v dyn Fn(usize) -> bool,
     /// A dimension whose loop is worth a second version for when it starts at 0 and has this many trips.

@@ -38,9 +38,8 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
     for stmt in &block.stmts {
         match &stmt.kind {
             StmtKind::For(counted) => {
-                if is_undone(stmt)
-                    && visit(Site { proc, stmt, partition: None, is_called_tile: false }) == Then::Enter
-                {
+                let site = Site { proc, stmt, partition: None, is_called_tile: false };
+                if is_undone(stmt) && visit(site) == Then::Enter {
                     search_block(proc, &counted.body, visit);
                 }
             }

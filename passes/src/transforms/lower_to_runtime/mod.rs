@@ -63,7 +63,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
         program.procs[&proc].body = body;
     }
     edits.apply(program);
-    
+
     Ok(())
 }
 

@@ -341,10 +341,13 @@ fn uses_in<'p>(an: &Analysis, node: Node<'p>, stores: bool) -> Vec<Option<Use<'p
 fn subscripts(place: &Place) -> Option<Vec<&Expr>> {
     let (outer, own): (_, Vec<&Expr>) = match &place.kind {
         PlaceKind::Var(_) => return Some(vec![]),
-        PlaceKind::Index(array, all) => {
-            let single = |it| if let &Subscript::At(ref index) = it { Some(index) } else { None };
-            (&**array, all.iter().rev().map(single).collect::<Option<_>>()?)
-        }
+        PlaceKind::Index(array, all) => (
+            &**array,
+            all.iter()
+                .rev()
+                .map(|it| if let Subscript::At(index) = it { Some(index) } else { None })
+                .collect::<Option<_>>()?,
+        ),
         PlaceKind::Deref(pointer, index) => (pointer.as_load()?, index.iter().map(|it| &**it).collect()),
         _ => return None,
     };
