@@ -86,6 +86,14 @@ impl Usage {
     fn add_opaque(&mut self, opaque: &Opaque) {
         self.named.extend(opaque.reads.iter().chain(&opaque.writes));
         self.in_opaque.extend(opaque.reads.iter().chain(&opaque.writes));
+        // The operands are analysed, but it is the text that is printed.
+        for operand in &opaque.operands {
+            Node::Expr(operand).walk(&mut |node| {
+                if let Node::Place(place) = node {
+                    self.in_opaque.extend(place.as_var());
+                }
+            });
+        }
     }
 }
 
