@@ -60,7 +60,9 @@ lint: test-packages $(PYTHON_TOOLS) node_modules
 	shellcheck .ci/run scripts/build-deb scripts/install-packages test/environment/hosts.sh
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --line-length 110 --check $(PYTHON)
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON)
-	$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $(PYTHON)
+	for file in $(PYTHON); do \
+		$(PYTHON_TOOLS)/bin/mypy --cache-dir=$(TARGET)/mypy --ignore-missing-imports --scripts-are-modules $$file || exit; \
+	done
 	npx prettier --check $(WEB)
 	npx eslint --max-warnings 0 $(WEB)
 

@@ -625,6 +625,7 @@ contains
     class(*), intent(in), optional :: position
     type(file_part) :: part
     integer :: status
+    integer(4) :: seek_status
     is_done = plan_items(site, len(site, wide), 0_c_int) /= 0
     if (.not. is_done) return
     if (pcc_root()) part = locate_items(unit, position, .false.)
@@ -632,7 +633,9 @@ contains
       select case (part%access)
       case ("SEQUENTIAL")
         write (part%unit, iostat=status)
-        if (status == 0) call fseek(part%unit, part%finish - 1, 0, status)
+        seek_status = 1
+        if (status == 0) call fseek(part%unit, part%finish - 1, 0, seek_status)
+        status = seek_status
         if (status == 0) call fputc(part%unit, achar(0), status)
       case ("STREAM")
         write (part%unit, pos=part%finish, iostat=status) achar(0)
@@ -644,7 +647,7 @@ contains
     end if
     is_done = move_items(merge(part%descriptor, -1_c_int, is_done), part%start, part%framed) /= 0
     if (is_done .or. part%descriptor < 0) return
-    if (part%access == "SEQUENTIAL") call fseek(part%unit, part%start, 0, status)
+    if (part%access == "SEQUENTIAL") call fseek(part%unit, part%start, 0, seek_status)
     if (part%access == "STREAM") write (part%unit, pos=part%start + 1, iostat=status)
   end function
 

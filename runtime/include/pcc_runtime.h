@@ -132,7 +132,7 @@ void pcc_inner(pcc_int, pcc_int, pcc_int);
 void pcc_may_cut(pcc_int);
 /* A new process grid cuts this loop whatever that costs. */
 void pcc_must_cut(void);
-/* (cells): a new cut of this loop deals out blocks of that size in turn. With 0 the runtime picks the size. */
+/* (cells): a new cut of this loop deals out blocks of that size in turn. With 0 the runtime picks it. */
 void pcc_cyclic(pcc_int);
 /* Moves pcc_first and pcc_last on to the next tile. True at least once, if only for an empty tile. */
 int pcc_next_tile(void);
