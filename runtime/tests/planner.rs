@@ -157,10 +157,10 @@ struct Job {
     copies: Vec<Vec<Vec<u32>>>,
     writes: u32,
     /// What is on its way from one rank to another.
-    in_flight: HashMap<(Rank, Rank), VecDeque<Message>>,
+    in_flight: HashMap<(Rank, Rank), VecDeque<Parcel>>,
 }
 
-type Message = Vec<(Byte, u32)>;
+type Parcel = Vec<(Byte, u32)>;
 
 impl Job {
     fn new(ranks: usize) -> Self {
