@@ -9,7 +9,7 @@ SHARE := $(DESTDIR)$(PREFIX)/share
 PYTHON_TOOLS := $(TARGET)/python-tools
 
 BUILD_PACKAGES := build-essential ccache gfortran clang-22 libclang-22-dev flang-22 libflang-22-dev \
-	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libisl-dev libzstd-dev \
+	llvm-22-dev libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev libzstd-dev \
 	zlib1g-dev libopenmpi-dev openmpi-bin
 TEST_PACKAGES := llvm-22-tools mpich libmpich-dev cmake clang-format-22 shellcheck python3-venv bsdutils \
 	libclang-rt-22-dev libsimgrid-dev gdb iproute2 chromium $(if $(shell command -v npm),,npm)

@@ -38,6 +38,10 @@ use std::process::ExitCode;
 pub use pcc_dialects::ir;
 pub use pcc_passes::{self as passes, Pass};
 
+/// The analyses, isl and Flang all make many small objects, so this replaces `malloc` for C and C++ too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs pcc on the process's arguments.
 pub fn main() -> ExitCode {
     main_with(&[])

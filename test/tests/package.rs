@@ -8,7 +8,7 @@ fn the_package_declares_its_needs_and_parallelizes_its_example() {
     let script = fixtures("../scripts/build-deb");
     sandbox.succeeds(&format!("DPKG_DEB_COMPRESSOR_TYPE=none '{}' $(command -v pcc) .", script.display()));
     let depends = sandbox.succeeds("dpkg-deb --field *.deb Depends");
-    for package in ["libisl23", "libclang1-22", "gfortran", "libopenmpi-dev"] {
+    for package in ["libclang1-22", "gfortran", "libopenmpi-dev"] {
         assert!(depends.contains(package), "{depends}");
     }
     sandbox.succeeds(

@@ -3,7 +3,7 @@
 use super::Analysis;
 use super::axes::{delinearize, in_cells, needed_row_lengths, paired, route, view};
 use super::constraints::{System, Twin};
-use super::effects::{Access, FrameKind, Subscript, shared_depth};
+use super::effects::{Access, Address, FrameKind, Subscript, shared_depth};
 use super::symbolic::{Atom, Meaning, Monomial, Poly};
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -30,12 +30,19 @@ pub struct Cover<'a, 'p> {
     an: &'a Analysis<'p>,
     accesses: &'a [&'a Access],
     depth: usize,
-    row_lengths: Vec<Poly>,
+    /// Each access's address, with a subscript for each row length.
+    addresses: Vec<Address>,
 }
 
 impl<'a, 'p> Cover<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>, accesses: &'a [&'a Access], depth: usize) -> Self {
-        Self { an, accesses, depth, row_lengths: needed_row_lengths(&an.symbols, accesses, None) }
+        let lengths = needed_row_lengths(&an.symbols, accesses, None);
+        Self {
+            an,
+            accesses,
+            depth,
+            addresses: accesses.iter().map(|it| delinearize(&it.address, &lengths)).collect(),
+        }
     }
 
     /// The cases, by values at the start of the region, in which a read may not be covered: none if it always is.
@@ -58,7 +65,8 @@ impl<'a, 'p> Cover<'a, 'p> {
             |it: &&Access| in_cells(it, unit).unwrap_or_else(|| Access { bytes: None, ..(*it).clone() });
         let cells = self.accesses.iter().map(convert).collect_vec();
         let accesses = &cells.iter().collect_vec();
-        Cover { an: self.an, accesses, depth: self.depth, row_lengths: vec![] }.gaps_by_subscripts(position)
+        let addresses = cells.iter().map(|it| it.address.clone()).collect();
+        Cover { an: self.an, accesses, depth: self.depth, addresses }.gaps_by_subscripts(position)
     }
 
     fn gaps_by_subscripts(&self, position: usize) -> Option<Vec<Case>> {
@@ -74,7 +82,7 @@ impl<'a, 'p> Cover<'a, 'p> {
         writes.first()?;
         // A read of several neighbours is a read of any one of them.
         let mut domain = System::default();
-        let mut target = delinearize(&read.address, &self.row_lengths);
+        let mut target = self.addresses[position].clone();
         for subscript in target.subscripts_mut().filter(|it| it.span > 1) {
             let any = Poly::from(symbols.local(None, None));
             domain.order(&0.into(), &any, symbols);
@@ -93,7 +101,19 @@ impl<'a, 'p> Cover<'a, 'p> {
         let mut dims: IndexSet<Monomial> = domain.monomials().cloned().collect();
         let mut sources = vec![];
         for (order, write) in writes {
-            let subscripts = paired([&delinearize(&write.address, &self.row_lengths), &target]);
+            let address = &self.addresses[order];
+            // Most writes are to another fixed entry of a small block, which shows without pairing.
+            let is_other_entry = |(written, read): (&Subscript, &Subscript)| {
+                let entries = written.at.as_constant().zip(read.at.as_constant());
+                written.stride == read.stride
+                    && entries.is_some_and(|(written_at, read_at)| {
+                        !(0..written.span).contains(&(read_at - written_at))
+                    })
+            };
+            if address.subscripts().zip(target.subscripts()).any(is_other_entry) {
+                continue;
+            }
+            let subscripts = paired([address, &target]);
             let is_far = |[written, read]: &[Subscript; 2]| {
                 symbols.is_invariant(&read.at)
                     && (&read.at - &written.at)

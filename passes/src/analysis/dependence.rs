@@ -7,6 +7,7 @@ use super::effects::{Access, Address, FrameKind, Iterations, Step, Subscript, sh
 use super::symbolic::{Atom, Meaning, Poly};
 use indexmap::IndexSet;
 use itertools::Itertools;
+use smallvec::smallvec;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Overlap {
@@ -234,7 +235,7 @@ impl Tester<'_, '_> {
         let (mut system, mut dims) = (system.clone(), IndexSet::new());
         for (level, (gap, step)) in gaps.iter().enumerate() {
             let distance = self.an.symbols.local(None, None);
-            dims.insert(vec![distance]);
+            dims.insert(smallvec![distance]);
             system.zero(&(gap * if first { step.signum() } else { -step.signum() }) - &distance.into());
             if level == 0 {
                 system.order(&1.into(), &distance.into(), &self.an.symbols);

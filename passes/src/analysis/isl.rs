@@ -35,7 +35,8 @@ const EXISTENTIAL: c_int = 4;
 const CONTINUE_ON_ERROR: c_int = 1;
 const OUT_OF_OPERATIONS: c_int = 6;
 
-#[link(name = "isl")]
+// Polly's build of isl keeps small integers in machine words, where Debian's allocates each one with GMP.
+#[link(name = "PollyISL", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {
     fn isl_ctx_alloc() -> Handle;
     fn isl_ctx_free(context: Handle);

@@ -2,7 +2,7 @@
 
 use crate::analysis::axes::delinearize;
 use crate::analysis::effects::{Access, Frame, FrameKind, Step, Subscript};
-use crate::analysis::symbolic::{Atom, Meaning, Poly, Symbols};
+use crate::analysis::symbolic::{Atom, Meaning, Monomial, Poly, Symbols};
 use itertools::Itertools;
 use pcc_dialects::ir::{BinaryOp, Effect, Track};
 
@@ -217,7 +217,7 @@ impl Bounder<'_> {
                 &loops[..depth.max(Self::deepest(symbols, &rest, loops))],
             );
         }
-        let term = |(monomial, factor): &(Vec<Atom>, i64)| {
+        let term = |(monomial, factor): &(Monomial, i64)| {
             let term = Poly::term(monomial.clone(), *factor);
             let is_kept = |atom: &Atom| {
                 Some(*atom) == self.divided && !loops.iter().any(|it| it.index() == self.divided)

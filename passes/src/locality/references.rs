@@ -4,7 +4,7 @@ use super::nest::Nest;
 use crate::analysis::axes::{delinearize, route, row_lengths, view};
 use crate::analysis::by_array;
 use crate::analysis::effects::{Access, Address, Subscript};
-use crate::analysis::symbolic::{Atom, Meaning, Poly, Symbols};
+use crate::analysis::symbolic::{Atom, Meaning, Monomial, Poly, Symbols};
 use itertools::Itertools;
 use pcc_dialects::ir::Combiner;
 
@@ -75,7 +75,7 @@ impl Nest<'_, '_> {
     fn subscripts(&self, address: &Address, first: &Address) -> Vec<Option<Poly>> {
         let symbols = &self.an.symbols;
         let shifted = |(own, first): (&Subscript, &Subscript)| {
-            let is_bound = |monomial: &Vec<_>| symbols.is_inquiry(&Poly::term(monomial.clone(), 1));
+            let is_bound = |monomial: &Monomial| symbols.is_inquiry(&Poly::term(monomial.clone(), 1));
             Some(&own.at - &first.at.filter(is_bound)).filter(|it| self.formula(it).is_some())
         };
         address.subscripts().zip(first.subscripts()).map(shifted).collect()

@@ -11,7 +11,7 @@ pub use super::interiors::Interiors;
 use super::standard_call;
 use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
-use crate::analysis::symbolic::{Poly, widened};
+use crate::analysis::symbolic::{Monomial, Poly, widened};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
 use crate::distribution::Describer;
@@ -83,7 +83,7 @@ impl Tests<'_, '_> {
         }
         let common = value.terms().iter().fold(0, |common, term| gcd(common, term.1.abs()));
         let value = value.quotient(&[], common);
-        let is_added = |monomial: &Vec<_>| value.terms().iter().any(|it| it.0 == *monomial && it.1 > 0);
+        let is_added = |monomial: &Monomial| value.terms().iter().any(|it| it.0 == *monomial && it.1 > 0);
         let greater = value.filter(is_added);
         let [less, greater] = [&greater - &value, greater].map(|side| self.describer.unguarded(&side));
         self.all.push(make::test(BinaryOp::Le, less?, greater?));

@@ -2,18 +2,19 @@
 
 use super::Atom;
 use itertools::{EitherOrBoth, Itertools};
+use smallvec::{SmallVec, smallvec};
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// A product of atoms, sorted. The empty one is 1.
-pub type Monomial = Vec<Atom>;
+pub type Monomial = SmallVec<[Atom; 4]>;
 
-/// A sum of terms, sorted by monomial, none with a zero coefficient.
+/// A sum of terms, sorted by monomial, none with a zero coefficient. Most are as short as `i + 1`, and stay off the heap.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Poly(Vec<(Monomial, i64)>);
+pub struct Poly(SmallVec<[(Monomial, i64); 2]>);
 
 impl Poly {
     pub fn term(monomial: Monomial, coefficient: i64) -> Self {
-        Self(if coefficient == 0 { vec![] } else { vec![(monomial, coefficient)] })
+        Self(if coefficient == 0 { smallvec![] } else { smallvec![(monomial, coefficient)] })
     }
 
     pub fn terms(&self) -> &[(Monomial, i64)] {
@@ -94,13 +95,13 @@ impl Poly {
 
 impl From<i64> for Poly {
     fn from(value: i64) -> Self {
-        Self::term(vec![], value)
+        Self::term(smallvec![], value)
     }
 }
 
 impl From<Atom> for Poly {
     fn from(atom: Atom) -> Self {
-        Self::term(vec![atom], 1)
+        Self::term(smallvec![atom], 1)
     }
 }
 

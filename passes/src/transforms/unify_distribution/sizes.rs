@@ -3,7 +3,7 @@
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::effects::{Frame, FrameKind};
-use crate::analysis::symbolic::{Atom, Meaning, Poly};
+use crate::analysis::symbolic::{Atom, Meaning, Monomial, Poly};
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -67,7 +67,7 @@ impl<'a, 'p> Sizes<'a, 'p> {
 
     /// The value of a polynomial, with each loop's index halfway.
     pub fn value(&self, poly: &Poly, context: &[Frame]) -> f64 {
-        let term = |(monomial, factor): &(Vec<Atom>, i64)| {
+        let term = |(monomial, factor): &(Monomial, i64)| {
             monomial.iter().map(|it| self.atom(*it, context)).product::<f64>() * *factor as f64
         };
         poly.terms().iter().map(term).sum()
