@@ -1,15 +1,14 @@
 //! `pcc calibrate`: measures a machine into a file that `--machine` and `PCC_MACHINE` take.
 
 use crate::backend::runtime::Runtime;
+use crate::cli;
 use crate::files::{self, Outputs};
 use crate::launch::Launcher;
 use crate::tool::{self, Tool};
-use crate::{commands, error};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use pcc_cost::{Machine, MachineError};
-use pcc_dialects::ir::{Program, SourceError};
-use std::path::{Path, PathBuf};
+use pcc_dialects::ir::Program;
+use std::path::PathBuf;
 
 const MAIN: &str = "void pcc_start(void);\nint pcc_calibrate(void);\nint main(void) { pcc_start(); return pcc_calibrate(); }\n";
 
@@ -29,7 +28,7 @@ pub struct Options {
 }
 
 pub fn run(words: &[String]) -> Result<()> {
-    let (options, outputs) = (commands::parse::<Options>(words)?, Outputs::default());
+    let (options, outputs) = (cli::parse_own::<Options>(words)?, Outputs::default());
     let program = build()?;
     if let Some(path) = &options.program {
         return outputs.write_executable(path, &files::read(program)?);
@@ -48,13 +47,4 @@ fn build() -> Result<PathBuf> {
     tool::run(compiler.current_dir(&folder).args(["calibrate.c", "-o", "calibrate"]).args(libraries))?
         .show()?;
     Ok(folder.join("calibrate"))
-}
-
-/// The machine that a file describes.
-pub fn read(path: &str) -> Result<Machine> {
-    String::from_utf8_lossy(&files::read(Path::new(path))?).parse().map_err(
-        |MachineError { line, message }| {
-            error::in_files(&[SourceError { path: path.into(), line, column: 1, message }])
-        },
-    )
 }

@@ -1,7 +1,6 @@
 //! The subcommands, and the completions and man pages that are made from their options.
 
-use crate::diagnostics::explain;
-use crate::{calibrate, cli, files, launch, predict, profile, verify};
+use crate::{calibrate, cli, explain, files, launch, predict, profile, verify};
 use anyhow::{Context, Result};
 use clap::{Arg, Command, CommandFactory, Parser, ValueHint};
 use std::path::PathBuf;
@@ -30,11 +29,6 @@ pub fn find(name: &str) -> Option<Run> {
     SUBCOMMANDS.iter().find(|it| it.name == name).map(|it| it.run)
 }
 
-/// The options of a subcommand that takes none of gcc's flags.
-pub fn parse<T: Parser>(words: &[String]) -> Result<T> {
-    Ok(T::try_parse_from([T::command().get_name().to_owned()].iter().chain(words))?)
-}
-
 /// The whole command line, with the inputs and subcommands that clap never gets to see.
 fn tree() -> Command {
     let inputs = Arg::new("inputs").value_name("INPUTS").num_args(1..).value_hint(ValueHint::FilePath);
@@ -54,7 +48,7 @@ struct Completions {
 
 fn completions(words: &[String]) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(parse::<Completions>(words)?.shell, &mut tree(), "pcc", &mut script);
+    clap_complete::generate(cli::parse_own::<Completions>(words)?.shell, &mut tree(), "pcc", &mut script);
     files::write_stdout(&script)
 }
 
@@ -68,7 +62,7 @@ struct Man {
 }
 
 fn man(words: &[String]) -> Result<()> {
-    let Some(folder) = parse::<Man>(words)?.folder else {
+    let Some(folder) = cli::parse_own::<Man>(words)?.folder else {
         let mut page = Vec::new();
         clap_mangen::Man::new(tree()).render(&mut page)?;
         return files::write_stdout(&page);

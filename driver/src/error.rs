@@ -1,13 +1,10 @@
-//! What can go wrong, how it is shown, and the exit status that it gives.
-//!
-//! An error that is neither a [`Usage`] nor a [`Fault`] is the fault of the input or the machine: status 1.
+//! What can go wrong, and how it is put into words.
 
 use crate::diagnostics::{Diagnostic, ErrorCode, sarif, terminal};
-use crate::{crash, inputs, progress};
+use crate::{progress, units};
 use pcc_dialects::ir::{Program, SourceError};
 use pcc_passes::manager;
 use std::io::Write;
-use std::process::ExitCode;
 
 /// A command line that makes no sense.
 #[derive(Debug, thiserror::Error)]
@@ -27,25 +24,9 @@ pub struct Rendered(pub String);
 /// Errors at places in files, in both their forms.
 #[derive(Debug, thiserror::Error)]
 #[error("{text}")]
-struct Diagnosed {
-    text: String,
+pub struct Diagnosed {
+    pub text: String,
     sarif: String,
-}
-
-/// Prints the error, and returns the exit status that it stands for.
-pub fn show(error: &anyhow::Error) -> ExitCode {
-    if let Some(error) = error.downcast_ref::<clap::Error>() {
-        _ = error.print();
-        return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
-    }
-    if error.is::<Fault>() {
-        crash::report(&format!("{error:#}"));
-    }
-    match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(Rendered(text)), _) | (_, Some(Diagnosed { text, .. })) => write_stderr(text),
-        (None, None) => write_stderr(&format!("pcc: error: {error:#}\n")),
-    }
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
 pub fn warn(message: &str) {
@@ -60,7 +41,7 @@ pub fn write_stderr(text: &str) {
 /// Prints warnings and remarks, with excerpts from the sources that a program holds.
 pub fn print(diagnostics: &[Diagnostic], program: &Program) {
     if !diagnostics.is_empty() {
-        write_stderr(&terminal::render(diagnostics, |path| inputs::text_of(program, path)));
+        write_stderr(&terminal::render(diagnostics, |path| units::text_of(program, path)));
     }
 }
 
@@ -89,7 +70,7 @@ pub fn in_ir<'a>(error: manager::Error, text_of: impl Fn(&str) -> Option<&'a [u8
 
 /// Classifies an error in running passes, with excerpts from the sources that a program holds.
 pub fn in_program(error: manager::Error, program: &Program) -> anyhow::Error {
-    from_manager(error, ErrorCode::PassFailed, |path| inputs::text_of(program, path))
+    from_manager(error, ErrorCode::PassFailed, |path| units::text_of(program, path))
 }
 
 fn from_manager<'a>(

@@ -1,8 +1,8 @@
 //! The driver of pcc: flags, files and child processes.
 //!
 //! `cli` reads the command line, and `inputs` turns sources, objects and archives into one module.
-//! `compile` runs the passes on it and writes what was asked for, with `report` for the verdicts and
-//! `backend` for executables. `separate` is `-c`, and `commands` lists `verify` and the other subcommands.
+//! `job` runs the passes on it, with `report` for the verdicts and `backend` for executables, and `compile`
+//! writes what was asked for. `separate` is `-c`, and `commands` lists `verify` and the other subcommands.
 
 mod backend;
 mod calibrate;
@@ -13,20 +13,27 @@ mod crash;
 mod depfile;
 mod diagnostics;
 mod error;
+mod exit;
+mod explain;
 mod files;
 mod handwritten;
 mod inputs;
+mod job;
 mod launch;
 mod pipeline;
 mod plans;
 mod predict;
 mod profile;
 mod progress;
+mod queries;
 mod report;
+mod runner;
 mod separate;
+mod sources;
 mod tasks;
 mod threads;
 mod tool;
+mod units;
 mod verify;
 
 use anyhow::Result;
@@ -54,7 +61,7 @@ pub fn main_with(added: &'static [Pass]) -> ExitCode {
     let outcome = outcome.and_then(|()| threads::on_big_stack(run));
     progress::finish();
     files::remove_scratch();
-    outcome.map_or_else(|error| error::show(&error), |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|error| exit::show(&error), |()| ExitCode::SUCCESS)
 }
 
 fn run() -> Result<()> {
@@ -66,7 +73,7 @@ fn run() -> Result<()> {
         return subcommand(&words[1..]);
     }
     let (options, mut line): (Options, CommandLine) = cli::parse("pcc", &words)?;
-    if let Some(answer) = compile::answer_query(&options, &line)? {
+    if let Some(answer) = queries::answer(&options, &line)? {
         files::write_stdout(answer.as_bytes())
     } else if handwritten::is_for_nodes(&options, &line) {
         handwritten::build(&options, &line)

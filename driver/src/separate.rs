@@ -1,11 +1,12 @@
 //! Separate compilation, and the other services that a build system expects of a compiler.
 
+use crate::backend::serial::compile_serially;
 use crate::cli::flags::{self, Role};
 use crate::cli::{CommandLine, Input, InputKind, Options, Word};
 use crate::error::{self, Usage};
-use crate::inputs::{self, object, sources};
-use crate::tool::{self, Finished, Tool};
-use crate::{files, threads};
+use crate::inputs::{self, object};
+use crate::tool::Tool;
+use crate::{files, sources, threads};
 use anyhow::{Result, bail, ensure};
 use pcc_dialects::ir::Language;
 use pcc_passes::manager::Module;
@@ -70,39 +71,6 @@ fn compile_with_ir(
         object::attach_ir(&object, &ir)?;
     }
     Ok(object)
-}
-
-/// Compiles assembly or C++ into a temporary object.
-pub fn compile_other_source(input: &Input, line: &CommandLine) -> Result<PathBuf> {
-    let (object, finished) = compile_serially(input, line, None)?;
-    finished.show().map(|()| object)
-}
-
-/// Compiles into a temporary object. With a destination, files on the side are named as if it went there.
-fn compile_serially(
-    input: &Input,
-    line: &CommandLine,
-    destination: Option<&Path>,
-) -> Result<(PathBuf, Finished)> {
-    let language = input.language().unwrap_or(Language::C);
-    let object = files::scratch_folder()?.join("unit.o");
-    let mut command = Tool::compiler(language).command()?;
-    // Link-time optimization would make new objects, without the IR.
-    command.args(flags::select(line, language, &[Role::Meaning, Role::Code])).arg("-fno-lto");
-    if let Some(destination) = destination {
-        command.args(flags::select(line, language, &[Role::Aside]));
-        if line.has("-MD") || line.has("-MMD") {
-            if line.values("-MF").next().is_none() {
-                command.arg("-MF").arg(destination.with_extension("d"));
-            }
-            if line.values("-MT").chain(line.values("-MQ")).next().is_none() {
-                command.arg("-MQ").arg(destination);
-            }
-        }
-    }
-    command.args(flags::naming_language(&input.path));
-    let finished = tool::run(command.args(["-c", &input.path, "-o"]).arg(&object))?;
-    Ok((object, finished))
 }
 
 /// Hands the command to the back-end compiler: `-E`, `-S`, `-M`, `-v` and the like.

@@ -102,17 +102,3 @@ pub fn plain_argument(callee: &Callee, arg: &Arg) -> Option<Vec<u8>> {
         _ => None,
     }
 }
-
-pub fn c_string(value: &[u8]) -> Vec<u8> {
-    let mut text = vec![b'"'];
-    for &byte in value {
-        match byte {
-            // An escaped `?` starts no trigraph.
-            b'?' if text.ends_with(b"?") => text.extend(b"\\?"),
-            b'"' | b'\\' => text.extend([b'\\', byte]),
-            _ if byte.is_ascii_control() => text.extend(format!("\\{byte:03o}").bytes()),
-            _ => text.push(byte),
-        }
-    }
-    text![text, "\""]
-}

@@ -3,12 +3,13 @@
 mod mirror;
 mod reread;
 pub mod runtime;
+pub mod serial;
 pub mod simulation;
 mod unit;
 
 use crate::error::{self, Fault};
-use crate::inputs::{Rest, units};
 use crate::tool::{self, Tool};
+use crate::units::units;
 use crate::{files, progress, threads};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
@@ -31,6 +32,18 @@ pub enum Launch {
     Plain,
     /// Its code is serial, and the runtime lets rank 0 alone run it.
     RootAlone,
+}
+
+/// The part of a link that has no IR.
+#[derive(Debug, Default)]
+pub struct Rest {
+    /// Inputs and flags for the linker, in the user's order.
+    pub words: Vec<String>,
+    /// Whether it holds objects, as opposed to shared libraries and flags only.
+    pub has_objects: bool,
+    pub needs_fortran_library: bool,
+    /// How an object without IR reaches into the program, unseen by any analysis.
+    pub intrusion: Option<String>,
 }
 
 /// The flag that turns OpenMP on.

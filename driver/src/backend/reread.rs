@@ -3,8 +3,8 @@
 use super::unit::Unit;
 use super::{Printed, module_order};
 use crate::error::Fault;
-use crate::files;
-use crate::inputs::{sources, units_mut};
+use crate::units::units_mut;
+use crate::{files, sources};
 use anyhow::Result;
 use itertools::Itertools;
 use pcc_dialects::ir::{self, Program, SourceError};

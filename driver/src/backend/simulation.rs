@@ -1,10 +1,11 @@
 //! Builds a program for SimGrid's SMPI, which loads a copy of it, as a shared library, for each rank.
 
+use super::Rest;
 use super::runtime::{Runtime, SHIM};
 use super::{Printed, compile_generated, compile_originals};
 use crate::files;
-use crate::inputs::{Rest, units};
 use crate::tool::{self, Tool};
+use crate::units::units;
 use anyhow::Result;
 use pcc_dialects::ir::Program;
 use std::path::PathBuf;

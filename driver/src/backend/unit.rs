@@ -3,8 +3,8 @@
 use super::mirror::Mirror;
 use super::runtime::Runtime;
 use crate::cli::flags::{self, STRICT};
-use crate::inputs::unit_of;
 use crate::tool::{self, Finished, Tool};
+use crate::units::unit_of;
 use crate::{files, progress};
 use anyhow::Result;
 use itertools::Itertools;

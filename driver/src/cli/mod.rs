@@ -1,6 +1,7 @@
 //! The command line. pcc's own options go to clap; inputs and gcc's flags keep their order.
 
 pub mod flags;
+mod tasks;
 
 use crate::error::Usage;
 use crate::files;
@@ -126,7 +127,7 @@ pub struct Translation {
     #[arg(long, help_heading = "Passes")]
     pub verify_each: bool,
     #[command(flatten)]
-    pub tasks: crate::tasks::TaskOptions,
+    pub tasks: tasks::TaskOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -142,7 +143,7 @@ pub enum Print {
     Ir,
 }
 
-pub fn one_of<T>() -> impl TypedValueParser<Value = T>
+fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
@@ -150,6 +151,12 @@ where
 }
 
 impl Translation {
+    /// The user's pipeline, or else the one that the settings stand for.
+    pub fn pipeline(&self, settings: &Settings) -> String {
+        let default = pcc_passes::pipelines::pipeline(settings);
+        self.pass_pipeline.as_ref().map(|it| it.with_default(&default)).unwrap_or(default)
+    }
+
     pub fn settings(&self) -> Settings {
         let Self { target, parallelize, distribution, fp_model, locality, communication, .. } = *self;
         Settings {
@@ -256,6 +263,11 @@ impl CommandLine {
         }
         Ok(outputs)
     }
+}
+
+/// The options of a subcommand that takes none of gcc's flags.
+pub fn parse_own<T: Parser>(words: &[String]) -> Result<T> {
+    Ok(T::try_parse_from([T::command().get_name().to_owned()].iter().chain(words))?)
 }
 
 /// Splits the words between the options `T` and the command line that gcc would understand.

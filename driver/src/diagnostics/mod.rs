@@ -1,9 +1,9 @@
 //! Errors, warnings and remarks about places in the user's files.
 //!
-//! Each has a stable code, which `explain` looks up in the manual. `terminal` shows one with excerpts from the
+//! Each has a stable code, which `manual` looks up. `terminal` shows one with excerpts from the
 //! source, and `sarif` hands it to editors and CI.
 
-pub mod explain;
+pub mod manual;
 pub mod sarif;
 pub mod terminal;
 

@@ -1,6 +1,6 @@
 //! Diagnostics as a SARIF 2.1.0 log, which editors and CI services show beside the source.
 
-use super::{Diagnostic, Mark, Severity, explain};
+use super::{Diagnostic, Mark, Severity, manual};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -46,7 +46,7 @@ pub fn log<T: AsRef<[u8]>>(diagnostics: &[Diagnostic], text_of: impl Fn(&str) ->
 
 fn rule(code: &str) -> Value {
     let mut rule = json!({ "id": code });
-    if let Some(entry) = explain::look_up(code) {
+    if let Some(entry) = manual::look_up(code) {
         rule["shortDescription"] = json!({ "text": entry.rows[0].cause });
         rule["help"] = json!({ "text": entry.unwrapped() });
     }

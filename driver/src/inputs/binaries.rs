@@ -4,26 +4,15 @@
 //! serial objects once, and reads the IR that has collected in the result.
 
 use super::object::{self, Contents};
+use crate::backend::{self, Rest, serial};
 use crate::cli::flags::{self, Role};
 use crate::cli::{CommandLine, Input, InputKind, Word};
+use crate::files;
 use crate::tool::{self, Tool};
-use crate::{backend, files, separate};
 use anyhow::{Context, Result};
 use pcc_dialects::ir::Program;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-
-/// The part of a link that has no IR.
-#[derive(Debug, Default)]
-pub struct Rest {
-    /// Inputs and flags for the linker, in the user's order.
-    pub words: Vec<String>,
-    /// Whether it holds objects, as opposed to shared libraries and flags only.
-    pub has_objects: bool,
-    pub needs_fortran_library: bool,
-    /// How an object without IR reaches into the program, unseen by any analysis.
-    pub intrusion: Option<String>,
-}
 
 /// The name and the text of a unit's IR.
 type Carried = (String, Vec<u8>);
@@ -96,7 +85,7 @@ fn item(word: &Word, line: &CommandLine) -> Result<Option<Item>> {
         }
         Word::Input(Input { kind: InputKind::Binary, path }) => (path.clone(), Some(path.clone())),
         Word::Input(input) => {
-            let object = separate::compile_other_source(input, line)?;
+            let object = serial::compile_other_source(input, line)?;
             let objects = vec![Contents { name: input.path.clone(), ..read_object(&object)? }];
             return Ok(Some(Item { word: object.display().to_string(), objects, is_archive: false }));
         }

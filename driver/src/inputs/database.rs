@@ -1,10 +1,10 @@
 //! `compile_commands.json`: each source is read in its own folder, with the flags that its build gave it.
 
-use super::{sources, units_mut};
 use crate::cli::flags::{self, Winner};
 use crate::cli::{self, CommandLine, Input, InputKind, Word};
 use crate::diagnostics::ErrorCode;
-use crate::{error, files};
+use crate::units::units_mut;
+use crate::{error, files, sources};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use pcc_dialects::ir::{Program, SourceError, Table};

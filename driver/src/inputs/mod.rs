@@ -3,19 +3,19 @@
 mod binaries;
 mod database;
 pub mod object;
-pub mod sources;
 
+use crate::backend::Rest;
 use crate::cli::flags::{self, Winner};
 use crate::cli::{CommandLine, InputKind};
 use crate::diagnostics::ErrorCode;
-use crate::{crash, error, files};
+use crate::units::units_mut;
+use crate::{crash, error, files, sources};
 use anyhow::{Context, Result};
-pub use binaries::Rest;
-use pcc_dialects::ir::{self, Program, SourceFile};
+use pcc_cost::{Machine, MachineError};
+use pcc_dialects::ir::{self, Program, SourceError};
 use pcc_passes::manager::Module;
 use pcc_passes::pipelines::FpModel;
 use std::io::Read;
-use std::path::{Path, PathBuf};
 
 /// Reads and links all that has source or IR. The rest is left for the system's linker.
 pub fn read(line: &CommandLine, fp_model: FpModel) -> Result<(Program, Rest)> {
@@ -55,33 +55,11 @@ pub fn add_effects(program: &mut Program, paths: &[String], outputs: &mut files:
     Ok(())
 }
 
-/// The files that are compiled, as opposed to included.
-pub fn units(program: &Program) -> impl Iterator<Item = &SourceFile> {
-    program.files.values().filter(|file| file.included_at.is_none())
-}
-
-/// The bytes that a program holds of a file.
-pub fn text_of<'a>(program: &'a Program, path: &str) -> Option<&'a [u8]> {
-    Some(&program.files.values().find(|file| file.path == path)?.bytes)
-}
-
-/// The unit that a file is, or is included in.
-pub fn unit_of<'a>(program: &'a Program, file: &'a SourceFile) -> &'a SourceFile {
-    let includer = |file: &&SourceFile| program.files.get(&file.included_at?.file);
-    std::iter::successors(Some(file), includer).take(program.files.len()).last().unwrap_or(file)
-}
-
-/// Where each of a program's files was read, as a path from the working folder.
-pub fn paths(program: &Program) -> impl Iterator<Item = PathBuf> {
-    let here = std::env::current_dir().unwrap_or_default();
-    program.files.values().map(move |file| {
-        let path = Path::new(&unit_of(program, file).build.directory).join(&file.path);
-        path.strip_prefix(&here).unwrap_or(&path).to_owned()
+/// The machine that a file describes.
+pub fn read_machine(path: &str) -> Result<Machine> {
+    String::from_utf8_lossy(&files::read(path)?).parse().map_err(|MachineError { line, message }| {
+        error::in_files(&[SourceError { path: path.into(), line, column: 1, message }])
     })
-}
-
-pub fn units_mut(program: &mut Program) -> impl Iterator<Item = &mut SourceFile> {
-    program.files.values_mut().filter(|file| file.included_at.is_none())
 }
 
 fn link(units: Vec<Program>) -> Result<Program> {

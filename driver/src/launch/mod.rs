@@ -7,7 +7,7 @@ mod script;
 pub use launcher::Launcher;
 
 use crate::error::{self, Usage};
-use crate::{commands, files, tool};
+use crate::{cli, files, tool};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueHint};
 use launcher::{Kind, Request};
@@ -88,7 +88,7 @@ impl Traits {
 }
 
 pub fn run(words: &[String]) -> Result<()> {
-    let options: Options = commands::parse(words)?;
+    let options: Options = cli::parse_own(words)?;
     let program = find_program(&options.words[0])?;
     let traits = Traits::of(&program)?;
     let launcher = Launcher::choose(options.launcher, traits.library)?;

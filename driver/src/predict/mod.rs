@@ -8,10 +8,10 @@ mod plot;
 
 use crate::backend::simulation::{self, Simulated};
 use crate::cli::{self, Emit, Translation, Word};
-use crate::compile::Job;
 use crate::error::Usage;
+use crate::job::Job;
+use crate::runner::{RunInput, Runner};
 use crate::tool::Tool;
-use crate::verify::run::Runner;
 use crate::{files, handwritten, progress};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueHint};
@@ -55,14 +55,10 @@ pub struct Options {
     /// The longest that one simulation may take
     #[arg(long, value_name = "SECONDS", default_value_t = 3600)]
     timeout: u32,
-    /// Another file or folder, below the working folder, that the program reads
-    #[arg(long, value_name = "PATH")]
-    data: Vec<PathBuf>,
+    #[command(flatten)]
+    input: RunInput,
     #[command(flatten)]
     translation: Translation,
-    /// The program's arguments
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
 }
 
 pub fn run(words: &[String]) -> Result<()> {
@@ -84,7 +80,7 @@ pub fn run(words: &[String]) -> Result<()> {
     ensure!(!handwritten::is_used(&line), "code that is written for pcc's environment cannot be simulated");
 
     let mut job = Job::read(&options.translation, &line)?;
-    let runner = Runner::new(&options.arguments, &options.data, Duration::from_secs(options.timeout.into()))?;
+    let runner = Runner::new(&options.input, Duration::from_secs(options.timeout.into()))?;
     let serial = simulation::build_original(job.module.program(), &job.rest)?;
     job.translate(Emit::Exe)?;
     let parallel = job.build_simulated()?;

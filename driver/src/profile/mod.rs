@@ -3,7 +3,7 @@
 mod table;
 mod timeline;
 
-use crate::{commands, files};
+use crate::{cli, files};
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueHint};
 use itertools::Itertools;
@@ -31,7 +31,7 @@ pub struct Options {
 }
 
 pub fn run(words: &[String]) -> Result<()> {
-    let options: Options = commands::parse(words)?;
+    let options: Options = cli::parse_own(words)?;
     let profile = Profile::read(&options.file)?;
     if let Some(path) = &options.timeline {
         let mut outputs = files::Outputs::default();

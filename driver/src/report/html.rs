@@ -5,7 +5,7 @@
 
 use super::Report;
 use crate::backend::Printed;
-use crate::diagnostics::{explain, terminal};
+use crate::diagnostics::{manual, terminal};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use itertools::Itertools;
 use pcc_dialects::ir::{Language, SourceFile};
@@ -75,7 +75,7 @@ impl Report<'_> {
         let title = files.first().and_then(|file| Path::new(file.path).file_name()).unwrap_or_default();
         let codes = self.explanations().map(|reason| reason.code.as_str()).unique();
         let explanations =
-            codes.filter_map(|code| Some((code, explain::look_up(code)?.unwrapped()))).collect();
+            codes.filter_map(|code| Some((code, manual::look_up(code)?.unwrapped()))).collect();
         let page = Page { title: title.display().to_string(), target, report: self, files, explanations };
 
         // Without `<`, no text can end the element or open a comment in it.

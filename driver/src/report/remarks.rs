@@ -3,7 +3,7 @@
 use super::accesses::Excerpt;
 use super::{Explanation, Loop, Report};
 use crate::diagnostics::{Diagnostic, Mark, Severity, sarif};
-use crate::inputs;
+use crate::units;
 use itertools::Itertools;
 use pcc_dialects::ir::LoopClass;
 
@@ -17,7 +17,7 @@ impl Report<'_> {
 
     pub fn sarif(&self) -> String {
         let all = self.warning().into_iter().chain(self.remarks()).collect_vec();
-        sarif::log(&all, |path| inputs::text_of(self.program, path))
+        sarif::log(&all, |path| units::text_of(self.program, path))
     }
 
     /// One for each reason that the user can do something about.

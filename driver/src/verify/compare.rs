@@ -1,6 +1,6 @@
 //! Finds the first difference between two runs.
 
-use super::run::Outcome;
+use crate::runner::Outcome;
 use itertools::{EitherOrBoth, Itertools};
 use regex_lite::Regex;
 use std::sync::LazyLock;

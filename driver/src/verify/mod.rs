@@ -1,16 +1,15 @@
 //! `pcc verify`: builds a program serially and in parallel, runs both, and compares what they do.
 
 mod compare;
-pub mod run;
 
 use crate::cli::{self, Emit, Translation};
-use crate::compile::Job;
+use crate::job::Job;
 use crate::launch::Launcher;
+use crate::runner::{RunInput, Runner};
 use crate::{backend, files, progress};
 use anyhow::{Result, bail};
 use clap::Parser;
 use pcc_passes::pipelines::{FpModel, Target};
-use run::Runner;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -37,14 +36,10 @@ pub struct Options {
     /// The longest that one run may take
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]
     timeout: u32,
-    /// Another file or folder, below the working folder, that the program reads
-    #[arg(long, value_name = "PATH")]
-    data: Vec<PathBuf>,
+    #[command(flatten)]
+    input: RunInput,
     #[command(flatten)]
     translation: Translation,
-    /// The program's arguments
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
 }
 
 pub fn run(words: &[String]) -> Result<()> {
@@ -53,7 +48,7 @@ pub fn run(words: &[String]) -> Result<()> {
     let tolerance = options.tolerance.unwrap_or(if is_strict { 0.0 } else { 1e-9 });
 
     let mut job = Job::read(&options.translation, &line)?;
-    let runner = Runner::new(&options.arguments, &options.data, Duration::from_secs(options.timeout.into()))?;
+    let runner = Runner::new(&options.input, Duration::from_secs(options.timeout.into()))?;
     let serial = backend::build_original(job.module.program(), &job.rest)?;
     job.translate(Emit::Exe)?;
     let parallel = job.build()?;

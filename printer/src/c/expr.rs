@@ -1,7 +1,8 @@
 //! Spells expressions in C, with the parentheses that they were written with and those that they need.
 
 use crate::names::Names;
-use crate::syntax::{self, Spelling, c_string, is_one_operand, list, plain_argument};
+use crate::syntax::{self, Spelling, is_one_operand, list, plain_argument};
+use crate::text::c_string;
 use pcc_dialects::ir::*;
 
 pub struct Speller<'a>(pub &'a Names<'a>);

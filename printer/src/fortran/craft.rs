@@ -2,23 +2,14 @@
 
 use super::expr::Speller;
 use crate::syntax::{Piece, Spelling, list};
-use crate::text::Source;
+use crate::text::{Source, data_parallel_sentinel};
 use pcc_dialects::ir::*;
-
-/// What starts a directive.
-pub fn sentinel(notation: Notation, language: Language) -> &'static str {
-    match (notation, language == Language::FixedFortran) {
-        (Notation::Craft, true) => "CDIR$ ",
-        (Notation::Craft, false) => "!DIR$ ",
-        (Notation::Hpf, true) => "CHPF$ ",
-        (Notation::Hpf, false) => "!HPF$ ",
-    }
-}
 
 pub fn statement<'a>(fortran: &Speller, op: &'a CraftOp) -> Spelling<Vec<Piece<'a>>> {
     let names = fortran.0;
-    let line =
-        |notation, text: Vec<u8>| Piece::Delimiter(text![sentinel(notation, names.proc.language), text]);
+    let line = |notation, text: Vec<u8>| {
+        Piece::Delimiter(text![data_parallel_sentinel(notation, names.proc.language), text])
+    };
     let craft = |text: &str| line(Notation::Craft, text![text]);
     let name = |var: &VarId| Ok(text![names.var(*var)?]);
     let clause = |keyword: &str, vars: &[VarId]| match vars {
@@ -115,7 +106,7 @@ impl<'a> ModuleDirectives<'a> {
         let lines = here.filter_map(|(notation, var, dims)| {
             let at = source.end_of_statement(source.start_of_line_number(var.location.line)?);
             let text = declaration(*notation, &[(text![var.name], dims)]).pop()?;
-            Some((at, text![sentinel(*notation, source.language()), text]))
+            Some((at, text![data_parallel_sentinel(*notation, source.language()), text]))
         });
         lines.collect()
     }

@@ -1,8 +1,7 @@
 //! The declarations that OpenMP needs outside its constructs: `threadprivate`, SAVE and `<omp.h>`.
 
-use super::sentinel;
 use crate::names::mentions;
-use crate::text::{Source, words};
+use crate::text::{Source, openmp_sentinel, words};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -10,7 +9,7 @@ use pcc_dialects::ir::*;
 pub struct Attributes<'a>(Vec<&'a Var>);
 
 fn threadprivate(name: &str, language: Language) -> Vec<u8> {
-    text![sentinel(language), "threadprivate(", name, ")"]
+    text![openmp_sentinel(language), "threadprivate(", name, ")"]
 }
 
 /// The directives that follow a C declaration of static variables.

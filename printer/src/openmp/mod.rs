@@ -8,15 +8,11 @@ pub mod dormant;
 
 use crate::names::Names;
 use crate::syntax::{Piece, Spelling, list};
+use crate::text::openmp_sentinel;
 use pcc_dialects::ir::*;
 
 /// The definition of [`ROWS_APART`]. It needs no header, so it can stand above all of the user's text.
 pub const ROWS_APART_SOURCE: &[u8] = include_bytes!("rows_apart.c");
-
-/// What starts a directive.
-pub fn sentinel(language: Language) -> &'static str {
-    if language.is_fortran() { "!$omp " } else { "#pragma omp " }
-}
 
 pub fn applies_to_loop(construct: Construct) -> bool {
     matches!(construct, Construct::For | Construct::ParallelFor | Construct::Simd)
@@ -37,7 +33,7 @@ pub fn construct<'a>(
         (other, _) => other.to_string().replace('_', " "),
     };
     let (mut opening, mut closing) =
-        (text![sentinel(language), keyword], text![sentinel(language), "end ", keyword]);
+        (text![openmp_sentinel(language), keyword], text![openmp_sentinel(language), "end ", keyword]);
     for it in &op.clauses {
         let line = if *it == Clause::Nowait && language.is_fortran() { &mut closing } else { &mut opening };
         line.extend(text![" ", clause(names, it, spell)?]);

@@ -1,13 +1,16 @@
 //! Source as text: its lines, comments and columns. Nothing here knows a statement's meaning.
 
+mod directives;
 mod editor;
 mod mask;
 mod output;
 mod source;
 mod wrap;
 
+pub use directives::{data_parallel_sentinel, openmp_sentinel};
 pub use editor::Editor;
 pub use mask::{is_word, words};
+pub use output::c_string;
 pub use source::Source;
 pub use wrap::outside_literals;
 

@@ -2,7 +2,6 @@
 
 use super::mask::{fixed_fields, is_fixed_comment};
 use super::{Source, TAB_WIDTH};
-use crate::syntax::c_string;
 use pcc_dialects::ir::Language;
 
 pub struct Output<'a> {
@@ -98,4 +97,18 @@ impl<'a> Output<'a> {
     pub fn forget_mark(&mut self) {
         self.state.number = None;
     }
+}
+
+pub fn c_string(value: &[u8]) -> Vec<u8> {
+    let mut text = vec![b'"'];
+    for &byte in value {
+        match byte {
+            // An escaped `?` starts no trigraph.
+            b'?' if text.ends_with(b"?") => text.extend(b"\\?"),
+            b'"' | b'\\' => text.extend([b'\\', byte]),
+            _ if byte.is_ascii_control() => text.extend(format!("\\{byte:03o}").bytes()),
+            _ => text.push(byte),
+        }
+    }
+    text![text, "\""]
 }

@@ -1,6 +1,6 @@
 //! Lays out one new statement as lines.
 
-use super::{FIXED_MARGIN, Source, is_word};
+use super::{FIXED_MARGIN, Source, data_parallel_sentinel, is_word, openmp_sentinel};
 use pcc_dialects::ir::{Language, Notation};
 
 const WIDTH: usize = 100;
@@ -19,12 +19,10 @@ pub fn lines(
     blanks: &dyn Fn(usize) -> Vec<u8>,
 ) -> Vec<Vec<u8>> {
     let language = source.language();
-    let data_parallel =
-        [Notation::Craft, Notation::Hpf].map(|it| crate::fortran::craft::sentinel(it, language));
+    let data_parallel = [Notation::Craft, Notation::Hpf].map(|it| data_parallel_sentinel(it, language));
     let starts =
         |it: &&str| statement.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it.as_bytes()));
-    if let Some(sentinel) = data_parallel.into_iter().chain([crate::openmp::sentinel(language)]).find(starts)
-    {
+    if let Some(sentinel) = data_parallel.into_iter().chain([openmp_sentinel(language)]).find(starts) {
         return directive_lines(statement.split_at(sentinel.len()), indent, source, blanks);
     }
     if language == Language::C && (statement.contains(&b'\n') || statement.starts_with(b"#")) {

@@ -1,12 +1,8 @@
-//! `pcc explain`: what the manual says of a code. pcc carries those pages, so each explanation exists once.
+//! What the manual says of a code. pcc carries those pages, so each explanation exists once.
 //!
 //! A code has rows in tables whose columns are Code, Cause and Remedy, and may have an example under a heading
 //! that is the code alone.
 
-use crate::error::Usage;
-use crate::files;
-use anyhow::Result;
-use clap::Parser;
 use itertools::Itertools;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -14,15 +10,6 @@ use std::sync::LazyLock;
 const PAGES: [&str; 2] =
     [include_str!("../../../docs/serial-loops.md"), include_str!("../../../docs/diagnostics.md")];
 const WIDTH: usize = 100;
-
-/// Explains the codes in brackets that end errors, warnings and a report's reasons.
-#[derive(Parser, Debug)]
-#[command(name = "pcc explain")]
-pub struct Options {
-    /// Such as carried-dependence; without any, all are listed
-    #[arg(value_name = "CODE")]
-    codes: Vec<String>,
-}
 
 pub struct Entry {
     code: &'static str,
@@ -40,22 +27,6 @@ pub struct Row {
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| PAGES.into_iter().flat_map(rows_of).collect());
 
-pub fn run(words: &[String]) -> Result<()> {
-    let options: Options = crate::commands::parse(words)?;
-    let text = if options.codes.is_empty() {
-        let line = |row: &Row| wrapped(&format!("{:<26}", row.code), &row.cause);
-        ROWS.iter().unique_by(|row| row.code).map(line).join("")
-    } else {
-        let entry = |code: &String| look_up(code.trim_matches(['[', ']'])).ok_or_else(|| unknown(code));
-        options
-            .codes
-            .iter()
-            .map(entry)
-            .process_results(|entries| entries.map(|it| it.for_terminal()).join("\n"))?
-    };
-    files::write_stdout(text.as_bytes())
-}
-
 pub fn look_up(code: &str) -> Option<Entry> {
     let rows = ROWS.iter().filter(|row| row.code == code).collect_vec();
     let example = PAGES.iter().find_map(|page| {
@@ -65,12 +36,16 @@ pub fn look_up(code: &str) -> Option<Entry> {
     Some(Entry { code: rows.first()?.code, rows, example })
 }
 
-fn unknown(code: &str) -> Usage {
-    let likeness = |row: &&Row| (strsim::jaro(row.code, code) * 100.0) as u32;
-    let nearest = ROWS.iter().max_by_key(likeness).filter(|row| likeness(row) > 75);
-    let hint =
-        nearest.map_or("`pcc explain` lists them".into(), |row| format!("did you mean `{}`?", row.code));
-    Usage(format!("there is no code `{code}`; {hint}"))
+/// Every code, with its first cause.
+pub fn index() -> String {
+    let line = |row: &Row| wrapped(&format!("{:<26}", row.code), &row.cause);
+    ROWS.iter().unique_by(|row| row.code).map(line).join("")
+}
+
+/// The code that a misspelt one probably stands for.
+pub fn nearest(code: &str) -> Option<&'static str> {
+    let likeness = |known: &&str| (strsim::jaro(known, code) * 100.0) as u32;
+    ROWS.iter().map(|row| row.code).max_by_key(likeness).filter(|known| likeness(known) > 75)
 }
 
 fn rows_of(page: &'static str) -> Vec<Row> {
@@ -136,7 +111,7 @@ impl Entry {
         self.details(|label, text| format!("{label} {text}\n"))
     }
 
-    fn for_terminal(&self) -> String {
+    pub fn for_terminal(&self) -> String {
         format!("{}\n\n{}", self.code, self.details(|label, text| wrapped(&format!("  {label:<7}"), text)))
     }
 }

@@ -1,8 +1,8 @@
 //! Runs the frontends.
 
-use super::units_mut;
 use crate::cli::{CommandLine, Input, flags};
 use crate::tool::Tool;
+use crate::units::units_mut;
 use crate::{crash, error, files, progress, threads};
 use anyhow::Result;
 use itertools::Itertools;

@@ -24,6 +24,17 @@ pub struct Outcome {
     pub seconds: f64,
 }
 
+// What a program is given, besides standard input.
+#[derive(clap::Args, Debug)]
+pub struct RunInput {
+    /// Another file or folder, below the working folder, that the program reads
+    #[arg(long, value_name = "PATH")]
+    data: Vec<PathBuf>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+}
+
 pub struct Runner<'a> {
     arguments: &'a [String],
     /// Files and folders, relative to the working folder.
@@ -36,7 +47,7 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// The inputs are the working folder's own files, what the arguments name, and `data`. Its other folders
     /// are there but empty.
-    pub fn new(arguments: &'a [String], data: &[PathBuf], timeout: Duration) -> Result<Self> {
+    pub fn new(RunInput { data, arguments }: &'a RunInput, timeout: Duration) -> Result<Self> {
         let is_below = |path: &Path| {
             path.exists()
                 && path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
