@@ -3,6 +3,7 @@
 pub mod analysis;
 mod distribution;
 pub mod edits;
+mod fusion;
 mod locality;
 pub mod machine;
 pub mod make;
@@ -38,6 +39,7 @@ pub const PASSES: &[Pass] = &[
     transforms::optimize_communication::PASS,
     transforms::centralize_data::PASS,
     transforms::resolve_communication::PASS,
+    transforms::join_partitions::PASS,
     transforms::lower_to_mpi::PASS,
     transforms::restructure_nests::PASS,
     transforms::spread_reductions::PASS,
@@ -45,6 +47,7 @@ pub const PASSES: &[Pass] = &[
     transforms::run_whole_blocks::PASS,
     transforms::enable_sharing::PASS,
     transforms::share_loops::PASS,
+    transforms::fuse_sweeps::PASS,
     transforms::grow_regions::PASS,
     transforms::remove_barriers::PASS,
     transforms::vectorize_loops::PASS,

@@ -139,6 +139,13 @@ impl Settings {
         if *locality == Locality::Never || is_unwanted { String::new() } else { pass }
     }
 
+    /// One of the two passes that fuse loops, with an option of its own.
+    fn fusing(&self, pass: &str, option: &str) -> String {
+        // The baselines stand for compilers that take one loop at a time.
+        let is_wanted = self.locality != Locality::Never && self.distribution == Distribution::Unified;
+        if is_wanted { format!("{pass}{{locality={} {option}}}", self.locality) } else { String::new() }
+    }
+
     /// The passes for what each core runs. They come late, so that no other pass has to understand the new loops.
     fn for_cores(&self) -> String {
         let may_spread = self.locality != Locality::Never && self.fp_model != FpModel::Strict;
@@ -177,6 +184,7 @@ pub fn pipeline(settings: &Settings) -> String {
             format!("share-loops{choices}"),
             // Tasks must know what each thread has for itself, and come before teams grow over their statements.
             scheduled_tasks(settings).join(","),
+            settings.fusing("fuse-sweeps", &format!("fp-model={fp_model}")),
             "grow-regions".into(),
             // Only loops that one team runs have a barrier between them to lose.
             "remove-barriers".into(),
@@ -202,6 +210,7 @@ pub fn pipeline(settings: &Settings) -> String {
                 baseline => format!("centralize-data{{distribution={baseline}}}"),
             },
             resolution(settings),
+            settings.fusing("join-partitions", if *target == Target::Hybrid { "threads=yes" } else { "threads=no" }),
             if *target == Target::Hybrid { settings.restructuring("threads") } else { settings.for_cores() },
         ],
     };
@@ -284,6 +293,7 @@ pub fn lowering(settings: &Settings) -> String {
         // Once lowered, a rank's block is a plain loop, and the calls around it stay with the first thread.
         Target::Hybrid => vec![
             format!("share-loops{{parallelize={parallelize} fp-model={fp_model}}}"),
+            settings.fusing("fuse-sweeps", &format!("fp-model={fp_model}")),
             settings.for_cores(),
             "lower-omp{build=openmp}".into(),
         ],

@@ -15,6 +15,7 @@ module pcc_runtime
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_tiles, pcc_ordered_tiles, pcc_overlap, pcc_inner, pcc_may_cut, pcc_must_cut, pcc_cyclic
   public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine
+  public :: pcc_in_slabs, pcc_everywhere, pcc_proved
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
   public :: pcc_tasks, pcc_task, pcc_follows, pcc_most_ranks, pcc_prints, pcc_uses, pcc_sets, pcc_schedule
@@ -71,6 +72,8 @@ module pcc_runtime
     subroutine pcc_exchange() bind(c)
     end subroutine
     subroutine pcc_unproved() bind(c)
+    end subroutine
+    subroutine pcc_proved() bind(c)
     end subroutine
     subroutine pcc_exact() bind(c)
     end subroutine
@@ -311,6 +314,14 @@ module pcc_runtime
       integer(c_int), value :: descriptor, framed
       integer(wide), value :: offset
     end function
+    integer(c_int) function in_slabs(template, trips, least) bind(c, name="pcc_in_slabs")
+      import
+      integer(wide), value :: template, trips, least
+    end function
+    integer(c_int) function true_everywhere(condition) bind(c, name="pcc_true_everywhere")
+      import
+      integer(c_int), value :: condition
+    end function
     integer(c_int) function mine() bind(c, name="pcc_mine")
       import
     end function
@@ -417,6 +428,16 @@ contains
     logical, intent(in) :: condition
     call require_true(merge(1_c_int, 0_c_int, condition))
   end subroutine
+
+  logical function pcc_in_slabs(template, trips, least)
+    class(*), intent(in) :: template, trips, least
+    pcc_in_slabs = in_slabs(whole(template), whole(trips), whole(least)) /= 0
+  end function
+
+  logical function pcc_everywhere(condition)
+    logical, intent(in) :: condition
+    pcc_everywhere = true_everywhere(merge(1_c_int, 0_c_int, condition)) /= 0
+  end function
 
   logical function pcc_owner(site)
     character(*), intent(in) :: site

@@ -140,6 +140,17 @@ int pcc_next_tile(void);
 pcc_int pcc_head(pcc_int);
 pcc_int pcc_tail(pcc_int);
 
+/* ---- Fused loops ----------------------------------------------------------------------------------------
+ * Neighbouring loops may run as one, without tiles and behind a deeper halo, if these agree. */
+
+/* (template, trips, least): whether the ranks hold plain blocks of this template alone, so that each would get
+ * at least so many of the trips. */
+int pcc_in_slabs(pcc_int, pcc_int, pcc_int);
+/* Whether the condition holds on all ranks. */
+#define pcc_everywhere(condition) pcc_true_everywhere(!!(condition))
+/* Before pcc_divide: the program has tested that rows are apart, so no group is checked against itself. */
+void pcc_proved(void);
+
 /* ---- Results --------------------------------------------------------------------------------------------
  * They combine in iteration order, to the same bits on all ranks. Empty blocks take no part. */
 
@@ -354,6 +365,7 @@ void pcc_copy_value(pcc_int, void *, pcc_int, int);
 void pcc_begin_timing(const char *, pcc_int, const char *, pcc_int);
 void pcc_add_time(const char *, pcc_int, pcc_int);
 void pcc_require_true(int);
+int pcc_true_everywhere(int);
 void pcc_begin_group(void *, pcc_int, int);
 void pcc_add_section(int, pcc_int, const struct pcc_axis *, pcc_int);
 void pcc_prepare_values(pcc_int, int, void *, pcc_int);

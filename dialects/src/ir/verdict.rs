@@ -18,6 +18,11 @@ pub struct LoopFacts {
     /// How the nest that starts here is reordered for locality, in words. The loop itself remains, as the other
     /// arm of a test.
     pub restructured: Option<String>,
+    /// Which sweeps this one is fused with, in words.
+    pub fused: Option<String>,
+    /// The loop only gives a partition its range. Its body runs once, for the block in [`Partition::bounds`], and
+    /// the program has tested that the rows of its arrays are apart.
+    pub joins: bool,
     /// A pass made this loop in its final form: no other may divide or reorder it.
     pub settled: bool,
     /// No iteration touches an element that another writes. The printer tells the back end so.

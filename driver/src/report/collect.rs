@@ -198,7 +198,7 @@ impl<'a> Merged<'a> {
         self.placement = self.placement.or(facts.placement.as_ref());
         self.undivided = self.undivided.or(facts.undivided.as_ref());
         self.partitioned |= facts.partitioned;
-        self.restructured = self.restructured.or(facts.restructured.as_deref());
+        self.restructured = self.restructured.or(facts.restructured.as_deref()).or(facts.fused.as_deref());
         extend_with_new(&mut self.around.transfers, &around.transfers);
         extend_with_new(&mut self.around.threads, &around.threads);
     }

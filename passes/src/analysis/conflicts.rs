@@ -11,6 +11,12 @@ use pcc_dialects::ir::*;
 const MOST_PAIRS: usize = 64;
 
 impl<'p> Analysis<'p> {
+    /// Iterations that no access mentions, for comparing those of different statements.
+    pub fn no_loop(&self) -> Iterations {
+        let (frame, index) = (FrameKind::Maybe.into(), self.symbols.local(None, None));
+        Iterations { frame, index, each: Effects::default(), inductions: vec![] }
+    }
+
     /// Both lists come from one call of [`Self::effects_in_turn`].
     pub fn may_conflict(&self, proc: &'p Proc, earlier: &[&Access], later: &[&Access]) -> bool {
         let pairs = earlier.iter().cartesian_product(later).map(|(left, right)| [*left, *right]);
@@ -30,8 +36,7 @@ impl<'p> Analysis<'p> {
             return false;
         }
         // No loop is around both, so the tester gets one that neither mentions.
-        let (frame, index) = (FrameKind::Maybe.into(), self.symbols.local(None, None));
-        let iterations = Iterations { frame, index, each: Effects::default(), inductions: vec![] };
+        let iterations = self.no_loop();
         let tester =
             Tester { an: self, iterations: &iterations, row_lengths: row_lengths(&self.symbols, earlier) };
         self.isl.start_loop();

@@ -25,6 +25,7 @@ mod tiles;
 mod tiling;
 mod versions;
 
+pub use overlaps::storage_tests;
 pub use references::{Pace, pace};
 pub use versions::Version;
 

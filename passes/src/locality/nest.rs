@@ -84,7 +84,7 @@ pub fn parts(block: &Block) -> Vec<&Stmt> {
     block.stmts.iter().flat_map(parts_of).collect()
 }
 
-fn is_idle(stmt: &Stmt) -> bool {
+pub fn is_idle(stmt: &Stmt) -> bool {
     // Longer inert text may declare a name that the statements after it need.
     matches!(&stmt.kind, StmtKind::Inert(text) if !text.contains(&b' '))
 }

@@ -2,7 +2,7 @@
 //! pointers, share no storage.
 
 use super::nest::Nest;
-use crate::analysis::effects::Access;
+use crate::analysis::effects::{Access, Iterations};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Group, Role, by_array};
 use crate::distribution::Describer;
@@ -20,30 +20,37 @@ impl Nest<'_, '_> {
         };
         let accesses = iterations.each.accesses.clone();
         let kept = accesses.iter().filter(|it| !it.scalar().is_some_and(is_renamed)).cloned().collect_vec();
-        let arrays = by_array(&kept);
-        let overlaps = (0..arrays.len()).permutations(2).map(|it| [it[0], it[1]]);
-        let overlaps = overlaps.filter(|pair| self.may_overlap(pair.map(|it| &arrays[it][..]))).collect_vec();
-        let group = |accesses: Vec<Access>| {
-            let written = Role::Independent { proved: !accesses[0].address.follows() };
-            Group {
-                role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly },
-                accesses,
-            }
-        };
         let describer = Describer::new(an, self.proc, &accesses, Some(iterations.index));
-        let body =
-            Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
-        let mut tests = strict_tests(&describer, &body, interiors).ok()?;
-        tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), self.proc.language));
-        Some(tests)
+        storage_tests(&describer, iterations, &kept, &|all| !all[0].address.follows(), interiors)
     }
+}
 
-    /// Whether a write to the first array may touch the second.
-    fn may_overlap(&self, [written, other]: [&[Access]; 2]) -> bool {
-        let [own, theirs] = [written, other].map(|it| &it[0].address);
-        // Members of one array that are sure to be apart make arrays of their own.
-        let is_apart = own.base == theirs.base && !own.follows() && !theirs.follows();
-        let mut pairs = written.iter().filter(|it| it.writes).cartesian_product(other);
-        !is_apart && pairs.any(|(write, access)| self.an.may_alias(self.proc, [write, access]))
-    }
+/// The tests that no written array meets another, and that its own rows are apart unless that `is_proved`.
+pub fn storage_tests(
+    describer: &Describer,
+    iterations: Iterations,
+    accesses: &[Access],
+    is_proved: &dyn Fn(&[Access]) -> bool,
+    interiors: &Interiors,
+) -> Option<Vec<Expr>> {
+    let arrays = by_array(accesses);
+    let overlaps = (0..arrays.len()).permutations(2).map(|it| [it[0], it[1]]);
+    let overlaps = overlaps.filter(|pair| may_overlap(describer, pair.map(|it| &arrays[it][..]))).collect_vec();
+    let group = |accesses: Vec<Access>| {
+        let written = Role::Independent { proved: is_proved(&accesses) };
+        Group { role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly }, accesses }
+    };
+    let body = Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
+    let mut tests = strict_tests(describer, &body, interiors).ok()?;
+    tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), describer.proc.language));
+    Some(tests)
+}
+
+/// Whether a write to the first array may touch the second.
+fn may_overlap(describer: &Describer, [written, other]: [&[Access]; 2]) -> bool {
+    let [own, theirs] = [written, other].map(|it| &it[0].address);
+    // Members of one array that are sure to be apart make arrays of their own.
+    let is_apart = own.base == theirs.base && !own.follows() && !theirs.follows();
+    let mut pairs = written.iter().filter(|it| it.writes).cartesian_product(other);
+    !is_apart && pairs.any(|(write, access)| describer.an.may_alias(describer.proc, [write, access]))
 }

@@ -85,6 +85,10 @@ impl Templates {
         likeliest
     }
 
+    pub fn newest(&self, key: Key) -> Option<&Rc<Split>> {
+        self.0.get(&key)?.last()
+    }
+
     fn add(&mut self, nest: Nest, fresh: &Rc<Split>) {
         for (_, key) in nest.keys() {
             let splits = self.0.entry(key).or_default();

@@ -181,6 +181,10 @@ impl Description {
         self.groups.last_mut().expect("pcc_array comes before the calls that describe it")
     }
 
+    pub fn trust_groups(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.unproved = false);
+    }
+
     pub fn add_section(&mut self, access: Access, element: Option<i64>, axes: &[Axis]) {
         // Rows may coincide, which no analysis of subscripts can rule out.
         self.last_group().unproved |= follows(axes);

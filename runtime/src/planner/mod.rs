@@ -121,6 +121,12 @@ impl Planner {
         }
     }
 
+    /// Whether a template's newest split cuts nothing else, and gives each rank a block of `least` trips or more.
+    pub fn has_slabs(&self, template: i64, trips: i64, least: i64) -> bool {
+        let newest = self.chooser.templates.newest(Ok(template));
+        trips / self.team.ranks as i64 >= least && newest.is_some_and(|split| split.is_slabs_of(Ok(template)))
+    }
+
     /// Starts the description of a loop. False if it will run replicated whatever it touches.
     pub fn begin_loop(&mut self, site: usize, iterations: Block, work: Work) -> bool {
         self.description.restart(iterations, work);

@@ -113,6 +113,11 @@ impl Split {
         self.along(nest).map(|(cut, cells)| cut.distance(cells)).sum()
     }
 
+    /// Whether it cuts this template into one block for each rank.
+    pub fn is_slabs_of(&self, template: Key) -> bool {
+        matches!(&self.cuts[..], [(key, cut)] if *key == template && !cut.is_cyclic())
+    }
+
     pub fn is_cyclic(&self) -> bool {
         self.cuts.iter().any(|(_, cut)| cut.is_cyclic())
     }

@@ -207,6 +207,19 @@ export! {
     }
 }
 
+// Fused loops
+export! {
+    fn pcc_in_slabs(template: i64, trips: i64, least: i64) -> c_int {
+        together(|runtime| runtime.planner.has_slabs(template, trips, least)).unwrap_or(trips >= least).into()
+    }
+    fn pcc_true_everywhere(condition: c_int) -> c_int {
+        together(|runtime| runtime.all_agree(condition != 0)).unwrap_or(condition != 0).into()
+    }
+    fn pcc_proved() {
+        describe(Description::trust_groups);
+    }
+}
+
 // Results
 export! {
     fn pcc_prepare_values(op: i64, element: c_int, start: *mut u8, count: i64) {

@@ -50,7 +50,13 @@ impl Runtime {
     }
 
     pub(super) fn barrier(&mut self) {
+        self.all_agree(true);
+    }
+
+    pub(super) fn all_agree(&mut self, agrees: bool) -> bool {
+        let mut votes = Vec::new();
         self.begin_talking();
-        self.network.gather_all(Channel::Data, &[0], &mut Vec::new());
+        self.network.gather_all(Channel::Data, &[agrees.into()], &mut votes);
+        !votes.contains(&0)
     }
 }

@@ -8,7 +8,6 @@ use super::api::export;
 use super::file::{SharedFile, identity};
 use super::fortran::Descriptor;
 use super::libc::{self, File, c_char, c_int};
-use super::network::Channel;
 use super::observe::Phase;
 use super::{Runtime, bytes_at, streams, together};
 use crate::planner::{Content, FilePlan, Item, Stretch};
@@ -127,13 +126,6 @@ impl Runtime {
             file.close() && has_moved
         });
         goes_ahead && self.all_agree(has_moved)
-    }
-
-    fn all_agree(&mut self, is_true: bool) -> bool {
-        let mut answers = Vec::new();
-        self.begin_talking();
-        self.network.gather_all(Channel::Data, &[is_true.into()], &mut answers);
-        !answers.contains(&0)
     }
 }
 

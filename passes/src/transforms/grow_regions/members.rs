@@ -11,7 +11,7 @@ use pcc_dialects::ir::*;
 const MOST_WORTH_TESTS: usize = 2;
 
 pub enum Member<'p> {
-    /// A team around one shared loop.
+    /// A team around shared loops, each with its barrier.
     Team(&'p Stmt),
     /// A call of a procedure that shares its loops among the caller's team.
     Call(&'p Stmt),
@@ -56,7 +56,7 @@ impl<'p> Member<'p> {
                     || members.iter().any(|it| it.shares_any(program, &others))
             }
             Self::Team(stmt) => {
-                let shared = stmt.blocks()[0].stmts[0].as_omp().into_iter();
+                let shared = stmt.blocks()[0].stmts.iter().filter_map(Stmt::as_omp);
                 let own = shared.flat_map(|op| {
                     let index = only_loop(&op.body).and_then(as_counted).map(|it| it.index);
                     let is_kept =
@@ -143,9 +143,9 @@ impl<'p> Grower<'_, 'p> {
 
 /// `None` for a team that `share-loops` did not make.
 fn needs_of_team(op: &OmpOp) -> Option<Needs> {
-    let [shared, _] = &op.body.stmts[..] else { return None };
-    as_construct(shared, Construct::Share)
-        .filter(|_| op.construct == Construct::Parallel && op.clauses.contains(&Clause::DefaultNone))?;
+    let is_share = |pair: &[Stmt]| pair.len() == 2 && as_construct(&pair[0], Construct::Share).is_some();
+    let is_team = op.construct == Construct::Parallel && op.clauses.contains(&Clause::DefaultNone);
+    (is_team && op.body.stmts.chunks(2).all(is_share)).then_some(())?;
     let mut needs = Needs {
         constants: listed(&op.clauses, Sharing::Firstprivate).collect(),
         copied_in: listed(&op.clauses, Sharing::Copyin).collect(),

@@ -265,8 +265,10 @@ impl<'p> Grower<'_, 'p> {
                 let held = held.filter(varies).collect_vec();
                 Box::new(move |stmt| {
                     let StmtKind::Omp(mut op) = stmt.kind else { return vec![stmt] };
-                    if let Some(Stmt { kind: StmtKind::Omp(shared), .. }) = op.body.stmts.first_mut() {
-                        list(&mut shared.clauses, Sharing::Firstprivate, held);
+                    for shared in op.body.stmts.iter_mut().step_by(2) {
+                        if let StmtKind::Omp(shared) = &mut shared.kind {
+                            list(&mut shared.clauses, Sharing::Firstprivate, held.iter().copied());
+                        }
                     }
                     op.body.stmts
                 })

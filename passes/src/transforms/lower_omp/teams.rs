@@ -1,6 +1,7 @@
 //! Finishes each team: one `if` clause, the list of what it shares, and no barrier that is implied anyway.
 
 use super::{Lowering, is_barrier};
+use crate::analysis::control::has_side_effects;
 use crate::make;
 use crate::threads::usage::{Usage, Vars, is_associate_name};
 use crate::threads::{as_construct, as_counted, list, listed, only_loop, privatized};
@@ -29,6 +30,8 @@ impl Lowering<'_> {
         op.clauses.extend(make::joined(BinaryOp::And, tests).map(Clause::If));
         if let [only] = &op.body.stmts[..]
             && let Some(inner) = as_construct(only, Construct::For).cloned()
+            // The header of a combined construct may be evaluated outside the team, whose size it may ask for.
+            && only_loop(&inner.body).and_then(as_counted).is_none_or(|it| !has_side_effects(Node::Expr(&it.limit)))
         {
             for clause in inner.clauses.into_iter().filter(|it| *it != Clause::Nowait) {
                 match clause {

@@ -16,6 +16,7 @@ mod loops;
 mod transfers;
 mod world;
 
+use super::join_partitions::unjoined;
 use super::resolve_communication::as_mpi;
 use crate::edits::Edits;
 use crate::make::{self, support_call as function};
@@ -133,6 +134,16 @@ impl Lowering<'_> {
         let (mut lowered, mut is_measured) = (vec![], false);
         for mut stmt in std::mem::take(&mut block.stmts) {
             let at = stmt.location;
+            // Only the runtime can run a joined partition, and it must then run all others on the same arrays.
+            let is_resolved = |all: &&mut Block| {
+                let mut found = self.is_self_contained;
+                all.walk(&mut |it| found |= matches!(as_mpi(it), Some(MpiOp::Direct(_))));
+                found
+            };
+            if let Some(partitions) = unjoined(&mut stmt).filter(is_resolved) {
+                lowered.extend(self.block(std::mem::take(partitions))?.stmts);
+                continue;
+            }
             let after = if std::mem::take(&mut is_measured) { transfers::measure(&mut stmt) } else { vec![] };
             match &mut stmt.kind {
                 StmtKind::Dist(op) => match &mut **op {

@@ -3,6 +3,7 @@
 use super::{Lowering, call, function, shifted, value};
 use crate::analysis::control::{constant, is_zero};
 use crate::analysis::symbolic::widened;
+use crate::distribution::as_footprint;
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -17,6 +18,8 @@ impl Lowering<'_> {
         let Partition { order, on, work, setup, body, results, keeps_index, bounds, .. } = partition;
         let mut body = self.block(body)?.stmts;
         let mut describing = vec![];
+        let footprints = setup.stmts.iter().filter_map(as_footprint);
+        let has_rows = footprints.flat_map(|it| &it.sections).any(|it| it.axes.contains(&Axis::Follow));
         let results = results
             .stmts
             .into_iter()
@@ -49,12 +52,15 @@ impl Lowering<'_> {
                 );
             }
         };
+        let joined = body.pop_if(|it| it.loop_facts().is_some_and(|it| it.joins));
+        body.extend(joined.iter().flat_map(Stmt::blocks).flat_map(|it| it.stmts.clone()));
         let held = bounds.into_iter().flatten().zip(["first", "last"]);
         let hold =
             |(var, end)| make::assign(Place::var(&self.program[var]), function(end, [], Type::I64), at);
         body.splice(..0, held.map(hold));
         describing.append(&mut tiles.describing);
         describing.extend(self.block(setup)?.stmts);
+        describing.extend((joined.is_some() && has_rows).then(|| call("proved", [], at)));
         describing.push(call("divide", [], at));
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
             results.into_iter().filter_map(|op| combine(op, at)).multiunzip();

@@ -1,0 +1,40 @@
+//! Fuses neighbouring sweeps, so that each plane of their arrays is used by all of them while it is in the cache.
+//!
+//! A *sweep* is a parallel loop over the planes of some arrays. The sweeps of a [`Chain`] take turns, a strip of
+//! planes at a time, and each *lags* behind those before it by as many planes as their dependences need:
+//!
+//! ```text
+//! do k: t(k) = u(k-1) + u(k+1)          do front
+//! do k: u(k) = t(k)               =>      k = front:     t(k) = u(k-1) + u(k+1)
+//!                                         k = front - 1: u(k) = t(k)
+//! ```
+//!
+//! Only the bounds of the outermost loops change. `fuse-sweeps` does this for the blocks of threads and
+//! `join-partitions` for those of ranks; they differ in what they do where two blocks meet.
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `search` | Finds the runs of sweeps in a block, and moves the assignments between them out of the way |
+//! | `sweep` | Checks one loop |
+//! | `chain` | Finds how far apart the dependences between sweeps reach, and what must be tested at run time |
+//! | `strips` | Makes the fused loops |
+//! | `rings` | Contracts a temporary array to a few of its planes |
+
+mod chain;
+mod rings;
+mod search;
+mod strips;
+mod sweep;
+
+pub use chain::Chain;
+pub use search::{Fused, fuse_all};
+pub use strips::{Span, copied, narrowed};
+pub use sweep::Sweep;
+
+use pcc_dialects::ir::Combiner;
+
+/// Whether a result is the same, rounding aside, however the iterations are grouped into blocks.
+pub fn is_plain_reduction(op: Combiner) -> bool {
+    use Combiner::*;
+    matches!(op, Sum | Product | Min | Max | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor)
+}
