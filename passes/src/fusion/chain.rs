@@ -12,6 +12,7 @@ use crate::analysis::touches::Touches;
 use crate::analysis::{Analysis, by_array, coverage};
 use crate::distribution::Describer;
 use crate::locality::storage_tests;
+use crate::make;
 use crate::threads::overlap::Interiors;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -32,6 +33,8 @@ pub struct Chain<'a, 'p> {
     pub lags: Vec<i64>,
     /// The links hold only if all of these do.
     pub tests: Vec<Expr>,
+    /// The same for conditions on bounds, which cost nothing and on which all ranks agree.
+    pub assumptions: Vec<Expr>,
     /// An estimate of the operations that all sweeps spend on one plane.
     pub work: Expr,
     written: Touches,
@@ -43,6 +46,8 @@ pub struct Array {
     pub planes: Vec<Planes>,
     /// Whether elements with different subscripts are different without a test.
     is_proved: bool,
+    /// The differences between lower bounds that `planes` takes to be zero.
+    skews: Vec<Poly>,
 }
 
 /// The planes that an access touches in iteration `i`: from `i + offsets[0]` to `i + offsets[1]`, counted from any
@@ -95,10 +100,16 @@ impl<'a, 'p> Chain<'a, 'p> {
             arrays.iter().any(|it| it.is_proved && it.accesses[0].address == all[0].address)
         };
         let tests = storage_tests(&describer, around, &shared, &is_proved, interiors)?;
+        let is_zero = |skew| Some(make::test(BinaryOp::Eq, describer.unguarded(skew)?, Expr::int(0)));
+        let mut assumptions: Vec<Expr> = arrays.iter().flat_map(|it| &it.skews).map(is_zero).collect::<Option<_>>()?;
+        // Those that `join-partitions` has left for threads have been compared already.
+        if !is_forced && sweeps.iter().any(|it| it.counted.facts.fused.is_none()) {
+            assumptions.extend(have_like_ranges(&describer, sweeps)?);
+        }
         let work = describer.estimate(&sweeps.iter().map(|it| it.iterations.each.work.clone()).sum::<Poly>());
         let mut written = Touches::default();
         sweeps.iter().for_each(|it| written.add_writes(&an.touches(it.member.stmt)));
-        let chain = Self { an, proc, sweeps, is_forced, arrays, links, lags, tests, work, written };
+        let chain = Self { an, proc, sweeps, is_forced, arrays, links, lags, tests, assumptions, work, written };
         sweeps.iter().flat_map(|it| &it.ends).all(|it| chain.keeps(it)).then_some(chain)
     }
 
@@ -107,18 +118,24 @@ impl<'a, 'p> Chain<'a, 'p> {
         self.an.is_steady(value, &self.written)
     }
 
-    /// How far each sweep's first and last index lie beyond those of the first sweep, if only by a border.
-    pub fn gaps(&self) -> Option<Vec<[i64; 2]>> {
-        let gap = |sweep: &Sweep, end: usize| {
-            (&sweep.range[end] - &self.sweeps[0].range[end]).as_constant().filter(|it| it.abs() <= MOST_DISTANCE)
-        };
-        self.sweeps.iter().map(|it| Some([gap(it, 0)?, gap(it, 1)?])).collect()
-    }
-
     /// Whether all that the chain reads of an array is what it wrote there before.
     pub fn covers(&self, array: &Array) -> bool {
         array.accesses[0].writes && !coverage::exposed(self.an, &array.accesses.iter().collect_vec(), 0).contains(&true)
     }
+}
+
+/// The tests that the sweeps' ranges differ only by a border, so that the same blocks share out the work of all.
+fn have_like_ranges(describer: &Describer, sweeps: &[&Sweep]) -> Option<Vec<Expr>> {
+    let gaps = sweeps.iter().flat_map(|it| [0, 1].map(|end| &it.range[end] - &sweeps[0].range[end]));
+    let mut tests = vec![];
+    for gap in gaps.filter(|gap| gap.as_constant().is_none_or(|it| it.abs() > MOST_DISTANCE)).unique() {
+        // An operation on a whole array is likely to cover about as much as the loops around it.
+        gap.atoms().any(|it| describer.an.symbols.is_inquiry(&it.into())).then_some(())?;
+        let gap = describer.unguarded(&gap)?;
+        let bounds = [(BinaryOp::Ge, -MOST_DISTANCE), (BinaryOp::Le, MOST_DISTANCE)];
+        tests.extend(bounds.map(|(op, bound)| make::test(op, gap.clone(), Expr::int(bound))));
+    }
+    Some(tests)
 }
 
 /// Whether two sweeps pass through one array.
@@ -157,19 +174,24 @@ impl Array {
         .then_some(())?;
 
         let along = |dim: usize| {
-            let mut origin = None;
+            let (mut origin, mut skews) = (None, vec![]);
             let planes = |(access, address): (&Access, &Address)| {
                 let index = access.indices().next()?;
                 let sweep = sweeps.iter().position(|it| it.iterations.index == index)?;
                 let subscript = address.subscripts().nth(dim)?;
                 let rest = Some(&subscript.at - &index.into()).filter(|it| an.symbols.is_invariant(it))?;
-                let offset = (&rest - &*origin.get_or_insert_with(|| rest.clone())).as_constant()?;
+                let gap = &rest - &*origin.get_or_insert_with(|| rest.clone());
+                let (offset, skew) = (gap.constant_term(), gap.filter(|monomial| !monomial.is_empty()));
+                // Array syntax pairs elements by position, and arrays that it pairs mostly have the same bounds.
+                let is_of_bounds = skew.atoms().all(|it| an.symbols.is_inquiry(&it.into()));
+                (is_of_bounds && skew.terms().iter().map(|it| i128::from(it.1)).sum::<i128>() == 0).then_some(())?;
+                skews.extend((!skew.is_zero()).then_some(skew));
                 let offsets = [offset, offset.checked_add(subscript.span - 1)?];
                 (offset.unsigned_abs() < 1 << 20).then_some(Planes { sweep, writes: access.writes, offsets })
             };
-            accesses.iter().zip(&addresses).map(planes).collect::<Option<Vec<_>>>()
+            accesses.iter().zip(&addresses).map(planes).collect::<Option<Vec<_>>>().map(|it| (it, skews))
         };
-        let planes = (0..first.subscripts().count()).find_map(along)?;
+        let (planes, skews) = (0..first.subscripts().count()).find_map(along)?;
         // An iteration that writes the array keeps to one plane of it, so no test is needed beyond the chain's own.
         let is_alone = |write: &Planes| {
             let own = planes.iter().filter(|it| it.sweep == write.sweep);
@@ -177,7 +199,7 @@ impl Array {
         };
         planes.iter().filter(|it| it.writes).all(is_alone).then_some(())?;
         let is_proved = addresses.iter().all(|it| it.regular && !it.follows());
-        Some(Self { accesses, planes, is_proved })
+        Some(Self { accesses, planes, is_proved, skews })
     }
 
     fn links(&self) -> Vec<Link> {

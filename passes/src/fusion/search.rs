@@ -77,7 +77,7 @@ pub fn fuse_all(
                 let fused = moved_steps(&an, parts).and_then(|steps| {
                     let chain = Chain::new(&an, proc, &usable[..*length], is_forced, &interiors)?;
                     let guards = chain.sweeps.iter().flat_map(|it| &it.member.guards).map(|it| (*it).clone());
-                    let mut guards = guards.unique().collect_vec();
+                    let mut guards = guards.chain(chain.assumptions.clone()).unique().collect_vec();
                     guards.iter().all(|it| chain.keeps(it)).then_some(())?;
                     let mut fused = rewrite(&chain, &mut edits)?;
                     guards.append(&mut fused.conditions);

@@ -18,16 +18,17 @@ const FORCED_PLANES: i64 = 2;
 pub type Span = [Expr; 2];
 
 impl Chain<'_, '_> {
-    /// The least span that holds the iterations of all sweeps.
-    pub fn hull(&self) -> Span {
-        let gaps = self.gaps();
+    /// The least span that holds the iterations of all sweeps, each less its shift.
+    pub fn hull(&self, shifts: &[i64]) -> Span {
         [(0, Min), (1, Max)].map(|(end, op)| {
-            let mut ends = self.sweeps.iter().map(|it| it.ends[end].clone());
-            let first = ends.next().expect("a chain has sweeps");
-            match gaps.iter().flatten().map(|it| it[end]).reduce(if op == Min { i64::min } else { i64::max }) {
-                Some(gap) => plus(first, int(gap)),
-                None => ends.fold(first, |all, one| arithmetic(op, all, one)),
-            }
+            let value = |sweep: &usize| &self.sweeps[*sweep].range[end] + -shifts[*sweep];
+            let is_beyond = |one: &usize, other: &usize| {
+                let gap = (&value(one) - &value(other)).as_constant().map(|it| if op == Min { -it } else { it });
+                gap.is_some_and(|gap| gap > 0 || gap == 0 && one < other)
+            };
+            let outermost = (0..shifts.len()).filter(|it| !(0..shifts.len()).any(|other| is_beyond(&other, it)));
+            let ends = outermost.map(|it| minus(self.sweeps[it].ends[end].clone(), int(shifts[it])));
+            ends.reduce(|all, one| arithmetic(op, all, one)).expect("a chain has sweeps")
         })
     }
 
@@ -40,7 +41,7 @@ impl Chain<'_, '_> {
     /// Runs each of the chain's `loops` over its span. Gives the code, and says in words what it does.
     pub fn in_strips(&self, code: &mut Code, mut loops: Vec<Stmt>, spans: Vec<Span>) -> (Vec<Stmt>, String) {
         let mut stmts = vec![];
-        let spans = held(code, spans, &mut stmts);
+        let spans = held(code, ["first", "last"], spans, &mut stmts);
         let planes = code.counter("planes");
         let fitting = arithmetic(Div, int(STRIP_WORK), arithmetic(Max, self.work.clone(), int(1)));
         let fitting = if self.is_forced { int(FORCED_PLANES) } else { arithmetic(Max, fitting, int(1)) };
@@ -51,7 +52,7 @@ impl Chain<'_, '_> {
             stmts.extend(ring.install(self, code, number + 1, &spans, &planes, &mut loops));
         }
 
-        let [front, end, from, to] = ["front", "end", "from", "to"].map(|name| code.counter(name));
+        let [front, end, from, to] = ["front", "finish", "from", "to"].map(|name| code.counter(name));
         let [start, last] = [(0, Min), (1, Max)].map(|(end, op)| {
             let ends = spans.iter().zip(&self.lags).map(|(span, lag)| plus(span[end].clone(), int(*lag)));
             ends.reduce(|all, one| arithmetic(op, all, one)).expect("a chain has sweeps")
@@ -75,7 +76,7 @@ impl Chain<'_, '_> {
     /// Runs each of the chain's `loops` over its span, one after another.
     pub fn in_turn(&self, code: &mut Code, loops: Vec<Stmt>, spans: Vec<Span>) -> (Vec<Stmt>, String) {
         let mut stmts = vec![];
-        let spans = held(code, spans, &mut stmts);
+        let spans = held(code, ["low", "high"], spans, &mut stmts);
         for ((stmt, span), sweep) in loops.into_iter().zip(spans).zip(self.sweeps) {
             // A test around a loop would part it from its neighbours.
             let may_wrap = !matches!(self.an.program[sweep.counted.index].ty, Type::Int { signed: true, bytes: 4.. });
@@ -92,9 +93,9 @@ impl Chain<'_, '_> {
 }
 
 /// Puts spans into variables.
-fn held(code: &mut Code, spans: Vec<Span>, stmts: &mut Vec<Stmt>) -> Vec<Span> {
+fn held(code: &mut Code, names: [&str; 2], spans: Vec<Span>, stmts: &mut Vec<Stmt>) -> Vec<Span> {
     let hold = |(number, [first, last]): (usize, Span)| {
-        [("first", first), ("last", last)].map(|(name, value)| {
+        [(names[0], first), (names[1], last)].map(|(name, value)| {
             let holder = code.counter(&format!("{name}{number}"));
             stmts.push(code.set(&holder, value));
             holder.load()

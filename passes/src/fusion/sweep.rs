@@ -2,7 +2,7 @@
 
 use super::search::Member;
 use crate::analysis::effects::{Access, FrameKind, Iterations};
-use crate::analysis::symbolic::{Poly, widened};
+use crate::analysis::symbolic::{Poly, Symbols, widened};
 use crate::analysis::{Analysis, Group, Role};
 use crate::locality::nest::is_idle;
 use crate::locality::sites::{is_undone, last_index};
@@ -66,10 +66,9 @@ impl<'p> Sweep<'p> {
                 }
                 _ => None,
             });
-            let leaps = access.indices().last().is_some_and(|it| pace(symbols, access, it) == Pace::Leaps);
             // A coefficient for each row or column is no reuse worth having.
             let is_small = !access.writes && access.indices().filter(|it| uses(access, *it)).count() <= 1;
-            !leaps && (is_small || long_loops.all(|index| uses(access, index)))
+            !leaps(symbols, access) && (is_small || long_loops.all(|index| uses(access, index)))
         };
         let mut is_parallel = true;
         self.member.stmt.walk(&mut |inner| {
@@ -80,6 +79,16 @@ impl<'p> Sweep<'p> {
             && !self.iterations.each.work.atoms().contains(&self.iterations.index)
             && self.shared.iter().all(is_streamed)
     }
+}
+
+/// Whether the innermost loop around an access takes it to another cache line on each trip.
+fn leaps(symbols: &Symbols, access: &Access) -> bool {
+    let (mut outer, mut in_row) = (access.indices().collect_vec(), access.clone());
+    let Some(innermost) = outer.pop() else { return false };
+    for subscript in in_row.address.subscripts_mut() {
+        subscript.at = outer.iter().fold(subscript.at.clone(), |at, index| symbols.replace(&at, *index, &0.into()));
+    }
+    pace(symbols, &in_row, innermost) == Pace::Leaps
 }
 
 /// A loop with fewer trips runs over the components of a cell, and not over cells.

@@ -34,6 +34,8 @@ const LEAST_INNER_TRIPS: i64 = 32;
 /// The orders that may gain, the best first.
 pub fn plans<'p>(nest: &Nest<'_, 'p>, settings: &Settings) -> Vec<Plan<'p>> {
     let Settings { spreads_sums, is_forced, has_threads, .. } = *settings;
+    // A needless jam must not take a parallel sweep away from `fuse-sweeps`.
+    let is_forced = is_forced && !(has_threads && nest.loops[0].is_parallel());
     let Some(deepest) = nest.statements.iter().position_max_by_key(|it| it.loops.len()) else {
         return vec![];
     };

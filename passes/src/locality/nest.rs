@@ -60,7 +60,7 @@ pub struct Statement<'p> {
 pub fn has_plain_shape(root: &Stmt) -> bool {
     fn size(stmt: &Stmt, depth: usize) -> Option<usize> {
         let StmtKind::For(counted) = &stmt.kind else { return is_plain(stmt).then_some(1) };
-        let is_free = counted.facts.advice.is_none() && is_undone(stmt);
+        let is_free = counted.facts.advice.is_none() && counted.facts.fused.is_none() && is_undone(stmt);
         let sizes = parts(&counted.body).into_iter().map(|it| size(it, depth + 1));
         (is_free && depth < MOST_LOOPS_DEEP).then(|| sizes.sum())?
     }

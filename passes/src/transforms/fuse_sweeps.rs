@@ -14,7 +14,7 @@
 use super::{FP_MODEL, LOCALITY};
 use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
-use crate::fusion::{Chain, Fused, Span, Sweep, copied, fuse_all, is_plain_reduction, narrowed};
+use crate::fusion::{Chain, Fused, Span, copied, fuse_all, is_plain_reduction, narrowed};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
 use crate::threads::overlap::compares_rows;
 use crate::threads::{as_construct, barrier, list, only_loop, standard_call};
@@ -59,7 +59,7 @@ fn fuse(chain: &Chain, is_strict: bool, edits: &mut Edits) -> Option<Fused> {
     // Which of two zeros is the greater depends on their order.
     let keeps_order = |it: &Clause| is_strict && matches!(it, Clause::Combine { place, .. } if place.ty.is_floating());
     let is_reordered = peeled.iter().any(|it| parts[*it][1].clauses.iter().any(keeps_order));
-    (!is_reordered && (chain.is_forced || have_like_ranges(chain))).then_some(())?;
+    (!is_reordered).then_some(())?;
     let team = team_clauses(chain, &parts.iter().map(|[team, _]| *team).collect_vec())?;
 
     let block = edits.variable(chain.proc, "block", &Type::I32);
@@ -102,12 +102,6 @@ fn margins(chain: &Chain) -> Vec<[i64; 2]> {
     all
 }
 
-/// Whether the same blocks share out the work of every sweep. `join-partitions` has seen to that for its own.
-fn have_like_ranges(chain: &Chain) -> bool {
-    let is_joined = |it: &&Sweep| it.counted.facts.implied && it.counted.facts.fused.is_some();
-    chain.sweeps.iter().all(is_joined) || chain.gaps().is_some()
-}
-
 /// The clauses of one team that does the work of all these.
 fn team_clauses(chain: &Chain, teams: &[&OmpOp]) -> Option<Vec<Clause>> {
     let (mut clauses, mut worth) = (vec![], vec![]);
@@ -147,7 +141,7 @@ impl Cut {
     /// Also gives the statements that work it out.
     fn new(chain: &Chain, code: &mut Code, block: &Place) -> (Self, Vec<Stmt>) {
         let [blocks, start, count, lo, hi] = ["blocks", "start", "count", "lo", "hi"].map(|it| code.counter(it));
-        let [first, last] = chain.hull();
+        let [first, last] = chain.hull(&vec![0; chain.sweeps.len()]);
         let block = widened(block.clone().load());
         let edge = |beyond: i64| {
             let passed = arithmetic(Mul, count.clone().load(), plus(block.clone(), int(beyond)));

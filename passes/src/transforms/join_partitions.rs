@@ -11,7 +11,7 @@
 //! ```
 
 use super::LOCALITY;
-use crate::distribution::{as_dist, as_partition};
+use crate::distribution::{as_dist, as_footprint, as_partition};
 use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, copied, fuse_all, is_plain_reduction};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
@@ -77,11 +77,8 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let (template, offset) = parts[0].on?;
     let (number, _, Template { cutting, .. }) = chain.an.program.templates.get_full(&template)?;
     let reaches = reaches(chain, &parts).filter(|_| cutting.cyclic.is_none() && !cutting.forced)?;
-    // The ends of each sweep, and of all, are counted from those of the first.
-    let own_ends = |(gaps, reach): (&[i64; 2], &Reach)| gaps.map(|gap| gap - reach.shift);
-    let own_ends = chain.gaps()?.iter().zip(&reaches).map(own_ends).collect_vec();
-    let hull = [own_ends.iter().map(|it| it[0]).min()?, own_ends.iter().map(|it| it[1]).max()?];
-    let footprints = footprints(chain, &parts, &reaches, &own_ends.iter().map(|it| *it == hull).collect_vec())?;
+    let shifts = reaches.iter().map(|it| it.shift).collect_vec();
+    let footprints = footprints(chain, &parts, &reaches)?;
 
     let at = chain.sweeps[0].member.stmt.location;
     let [cell, lo, hi] = ["cell", "slab_first", "slab_last"].map(|it| edits.variable(chain.proc, it, &Type::I64));
@@ -95,7 +92,7 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
         if has_threads { chain.in_turn(&mut code, loops, spans) } else { chain.in_strips(&mut code, loops, spans) };
     let has_planes = make::test(Le, lo.clone().load(), hi.clone().load());
     let body = vec![make::branch(has_planes, vec![code.close(vec![], sweeps)], vec![], at)];
-    let [first, last] = [0, 1].map(|end| plus(chain.sweeps[0].ends[end].clone(), int(hull[end])));
+    let [first, last] = chain.hull(&shifts);
     let mut cells = make::implied_loop(cell.as_var()?, [first.clone(), last.clone(), int(1)], body, at);
     cells.loop_facts_mut()?.joins = true;
 
@@ -142,16 +139,25 @@ fn reaches(chain: &Chain, parts: &[&Partition]) -> Option<Vec<Reach>> {
     (has_one_owner && counts_once).then_some(all)
 }
 
-/// One footprint for each array. The sweeps that are `whole` have an iteration for each of the joined partition's.
-fn footprints(chain: &Chain, parts: &[&Partition], reaches: &[Reach], whole: &[bool]) -> Option<Vec<Footprint>> {
+/// Whether a sweep has an iteration for each of the joined partition's.
+fn is_whole(chain: &Chain, reaches: &[Reach], sweep: usize) -> bool {
+    let range = |sweep: usize| chain.sweeps[sweep].range.each_ref().map(|it| it + -reaches[sweep].shift);
+    let [first, last] = range(sweep);
+    let mut margins = (0..reaches.len()).map(range).flat_map(|[from, to]| [&from - &first, &last - &to]);
+    margins.all(|it| it.as_constant() >= Some(0))
+}
+
+/// One footprint for each array.
+fn footprints(chain: &Chain, parts: &[&Partition], reaches: &[Reach]) -> Option<Vec<Footprint>> {
     let mut all: Vec<Footprint> = vec![];
-    for ((part, reach), is_whole) in parts.iter().zip(reaches).zip(whole) {
-        for footprint in part.setup.stmts.iter().filter_map(crate::distribution::as_footprint) {
+    for (sweep, (part, reach)) in parts.iter().zip(reaches).enumerate() {
+        let is_whole = is_whole(chain, reaches, sweep);
+        for footprint in part.setup.stmts.iter().filter_map(as_footprint) {
             let mut sections = vec![];
             for section in &footprint.sections {
                 let is_read = section.effect == Effect::Read || section.effect == Effect::Write && reach.recomputed() > 0;
                 sections.extend(is_read.then(|| moved(section, Effect::Read, reach.ends)));
-                let effect = if *is_whole { section.effect } else { Effect::Write };
+                let effect = if is_whole { section.effect } else { Effect::Write };
                 sections.extend((section.effect != Effect::Read).then(|| moved(section, effect, [reach.shift; 2])));
             }
             match all.iter_mut().find(|it| it.base == footprint.base) {

@@ -130,7 +130,9 @@ int main(void)
     while (scanf("%d", &n) == 1 && n <= MOST) {
         printf("%d:", n);
         for (int step = 0; step < 3; step++) {
-            printf(" %.17g", relax(n));
+            double change = relax(n);
+
+            printf(" %.17g", change);
             conserve(n);
             copy_rim(n);
             fields(n);

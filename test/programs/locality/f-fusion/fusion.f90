@@ -105,6 +105,13 @@ program fusion
       call diffuse(n, old)
       print '(2i6,es26.17)', n, count, change
     end do
+    ! Its planes now have other numbers than those of the arrays that it is paired with.
+    if (n == 12) then
+      deallocate (work)
+      allocate (work(width, 0:most-1))
+      call whole
+      deallocate (work)
+    end if
     call show(u)
     call show(rhs)
     call show(a)
