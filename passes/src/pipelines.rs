@@ -210,7 +210,10 @@ pub fn pipeline(settings: &Settings) -> String {
                 baseline => format!("centralize-data{{distribution={baseline}}}"),
             },
             resolution(settings),
-            settings.fusing("join-partitions", if *target == Target::Hybrid { "threads=yes" } else { "threads=no" }),
+            settings.fusing(
+                "join-partitions",
+                if *target == Target::Hybrid { "threads=yes" } else { "threads=no" },
+            ),
             if *target == Target::Hybrid { settings.restructuring("threads") } else { settings.for_cores() },
         ],
     };

@@ -96,12 +96,12 @@ impl<'a, 'p> Chain<'a, 'p> {
         let headers = sweeps.iter().flat_map(|it| an.header_effects(proc, it.member.stmt, None).accesses);
         let sure = headers.filter(|it| !it.writes).collect_vec();
         let describer = Describer::new(an, proc, &sure, None);
-        let is_proved = |all: &[Access]| {
-            arrays.iter().any(|it| it.is_proved && it.accesses[0].address == all[0].address)
-        };
+        let is_proved =
+            |all: &[Access]| arrays.iter().any(|it| it.is_proved && it.accesses[0].address == all[0].address);
         let tests = storage_tests(&describer, around, &shared, &is_proved, interiors)?;
         let is_zero = |skew| Some(make::test(BinaryOp::Eq, describer.unguarded(skew)?, Expr::int(0)));
-        let mut assumptions: Vec<Expr> = arrays.iter().flat_map(|it| &it.skews).map(is_zero).collect::<Option<_>>()?;
+        let mut assumptions: Vec<Expr> =
+            arrays.iter().flat_map(|it| &it.skews).map(is_zero).collect::<Option<_>>()?;
         // Those that `join-partitions` has left for threads have been compared already.
         if !is_forced && sweeps.iter().any(|it| it.counted.facts.fused.is_none()) {
             assumptions.extend(have_like_ranges(&describer, sweeps)?);
@@ -109,7 +109,8 @@ impl<'a, 'p> Chain<'a, 'p> {
         let work = describer.estimate(&sweeps.iter().map(|it| it.iterations.each.work.clone()).sum::<Poly>());
         let mut written = Touches::default();
         sweeps.iter().for_each(|it| written.add_writes(&an.touches(it.member.stmt)));
-        let chain = Self { an, proc, sweeps, is_forced, arrays, links, lags, tests, assumptions, work, written };
+        let chain =
+            Self { an, proc, sweeps, is_forced, arrays, links, lags, tests, assumptions, work, written };
         sweeps.iter().flat_map(|it| &it.ends).all(|it| chain.keeps(it)).then_some(chain)
     }
 
@@ -120,7 +121,8 @@ impl<'a, 'p> Chain<'a, 'p> {
 
     /// Whether all that the chain reads of an array is what it wrote there before.
     pub fn covers(&self, array: &Array) -> bool {
-        array.accesses[0].writes && !coverage::exposed(self.an, &array.accesses.iter().collect_vec(), 0).contains(&true)
+        array.accesses[0].writes
+            && !coverage::exposed(self.an, &array.accesses.iter().collect_vec(), 0).contains(&true)
     }
 }
 
@@ -165,7 +167,10 @@ impl Array {
         let (first, bytes) = (&addresses[0], accesses[0].bytes?);
         let is_alike = |it: &Address| route(it).eq(route(first)) && view(it).eq(view(first));
         let has_distinct_strides = |steps: &[Step]| {
-            steps.iter().filter_map(|it| if let Step::Index(it) = it { Some(&it.stride) } else { None }).all_unique()
+            steps
+                .iter()
+                .filter_map(|it| if let Step::Index(it) = it { Some(&it.stride) } else { None })
+                .all_unique()
         };
         (first.place().is_some()
             && addresses.iter().all(is_alike)
@@ -184,7 +189,8 @@ impl Array {
                 let (offset, skew) = (gap.constant_term(), gap.filter(|monomial| !monomial.is_empty()));
                 // Array syntax pairs elements by position, and arrays that it pairs mostly have the same bounds.
                 let is_of_bounds = skew.atoms().all(|it| an.symbols.is_inquiry(&it.into()));
-                (is_of_bounds && skew.terms().iter().map(|it| i128::from(it.1)).sum::<i128>() == 0).then_some(())?;
+                (is_of_bounds && skew.terms().iter().map(|it| i128::from(it.1)).sum::<i128>() == 0)
+                    .then_some(())?;
                 skews.extend((!skew.is_zero()).then_some(skew));
                 let offsets = [offset, offset.checked_add(subscript.span - 1)?];
                 (offset.unsigned_abs() < 1 << 20).then_some(Planes { sweep, writes: access.writes, offsets })

@@ -37,7 +37,10 @@ impl Ring {
         let objects = array.accesses.iter().map(|it| it.objects.clone()).collect::<Objects>();
         let all = chain.sweeps.iter().flat_map(|it| &it.shared);
         (array.planes.iter().any(|it| it.sweep > writer)
-            && array.accesses.iter().all(|it| it.through == Some(var) && (!it.writes || fills_planes(an, it)))
+            && array
+                .accesses
+                .iter()
+                .all(|it| it.through == Some(var) && (!it.writes || fills_planes(an, it)))
             && all.filter(|it| it.may_meet(&array.accesses[0])).count() == array.accesses.len())
         .then_some(())?;
 
@@ -47,7 +50,9 @@ impl Ring {
             sweep.counted.body.walk(&mut |stmt| {
                 let is_reached = |callee: &ProcId| {
                     let touches = an.call_touches(*callee);
-                    objects.iter().any(|it| touches.reads.contains_key(&it) || touches.writes.contains_key(&it))
+                    objects
+                        .iter()
+                        .any(|it| touches.reads.contains_key(&it) || touches.writes.contains_key(&it))
                 };
                 is_direct &= !an.calls.callees(stmt).iter().any(is_reached);
             });
@@ -58,9 +63,13 @@ impl Ring {
             is_direct.then_some(())?;
         }
         let uses = uses.into_iter().unique().collect_vec();
-        let writes_one_plane = uses.first()?.0 == writer && uses.iter().filter(|it| it.0 == writer).count() == 1;
-        (writes_one_plane && positions.iter().all_equal() && chain.covers(array) && is_dead_after(chain, &objects))
-            .then(|| Self { name: an.program[var].name, var, writer, uses })
+        let writes_one_plane =
+            uses.first()?.0 == writer && uses.iter().filter(|it| it.0 == writer).count() == 1;
+        (writes_one_plane
+            && positions.iter().all_equal()
+            && chain.covers(array)
+            && is_dead_after(chain, &objects))
+        .then(|| Self { name: an.program[var].name, var, writer, uses })
     }
 
     /// Makes the `loops` use the ring, when they run over their `spans` in strips of so many `planes`. Gives the
@@ -74,7 +83,8 @@ impl Ring {
         planes: &Place,
         loops: &mut [Stmt],
     ) -> Vec<Stmt> {
-        let [start, end, size] = ["start", "end", "size"].map(|it| code.counter(&format!("ring{number}_{it}")));
+        let [start, end, size] =
+            ["start", "end", "size"].map(|it| code.counter(&format!("ring{number}_{it}")));
         // A plane is in the ring if all its uses are in the spans.
         let [first, last] = [(0, Max), (1, Min)].map(|(end, op)| {
             let ends = self.uses.iter().map(|(sweep, offset)| plus(spans[*sweep][end].clone(), int(*offset)));
@@ -83,17 +93,24 @@ impl Ring {
         // The front is this far beyond a plane when it is used.
         let ages = self.uses.iter().map(|(sweep, offset)| chain.lags[*sweep] - offset);
         let life = ages.max().unwrap_or(0) - (chain.lags[self.writer] - self.uses[0].1);
-        let stmts =
-            vec![code.set(&start, first), code.set(&end, last), code.set(&size, plus(planes.clone().load(), int(life)))];
+        let stmts = vec![
+            code.set(&start, first),
+            code.set(&end, last),
+            code.set(&size, plus(planes.clone().load(), int(life))),
+        ];
 
         for (sweep, uses) in &self.uses.iter().chunk_by(|it| it.0) {
             let StmtKind::For(counted) = &mut loops[sweep].kind else { continue };
-            let (index, mut slots, mut finding) = (Place::var(&chain.an.program[counted.index]), vec![], vec![]);
+            let (index, mut slots, mut finding) =
+                (Place::var(&chain.an.program[counted.index]), vec![], vec![]);
             for (_, offset) in uses {
                 let slot = code.counter(&format!("slot{number}_{}", slots.len() + 1));
                 let [plane, start, end, size] = [&slot, &start, &end, &size].map(|it| it.clone().load());
-                let is_inside =
-                    make::test(And, make::test(Le, start.clone(), plane.clone()), make::test(Le, plane.clone(), end));
+                let is_inside = make::test(
+                    And,
+                    make::test(Le, start.clone(), plane.clone()),
+                    make::test(Le, plane.clone(), end),
+                );
                 let wrapped = plus(start.clone(), arithmetic(Rem, minus(plane, start), size));
                 finding.push(code.set(&slot, plus(widened(index.clone().load()), int(*offset))));
                 finding.extend(code.when(Some(is_inside), vec![code.set(&slot, wrapped)]));
@@ -118,7 +135,10 @@ fn fills_planes(an: &Analysis, write: &Access) -> bool {
             && frame.polys().into_iter().all(|it| an.symbols.is_invariant(it))
     });
     let inner = write.indices().skip(1).collect_vec();
-    let others = write.address.subscripts().filter(|it| an.symbols.locals(&it.at).iter().any(|it| !inner.contains(it)));
+    let others = write
+        .address
+        .subscripts()
+        .filter(|it| an.symbols.locals(&it.at).iter().any(|it| !inner.contains(it)));
     is_box && !inner.is_empty() && others.count() == 1
 }
 
@@ -126,7 +146,8 @@ fn fills_planes(an: &Analysis, write: &Access) -> bool {
 fn is_dead_after<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
     let (an, proc) = (chain.an, chain.proc);
     let reads = |stmt| objects.iter().any(|it| an.touches(stmt).reads.contains_key(&it));
-    let around = |inner: &'p Stmt| std::iter::successors(Some(inner), |inner| an.parent(proc, inner)).collect_vec();
+    let around =
+        |inner: &'p Stmt| std::iter::successors(Some(inner), |inner| an.parent(proc, inner)).collect_vec();
     let paths = chain.sweeps.iter().map(|it| around(it.member.stmt)).collect_vec();
     let is_on_path = |stmt: &Stmt| paths.iter().flatten().any(|it| std::ptr::eq(*it, stmt));
     let Some(last) = paths.last() else { return false };
@@ -134,7 +155,8 @@ fn is_dead_after<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
     for (depth, stmt) in last.iter().enumerate() {
         let mut inside = stmt.blocks().into_iter().flat_map(|it| &it.stmts);
         let is_division = matches!(stmt.kind, StmtKind::Dist(_));
-        let header = || an.header_effects(proc, stmt, None).accesses.iter().any(|it| it.objects.meets(objects));
+        let header =
+            || an.header_effects(proc, stmt, None).accesses.iter().any(|it| it.objects.meets(objects));
         if depth > 0 && !is_division && (inside.any(|it| !is_on_path(it) && reads(it)) || header()) {
             return false;
         }
@@ -147,7 +169,12 @@ fn is_dead_after<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
 
 /// Visits the subscript `index + offset` in each element of an array that a block loads or assigns, with its position
 /// among the subscripts. False if the block names the array in any other way.
-fn visit_planes(block: &mut Block, array: VarId, index: VarId, visit: &mut dyn FnMut(&mut Expr, usize, i64)) -> bool {
+fn visit_planes(
+    block: &mut Block,
+    array: VarId,
+    index: VarId,
+    visit: &mut dyn FnMut(&mut Expr, usize, i64),
+) -> bool {
     let mut finder = Finder { array, index, visit, is_complete: true };
     block.walk_mut(&mut |stmt| match &mut stmt.kind {
         StmtKind::Assign(assign) => {
@@ -207,7 +234,9 @@ fn subscripts<'e>(place: &'e mut Place, all: &mut Vec<&'e mut Expr>) {
     match &mut place.kind {
         PlaceKind::Index(whole, own) => {
             subscripts(whole, all);
-            all.extend(own.iter_mut().filter_map(|it| if let Subscript::At(it) = it { Some(it) } else { None }));
+            all.extend(
+                own.iter_mut().filter_map(|it| if let Subscript::At(it) = it { Some(it) } else { None }),
+            );
         }
         PlaceKind::Deref(pointer, at) => {
             if let ExprKind::Load(pointer) = &mut pointer.kind {

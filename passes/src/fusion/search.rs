@@ -125,7 +125,9 @@ fn add_parts<'p>(block: &'p Block, open: Opener, parts: &mut Vec<Part<'p>>) {
 
 fn member(holder: &Stmt, open: Opener) -> Option<Member<'_>> {
     match &holder.kind {
-        StmtKind::If { condition, then, otherwise } if holder.origin.is_none() && !otherwise.stmts.is_empty() => {
+        StmtKind::If { condition, then, otherwise }
+            if holder.origin.is_none() && !otherwise.stmts.is_empty() =>
+        {
             let inner = member(then.stmts.iter().exactly_one().ok()?, open)?;
             let is_expansion = inner.stmt.loop_facts().is_some_and(|it| it.implied);
             is_expansion.then(|| Member { holder, guards: [vec![condition], inner.guards].concat(), ..inner })
@@ -153,7 +155,9 @@ fn moved_steps<'p>(an: &Analysis<'p>, parts: &[Part<'p>]) -> Option<[Vec<&'p Stm
                 after.iter().all(|step| can_swap(an, step, holder)).then_some(())?;
                 loops.push(*holder);
             }
-            Part::Step(step) if loops.iter().chain(&after).all(|it| can_swap(an, it, step)) => before.push(*step),
+            Part::Step(step) if loops.iter().chain(&after).all(|it| can_swap(an, it, step)) => {
+                before.push(*step)
+            }
             Part::Step(step) if declared_in(step).is_empty() => after.push(*step),
             _ => return None,
         }
@@ -187,7 +191,8 @@ fn mentions(an: &Analysis, stmt: &Stmt, name: &Name) -> bool {
     let mut found = false;
     stmt.walk(&mut |inner| {
         found |= matches!(&inner.kind, StmtKind::For(it) if is_named(it.index));
-        found |= declared_in(inner).into_iter().filter_map(|it| an.program[it].declaration.as_ref()).any(is_in);
+        found |=
+            declared_in(inner).into_iter().filter_map(|it| an.program[it].declaration.as_ref()).any(is_in);
         inner.walk_nodes(&mut |node| {
             found |= match node {
                 Node::Place(place) => place.as_var().is_some_and(is_named),
@@ -195,7 +200,9 @@ fn mentions(an: &Analysis, stmt: &Stmt, name: &Name) -> bool {
                     ExprKind::Named { text, .. }
                     | ExprKind::Literal(text)
                     | ExprKind::Convert { cast: Some(text), .. } => is_in(text),
-                    ExprKind::Call(call) => matches!(call.callee, Callee::Direct(_, called) if called == *name),
+                    ExprKind::Call(call) => {
+                        matches!(call.callee, Callee::Direct(_, called) if called == *name)
+                    }
                     _ => false,
                 },
             }
@@ -206,7 +213,8 @@ fn mentions(an: &Analysis, stmt: &Stmt, name: &Name) -> bool {
 
 fn install(parts: &[Part], fused: Fused, [before, after]: [Vec<&Stmt>; 2], edits: &mut Edits) {
     let Fused { conditions, code, has_originals, summary } = fused;
-    let members = parts.iter().filter_map(|it| if let Part::Loop(it) = it { Some(it) } else { None }).collect_vec();
+    let members =
+        parts.iter().filter_map(|it| if let Part::Loop(it) = it { Some(it) } else { None }).collect_vec();
     let mut unfused = members.iter().map(|it| it.holder.clone()).collect_vec();
     if has_originals {
         unfused = unfused.into_iter().map(super::copied).collect();
@@ -216,7 +224,8 @@ fn install(parts: &[Part], fused: Fused, [before, after]: [Vec<&Stmt>; 2], edits
         Some(condition) => make::branch(condition, vec![code], unfused, at),
         None => code,
     };
-    let mut all = Block::of(before.into_iter().cloned().chain([chosen]).chain(after.into_iter().cloned()).collect());
+    let mut all =
+        Block::of(before.into_iter().cloned().chain([chosen]).chain(after.into_iter().cloned()).collect());
     let places = members.iter().map(|it| it.stmt.location).collect_vec();
     all.walk_mut(&mut |stmt| {
         let is_sweep = places.contains(&stmt.location);

@@ -23,10 +23,12 @@ impl Chain<'_, '_> {
         [(0, Min), (1, Max)].map(|(end, op)| {
             let value = |sweep: &usize| &self.sweeps[*sweep].range[end] + -shifts[*sweep];
             let is_beyond = |one: &usize, other: &usize| {
-                let gap = (&value(one) - &value(other)).as_constant().map(|it| if op == Min { -it } else { it });
+                let gap =
+                    (&value(one) - &value(other)).as_constant().map(|it| if op == Min { -it } else { it });
                 gap.is_some_and(|gap| gap > 0 || gap == 0 && one < other)
             };
-            let outermost = (0..shifts.len()).filter(|it| !(0..shifts.len()).any(|other| is_beyond(&other, it)));
+            let outermost =
+                (0..shifts.len()).filter(|it| !(0..shifts.len()).any(|other| is_beyond(&other, it)));
             let ends = outermost.map(|it| minus(self.sweeps[it].ends[end].clone(), int(shifts[it])));
             ends.reduce(|all, one| arithmetic(op, all, one)).expect("a chain has sweeps")
         })
@@ -79,7 +81,8 @@ impl Chain<'_, '_> {
         let spans = held(code, ["low", "high"], spans, &mut stmts);
         for ((stmt, span), sweep) in loops.into_iter().zip(spans).zip(self.sweeps) {
             // A test around a loop would part it from its neighbours.
-            let may_wrap = !matches!(self.an.program[sweep.counted.index].ty, Type::Int { signed: true, bytes: 4.. });
+            let may_wrap =
+                !matches!(self.an.program[sweep.counted.index].ty, Type::Int { signed: true, bytes: 4.. });
             stmts.push(narrowed(stmt, span, may_wrap));
         }
         (stmts, self.summary(&[]))

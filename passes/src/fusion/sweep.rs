@@ -34,7 +34,8 @@ impl<'p> Sweep<'p> {
         let judgement = an.judge(proc, stmt);
         let body = judgement.body.filter(|it| it.switches.is_empty() && it.exceptions().is_empty())?;
         let FrameKind::Loop { first, last, step: Some(1), .. } = &*body.iterations.frame else { return None };
-        let is_index_used = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
+        let is_index_used =
+            !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
         (judgement.verdict.class == LoopClass::Parallel && !is_index_used).then_some(())?;
 
         let (mut shared, mut scratch, mut exclusive) = (vec![], vec![], vec![]);
@@ -49,8 +50,10 @@ impl<'p> Sweep<'p> {
             }
             .extend(group.accesses);
         }
-        let (range, ends) = ([first.clone(), last.clone()], [widened(counted.first.clone()), last_index(counted)?]);
-        let sweep = Self { member, counted, iterations: body.iterations, range, ends, shared, scratch, exclusive };
+        let (range, ends) =
+            ([first.clone(), last.clone()], [widened(counted.first.clone()), last_index(counted)?]);
+        let sweep =
+            Self { member, counted, iterations: body.iterations, range, ends, shared, scratch, exclusive };
         (is_forced || sweep.streams(an)).then_some(sweep)
     }
 
@@ -58,7 +61,9 @@ impl<'p> Sweep<'p> {
     /// Products, recurrences and transposes gain more from `restructure-nests`, which needs their loops whole.
     fn streams(&self, an: &Analysis) -> bool {
         let symbols = &an.symbols;
-        let uses = |access: &Access, index| access.address.subscripts().any(|it| symbols.locals(&it.at).contains(&index));
+        let uses = |access: &Access, index| {
+            access.address.subscripts().any(|it| symbols.locals(&it.at).contains(&index))
+        };
         let is_streamed = |access: &Access| {
             let mut long_loops = access.context.iter().filter_map(|frame| match &**frame {
                 FrameKind::Loop { index, first, last, .. } => {
@@ -86,7 +91,8 @@ fn leaps(symbols: &Symbols, access: &Access) -> bool {
     let (mut outer, mut in_row) = (access.indices().collect_vec(), access.clone());
     let Some(innermost) = outer.pop() else { return false };
     for subscript in in_row.address.subscripts_mut() {
-        subscript.at = outer.iter().fold(subscript.at.clone(), |at, index| symbols.replace(&at, *index, &0.into()));
+        subscript.at =
+            outer.iter().fold(subscript.at.clone(), |at, index| symbols.replace(&at, *index, &0.into()));
     }
     pace(symbols, &in_row, innermost) == Pace::Leaps
 }
@@ -105,7 +111,9 @@ fn can_be_copied(an: &Analysis, root: &Stmt) -> bool {
             StmtKind::Assign(_) | StmtKind::Eval(_) | StmtKind::If { .. } | StmtKind::Group(_) => true,
             _ => is_idle(stmt),
         };
-        stmt.walk_nodes(&mut |node| is_plain &= !matches!(node, Node::Expr(Expr { kind: ExprKind::Opaque(_), .. })));
+        stmt.walk_nodes(&mut |node| {
+            is_plain &= !matches!(node, Node::Expr(Expr { kind: ExprKind::Opaque(_), .. }))
+        });
     });
     is_plain
 }

@@ -35,12 +35,14 @@ pub fn storage_tests(
 ) -> Option<Vec<Expr>> {
     let arrays = by_array(accesses);
     let overlaps = (0..arrays.len()).permutations(2).map(|it| [it[0], it[1]]);
-    let overlaps = overlaps.filter(|pair| may_overlap(describer, pair.map(|it| &arrays[it][..]))).collect_vec();
+    let overlaps =
+        overlaps.filter(|pair| may_overlap(describer, pair.map(|it| &arrays[it][..]))).collect_vec();
     let group = |accesses: Vec<Access>| {
         let written = Role::Independent { proved: is_proved(&accesses) };
         Group { role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly }, accesses }
     };
-    let body = Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
+    let body =
+        Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
     let mut tests = strict_tests(describer, &body, interiors).ok()?;
     tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), describer.proc.language));
     Some(tests)

@@ -53,11 +53,13 @@ fn shared_loop(stmt: &Stmt) -> Option<&Stmt> {
 }
 
 fn fuse(chain: &Chain, is_strict: bool, edits: &mut Edits) -> Option<Fused> {
-    let parts: Vec<_> = chain.sweeps.iter().map(|it| team_and_share(it.member.division)).collect::<Option<_>>()?;
+    let parts: Vec<_> =
+        chain.sweeps.iter().map(|it| team_and_share(it.member.division)).collect::<Option<_>>()?;
     let (margins, at) = (margins(chain), chain.sweeps[0].member.stmt.location);
     let peeled = (0..parts.len()).filter(|it| margins[*it] != [0, 0]).collect_vec();
     // Which of two zeros is the greater depends on their order.
-    let keeps_order = |it: &Clause| is_strict && matches!(it, Clause::Combine { place, .. } if place.ty.is_floating());
+    let keeps_order =
+        |it: &Clause| is_strict && matches!(it, Clause::Combine { place, .. } if place.ty.is_floating());
     let is_reordered = peeled.iter().any(|it| parts[*it][1].clauses.iter().any(keeps_order));
     (!is_reordered).then_some(())?;
     let team = team_clauses(chain, &parts.iter().map(|[team, _]| *team).collect_vec())?;
@@ -115,7 +117,11 @@ fn team_clauses(chain: &Chain, teams: &[&OmpOp]) -> Option<Vec<Clause>> {
         }
     }
     let is_always_worth = worth.len() < teams.len();
-    clauses.extend(make::joined(BinaryOp::Or, worth.into_iter().unique()).filter(|_| !is_always_worth).map(Clause::Worth));
+    clauses.extend(
+        make::joined(BinaryOp::Or, worth.into_iter().unique())
+            .filter(|_| !is_always_worth)
+            .map(Clause::Worth),
+    );
     Some(clauses)
 }
 
@@ -140,7 +146,8 @@ struct Cut {
 impl Cut {
     /// Also gives the statements that work it out.
     fn new(chain: &Chain, code: &mut Code, block: &Place) -> (Self, Vec<Stmt>) {
-        let [blocks, start, count, lo, hi] = ["blocks", "start", "count", "lo", "hi"].map(|it| code.counter(it));
+        let [blocks, start, count, lo, hi] =
+            ["blocks", "start", "count", "lo", "hi"].map(|it| code.counter(it));
         let [first, last] = chain.hull(&vec![0; chain.sweeps.len()]);
         let block = widened(block.clone().load());
         let edge = |beyond: i64| {
@@ -171,7 +178,9 @@ impl Cut {
     fn edges(&self, chain: &Chain, code: &mut Code, sweep: usize, margins: [i64; 2]) -> Vec<Stmt> {
         let ([lo, hi], [inner_lo, inner_hi]) = (self.ends.clone(), self.inside(margins));
         let [from, to, side] = ["from", "to", "side"].map(|it| code.counter(it));
-        let aim = |span: Span| [&from, &to].into_iter().zip(chain.clipped(sweep, span)).map(|(it, end)| code.set(it, end));
+        let aim = |span: Span| {
+            [&from, &to].into_iter().zip(chain.clipped(sweep, span)).map(|(it, end)| code.set(it, end))
+        };
         let left = aim([lo, arithmetic(Min, hi.clone(), minus(inner_lo.clone(), int(1)))]);
         let right = aim([arithmetic(Max, inner_lo, plus(inner_hi, int(1))), hi]);
         let copy = copied(chain.sweeps[sweep].member.stmt.clone());

@@ -42,7 +42,9 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let (is_forced, has_threads) = (options.get(&LOCALITY) == "always", options.get(&THREADS) == "yes");
     // An operation goes with about a byte of memory.
     let least_work = 2 * crate::machine::of(program)?.cache_2;
-    fuse_all(program, is_forced, partitioned_loop, &|chain, edits| join(chain, least_work, has_threads, edits))
+    fuse_all(program, is_forced, partitioned_loop, &|chain, edits| {
+        join(chain, least_work, has_threads, edits)
+    })
 }
 
 fn partitioned_loop(stmt: &Stmt) -> Option<&Stmt> {
@@ -53,7 +55,8 @@ fn partitioned_loop(stmt: &Stmt) -> Option<&Stmt> {
     };
     let is_reduction =
         |it: &Stmt| matches!(as_mpi(it), Some(MpiOp::Allreduce { op, .. }) if is_plain_reduction(*op));
-    let is_plain = partition.setup.stmts.iter().all(is_described) && partition.results.stmts.iter().all(is_reduction);
+    let is_plain =
+        partition.setup.stmts.iter().all(is_described) && partition.results.stmts.iter().all(is_reduction);
     only_loop(&partition.body).filter(|_| is_plain && !partition.keeps_index)
 }
 
@@ -73,7 +76,8 @@ impl Reach {
 }
 
 fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) -> Option<Fused> {
-    let parts: Vec<_> = chain.sweeps.iter().map(|it| as_partition(it.member.division)).collect::<Option<_>>()?;
+    let parts: Vec<_> =
+        chain.sweeps.iter().map(|it| as_partition(it.member.division)).collect::<Option<_>>()?;
     let (template, offset) = parts[0].on?;
     let (number, _, Template { cutting, .. }) = chain.an.program.templates.get_full(&template)?;
     let reaches = reaches(chain, &parts).filter(|_| cutting.cyclic.is_none() && !cutting.forced)?;
@@ -81,15 +85,19 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let footprints = footprints(chain, &parts, &reaches)?;
 
     let at = chain.sweeps[0].member.stmt.location;
-    let [cell, lo, hi] = ["cell", "slab_first", "slab_last"].map(|it| edits.variable(chain.proc, it, &Type::I64));
+    let [cell, lo, hi] =
+        ["cell", "slab_first", "slab_last"].map(|it| edits.variable(chain.proc, it, &Type::I64));
     let span = |(sweep, Reach { ends, .. }): (usize, &Reach)| {
         chain.clipped(sweep, [plus(lo.clone().load(), int(ends[0])), plus(hi.clone().load(), int(ends[1]))])
     };
     let spans = reaches.iter().enumerate().map(span).collect();
     let loops = chain.sweeps.iter().map(|it| copied(it.member.stmt.clone())).collect();
     let mut code = Code::new(edits, chain.proc, at);
-    let (sweeps, summary) =
-        if has_threads { chain.in_turn(&mut code, loops, spans) } else { chain.in_strips(&mut code, loops, spans) };
+    let (sweeps, summary) = if has_threads {
+        chain.in_turn(&mut code, loops, spans)
+    } else {
+        chain.in_strips(&mut code, loops, spans)
+    };
     let has_planes = make::test(Le, lo.clone().load(), hi.clone().load());
     let body = vec![make::branch(has_planes, vec![code.close(vec![], sweeps)], vec![], at)];
     let [first, last] = chain.hull(&shifts);
@@ -111,13 +119,20 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let recomputed = reaches.iter().map(Reach::recomputed).max()?;
     let least_planes = arithmetic(Max, outgrowing, int((PLANES_A_RECOMPUTED * recomputed).max(2)));
     let planes = [int(number as i64 + 1), plus(minus(last, first), int(1)), least_planes];
-    let ask = |name, values: Vec<Expr>| make::runtime_call(name, values.into_iter().map(Operand::Value), Type::LOGICAL);
+    let ask = |name, values: Vec<Expr>| {
+        make::runtime_call(name, values.into_iter().map(Operand::Value), Type::LOGICAL)
+    };
     let pays = (!chain.is_forced).then(|| ask("in_slabs", planes.into()));
     // Ranks lay out their storage differently, and must agree on which partitions they run.
     let is_right = make::joined(BinaryOp::And, chain.tests.clone()).map(|it| ask("everywhere", vec![it]));
     let always = || Expr::new(ExprKind::Int(1), Type::LOGICAL);
     let conditions = [pays.unwrap_or_else(always)].into_iter().chain(is_right).collect();
-    Some(Fused { conditions, code: make::dist(DistOp::Partition(partition), at), has_originals: false, summary })
+    Some(Fused {
+        conditions,
+        code: make::dist(DistOp::Partition(partition), at),
+        has_originals: false,
+        summary,
+    })
 }
 
 /// `None` unless one rank makes all writes to a plane, and no sweep with results is computed twice.
@@ -135,7 +150,8 @@ fn reaches(chain: &Chain, parts: &[&Partition]) -> Option<Vec<Reach>> {
     let has_one_owner = chain.arrays.iter().all(|array| {
         array.planes.iter().filter(|it| it.writes).map(|it| it.offsets[0] + all[it.sweep].shift).all_equal()
     });
-    let counts_once = all.iter().zip(parts).all(|(it, part)| it.recomputed() == 0 || part.results.stmts.is_empty());
+    let counts_once =
+        all.iter().zip(parts).all(|(it, part)| it.recomputed() == 0 || part.results.stmts.is_empty());
     (has_one_owner && counts_once).then_some(all)
 }
 
@@ -155,10 +171,13 @@ fn footprints(chain: &Chain, parts: &[&Partition], reaches: &[Reach]) -> Option<
         for footprint in part.setup.stmts.iter().filter_map(as_footprint) {
             let mut sections = vec![];
             for section in &footprint.sections {
-                let is_read = section.effect == Effect::Read || section.effect == Effect::Write && reach.recomputed() > 0;
+                let is_read = section.effect == Effect::Read
+                    || section.effect == Effect::Write && reach.recomputed() > 0;
                 sections.extend(is_read.then(|| moved(section, Effect::Read, reach.ends)));
                 let effect = if is_whole { section.effect } else { Effect::Write };
-                sections.extend((section.effect != Effect::Read).then(|| moved(section, effect, [reach.shift; 2])));
+                sections.extend(
+                    (section.effect != Effect::Read).then(|| moved(section, effect, [reach.shift; 2])),
+                );
             }
             match all.iter_mut().find(|it| it.base == footprint.base) {
                 Some(known) if known.guard != footprint.guard => return None,
@@ -168,7 +187,9 @@ fn footprints(chain: &Chain, parts: &[&Partition], reaches: &[Reach]) -> Option<
                     known.family = known.family.max(footprint.family);
                 }
                 // The chain's tests take the place of the runtime's.
-                None => all.push(Footprint { sections, unproved: false, transfers: vec![], ..footprint.clone() }),
+                None => {
+                    all.push(Footprint { sections, unproved: false, transfers: vec![], ..footprint.clone() })
+                }
             }
         }
     }
