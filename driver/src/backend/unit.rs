@@ -15,6 +15,8 @@ pub struct Unit<'a> {
     pub file: &'a SourceFile,
     /// Whether the program is built with OpenMP.
     pub has_threads: bool,
+    /// Whether it has `threadprivate` variables, and names no library's thread-local ones.
+    pub owns_thread_storage: bool,
     /// The path and the text of each file that it includes, and lastly its own.
     sources: Vec<(&'a str, &'a [u8])>,
 }
@@ -29,7 +31,7 @@ impl<'a> Unit<'a> {
             let file: &SourceFile = &program[id];
             let mut sources = included.remove(&id).unwrap_or_default();
             sources.push((&file.path, text));
-            Self { file, has_threads: false, sources }
+            Self { file, has_threads: false, owns_thread_storage: false, sources }
         };
         texts.map(unit).collect()
     }
@@ -54,6 +56,8 @@ impl<'a> Unit<'a> {
         if runtime.is_some() || calls_mpi || self.has_threads {
             flags.retain(|flag| !flags::matches(flag, "-Werror* -pedantic* -Wpedantic -std=f*"));
             command.args(self.has_threads.then_some(super::OPENMP));
+            // With the default model, gcc 12 can address such a variable in a way that the linker rejects.
+            command.args(self.owns_thread_storage.then_some("-ftls-model=local-exec"));
         }
         if runtime.is_some() || calls_mpi {
             command
