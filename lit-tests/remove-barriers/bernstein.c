@@ -10,7 +10,7 @@ double a[90001], b[90001], c[90001], m[100][90000];
 void own_elements(void) {
     for (int i = 0; i < 90000; i++) a[i] = i;
     for (int i = 1; i < 90001; i++) b[i] = a[i - 1];
-    for (int i = 0; i < 50000; i++) c[i] = 0;
+    for (int i = 0; i < 50000; i++) c[i] = 1.0 / i;
 }
 
 // CHECK-LABEL: void neighbours(

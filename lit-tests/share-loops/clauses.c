@@ -21,7 +21,7 @@ void outermost(void) {
 // CHECK: collapse(2)
 void few(void) {
     for (int m = 0; m < 3; m++)
-        for (int i = 0; i < 9000; i++) c[m][i] = m * i;
+        for (int i = 0; i < 9000; i++) c[m][i] = m / (i + 1.0);
 }
 
 // CHECK-LABEL: void triangles(
@@ -62,7 +62,7 @@ void downwards(void) {
 }
 
 // CHECK-LABEL: void sizes(
-// CHECK: if({{[0-9]+}}L * n * m > 20000 && m <= stride)
+// CHECK: if({{[0-9]+}}L * n * m > 160000 && m <= stride)
 void sizes(int n, int m, int stride) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < m; j++) x[i * stride + j] += 1;

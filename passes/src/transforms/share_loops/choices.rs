@@ -1,6 +1,7 @@
 //! Walks the program from the top, and picks in each nest the loop to share.
 
 use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
+use super::streams::speedup;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
@@ -171,7 +172,8 @@ impl<'a, 'p> Chooser<'a, 'p> {
         let (is_leaf, sweeps) =
             (!has_inner_loop(&body) && !is_open_ended, selecting_loops(an, &self.sizes, proc, stmt, &body));
         let trips = self.sizes.trips(&body.iterations.frame, &[]).min(most_trips(&body).unwrap_or(f64::MAX));
-        if !is_forced && self.most_work(&body, &work, is_open_ended) < self.least_work as f64 {
+        let least_work = self.least_work * speedup(an, stmt, &body);
+        if !is_forced && self.most_work(&body, &work, is_open_ended) < least_work as f64 {
             return Err(here(Why::TooSmall));
         }
         if !is_forced && is_leaf && sweeps >= 2 {
@@ -200,7 +202,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
         }
         plan.clauses
             .extend(schedule(an, &self.planner, stmt, &body, &plan, self.cache_line).map(Clause::Schedule));
-        plan.team.extend((!is_forced).then(|| self.worth(proc, &body, &work)).flatten());
+        plan.team.extend((!is_forced).then(|| self.worth(proc, &body, &work, least_work)).flatten());
         let has_serial_copy = is_leaf && sweeps > 0 && can_be_copied(an.program, stmt);
         let is_turned = should_turn(counted, &plan);
         Ok(Choice { plan, index: Place::var(&an.program[counted.index]), has_serial_copy, is_turned })
@@ -217,13 +219,13 @@ impl<'a, 'p> Chooser<'a, 'p> {
     }
 
     /// The test that a loop has enough work, if that depends on values which can be asked for.
-    fn worth(&self, proc: &'p Proc, body: &Body, work: &Poly) -> Option<Clause> {
+    fn worth(&self, proc: &'p Proc, body: &Body, work: &Poly, least_work: i64) -> Option<Clause> {
         let describer =
             Describer::new(self.an, proc, &body.iterations.each.accesses, Some(body.iterations.index));
         let estimate = describer.estimate(work);
         let is_usable = !matches!(estimate.kind, ExprKind::Int(_))
             && !needs_runtime(Node::Expr(&estimate), proc.language);
-        is_usable.then(|| Clause::Worth(make::test(BinaryOp::Gt, estimate, Expr::int(self.least_work))))
+        is_usable.then(|| Clause::Worth(make::test(BinaryOp::Gt, estimate, Expr::int(least_work))))
     }
 
     /// Whether threads could share a loop that has many iterations, and loops of its own.

@@ -12,6 +12,7 @@
 
 mod choices;
 mod schedules;
+mod streams;
 
 pub use choices::thread_state;
 
