@@ -35,9 +35,9 @@ void scatters(int n) {
 
 int leaves_its_index(int n) {
     int i = 0, j;
-    for (j = 0; j < n; j++)
+    for (j = 1; j < n; j++)
         for (i = 0; i < n; i++)
-            a[i][j] = b[i][j];
+            a[i][j] = a[i][j - 1];
     return i;
 }
 

@@ -12,6 +12,9 @@ use std::sync::Arc;
 /// The most letters of the user's that go into a new name, which in Fortran may have 63.
 pub const LONGEST_NAME: usize = 40;
 
+/// The most bytes in a version's arrays. They are local variables, which must leave most of a thread's stack free.
+pub const MOST_ON_STACK: i64 = 512 << 10;
+
 pub struct Code<'e, 'p> {
     edits: &'e mut Edits,
     proc: &'p Proc,

@@ -114,12 +114,28 @@ pub fn unwrap_name(expr: &mut Expr) {
     }
 }
 
+/// Whether an operation may leave an operand unevaluated, which then must not be copied out of it.
+pub fn is_lazy(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Select(_) | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..))
+}
+
+/// What a cast calls a type, if it is one of the usual ones.
+pub fn type_name(ty: &Type) -> Option<&'static str> {
+    Some(match ty {
+        Type::Int { bytes: 4, signed: true } => "int",
+        Type::Int { bytes: 4, signed: false } => "unsigned",
+        Type::Int { bytes: 8, signed: true } => "long",
+        Type::Int { bytes: 8, signed: false } => "unsigned long",
+        Type::Real { bytes: 4 } => "float",
+        Type::Real { bytes: 8 } => "double",
+        _ => return None,
+    })
+}
+
 fn narrowed(value: Expr, ty: &Type) -> Expr {
-    let name = match ty {
-        _ if *ty == value.ty => return value,
-        Type::Int { bytes: 8, .. } => "unsigned long",
-        Type::Int { signed: false, .. } => "unsigned",
-        _ => "int",
-    };
+    if *ty == value.ty {
+        return value;
+    }
+    let name = type_name(ty).unwrap_or("int");
     Expr::new(ExprKind::Convert { value: Box::new(value), cast: Some(name.into()) }, ty.clone())
 }

@@ -13,7 +13,7 @@
 //! vector width. It loads and stores each sum once for four terms, and loads each operand once for six rows. At the
 //! edges it also computes sums that do not exist, from zeros or stale operands; those are never stored.
 
-use super::code::{arithmetic, int, minus, plus};
+use super::code::{MOST_ON_STACK, arithmetic, int, minus, plus};
 use super::copy::unwrap_name;
 use super::formulas::Piece;
 use super::products::Product;
@@ -26,8 +26,6 @@ use pcc_dialects::ir::*;
 const ROWS: i64 = 6;
 /// The row operands of each of those that fit into vector registers beside the sums.
 const OPERANDS_A_ROW: i64 = 4;
-/// Panels are local variables, which must leave most of a thread's stack free.
-const LARGEST_PANEL: i64 = 512 << 10;
 
 struct Kernel<'k, 'a, 'p> {
     product: &'k Product<'p>,
@@ -47,7 +45,7 @@ impl<'n, 'e, 'a, 'p> Scanner<'n, 'e, 'a, 'p> {
         let bytes =
             product.operands[1].iter().map(|it| nest.an.program.bytes_of(&it.ty)).sum::<Option<u64>>()?
                 as i64;
-        let room = (self.machine.cache_2 / 2).min(LARGEST_PANEL);
+        let room = (self.machine.cache_2 / 2).min(MOST_ON_STACK);
         let stretch = (room / (bytes * columns) / 32).clamp(1, 8) * 32;
 
         self.if_any(&along(0), |this| {

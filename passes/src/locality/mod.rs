@@ -3,15 +3,17 @@
 //! A [`Nest`] sees a loop nest as statement instances with affine bounds and subscripts, taken from the shared effects.
 //! The strategies (`products`, `steps`, `pivots`, `jams`) each propose a few [tilings](tiling), and the first that
 //! keeps all [`Dependences`] is turned into loops by isl. The original nest remains for small sizes, and for where a
-//! test at run time fails.
+//! test at run time fails. A parallel loop that is no such nest may still run in [`lockstep`].
 
 pub mod code;
 pub mod copy;
 mod dependences;
+pub mod errno;
 mod formulas;
 pub mod holes;
 mod jams;
 mod kernel;
+pub mod lockstep;
 pub mod nest;
 mod overlaps;
 mod pivots;
@@ -39,6 +41,9 @@ use pcc_dialects::ir::BinaryOp;
 use std::cell::LazyCell;
 use tiling::{Plan, Proof};
 
+/// Threads pay once the work takes this many times as long as starting them.
+const LEAST_FORKS: i64 = 8;
+
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub machine: Machine,
@@ -49,6 +54,13 @@ pub struct Settings {
     pub is_forced: bool,
     /// Whether sums in innermost loops get several accumulators afterwards.
     pub spreads_sums: bool,
+}
+
+impl Settings {
+    /// The operations from which on threads pay.
+    fn least_shared_work(&self) -> i64 {
+        LEAST_FORKS * self.machine.fork / self.machine.operation.max(1)
+    }
 }
 
 /// Which orders are wanted.

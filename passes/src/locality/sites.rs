@@ -16,8 +16,8 @@ pub struct Site<'p> {
     pub stmt: &'p Stmt,
     /// The partition that narrows this very loop to a rank's block.
     partition: Option<(&'p Stmt, &'p Partition)>,
-    /// Whether a pipeline in a caller narrows it to a tile.
-    is_called_tile: bool,
+    /// Whether a pipeline in a caller, or a partition further out, narrows it to a tile.
+    is_tile: bool,
 }
 
 /// What a search does after it has seen a loop.
@@ -38,7 +38,7 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
     for stmt in &block.stmts {
         match &stmt.kind {
             StmtKind::For(counted) => {
-                let site = Site { proc, stmt, partition: None, is_called_tile: false };
+                let site = Site { proc, stmt, partition: None, is_tile: false };
                 if is_undone(stmt) && visit(site) == Then::Enter {
                     search_block(proc, &counted.body, visit);
                 }
@@ -48,7 +48,7 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
                 DistOp::Partition(it) => {
                     for divided in &it.body.stmts {
                         let site =
-                            Site { proc, stmt: divided, partition: Some((stmt, it)), is_called_tile: false };
+                            Site { proc, stmt: divided, partition: Some((stmt, it)), is_tile: false };
                         if is_undone(divided) && visit(site) == Then::Enter {
                             search_below(proc, divided, site.narrowed().len() - 1, visit);
                         }
@@ -104,12 +104,12 @@ impl<'p> Site<'p> {
     /// Notes whether the loop is among those that [`CalledLoop::all_tiled`](crate::distribution::CalledLoop) gives.
     #[must_use]
     pub fn among(self, called_tiles: &[&Stmt]) -> Self {
-        Self { is_called_tile: called_tiles.iter().any(|it| std::ptr::eq(*it, self.stmt)), ..self }
+        Self { is_tile: called_tiles.iter().any(|it| std::ptr::eq(*it, self.stmt)), ..self }
     }
 
     /// The loops that the runtime narrows to a rank's block or tile.
     fn narrowed(&self) -> Vec<&'p Stmt> {
-        let count = self.partition.map_or(self.is_called_tile.into(), |(_, it)| {
+        let count = self.partition.map_or(self.is_tile.into(), |(_, it)| {
             1 + it.tiling.as_ref().map_or(0, |it| it.inner.len())
         });
         loops_of(self.stmt).take(count).collect()
@@ -121,6 +121,24 @@ impl<'p> Site<'p> {
             ["first", "last"].map(|end| edits.variable(self.proc, &format!("block_{end}{level}"), &Type::I64))
         };
         self.narrowed().into_iter().enumerate().map(|(level, stmt)| (stmt, ends(level))).collect()
+    }
+
+    /// The first and the last index of the loop, or of a rank's block of it.
+    pub fn ends(&self, edits: &mut Edits) -> Option<[Expr; 2]> {
+        let StmtKind::For(counted) = &self.stmt.kind else { return None };
+        match self.block(edits).pop() {
+            Some((_, ends)) => Some(ends.map(Place::load)),
+            None => Some([widened(counted.first.clone()), last_index(counted)?]),
+        }
+    }
+
+    /// The innermost of the loops that are narrowed together, as one that is narrowed by itself.
+    #[must_use]
+    pub fn innermost(self) -> Self {
+        match self.narrowed()[..] {
+            [_, .., stmt] => Self { stmt, partition: None, is_tile: true, ..self },
+            _ => self,
+        }
     }
 
     /// Makes the version run in the loop's place whenever its condition holds.

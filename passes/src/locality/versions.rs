@@ -15,9 +15,6 @@ use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
-/// Threads pay once the work takes this many times as long as starting them.
-const LEAST_FORKS: i64 = 8;
-
 /// Code that does what a loop does, if a condition holds where the loop starts.
 pub struct Version {
     pub summary: &'static str,
@@ -56,7 +53,7 @@ pub fn version<'a, 'p>(
         .map(|(name, value)| (scanner.bind(&name, &label(nest, &name, &value)), value))
         .collect_vec();
     let threads = match settings.has_threads {
-        true => Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan)).flatten()),
+        true => Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan, settings)).flatten()),
         false => Threads::Never,
     };
     let mut body = vec![];
@@ -85,7 +82,7 @@ fn worthwhile<'a>(nest: &Nest<'a, '_>, plan: &Plan, is_forced: bool) -> Set<'a> 
 }
 
 impl Scanner<'_, '_, '_, '_> {
-    fn is_worth_threads(&self, plan: &Plan) -> Option<Expr> {
+    fn is_worth_threads(&self, plan: &Plan, settings: &Settings) -> Option<Expr> {
         let (statement, trips) = &plan.least_trips;
         let count = |depth| {
             let [least, greatest] =
@@ -97,7 +94,7 @@ impl Scanner<'_, '_, '_, '_> {
         Some(make::test(
             BinaryOp::Ge,
             work,
-            int(LEAST_FORKS * self.machine.fork / self.machine.operation.max(1)),
+            int(settings.least_shared_work()),
         ))
     }
 }

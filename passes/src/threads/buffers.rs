@@ -2,11 +2,13 @@
 
 use super::data::Sorter;
 use super::extents::{existing_hull, hull, is_clipped, levels};
+use super::interiors::Interiors;
 use super::usage::is_associate_name;
 use crate::analysis::Group;
 use crate::analysis::axes::{delinearize, row_lengths};
 use crate::analysis::effects::Access;
 use crate::analysis::touches::Tag;
+use crate::distribution::Describer;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -68,6 +70,12 @@ impl Sorter<'_, '_> {
         Some(Clause::Buffer(Buffer { var, elements, copies_in, result }))
     }
 
+    fn elements(&self, accesses: &[&Access], element: &Type, must_exist: bool) -> Option<Expr> {
+        // What the loop touches when a test fails is not known.
+        self.body.switches.is_empty().then_some(())?;
+        elements_reached(self.describer, self.interiors, accesses, element, must_exist)
+    }
+
     /// Whether a call is given the allocatable itself, and not its elements.
     fn is_passed_whole(&self, var: VarId) -> bool {
         let mut found = false;
@@ -79,28 +87,26 @@ impl Sorter<'_, '_> {
         });
         found
     }
+}
 
     /// How many elements the accesses reach, from the first on. If they `must_exist`, it is no overestimate.
-    fn elements(&self, accesses: &[&Access], element: &Type, must_exist: bool) -> Option<Expr> {
-        let (symbols, size) = (&self.an.symbols, self.an.program.bytes_of(element)? as i64);
-        // What the loop touches when a test fails is not known.
-        self.body.switches.is_empty().then_some(())?;
+    pub fn elements_reached(describer: &Describer, interiors: &Interiors, accesses: &[&Access], element: &Type, must_exist: bool) -> Option<Expr> {
+        let (symbols, size) = (&describer.an.symbols, describer.an.program.bytes_of(element)? as i64);
         let lengths = row_lengths(symbols, accesses);
         let each: Vec<_> = accesses
             .iter()
-            .map(|it| levels(self.describer, it, delinearize(&it.address, &lengths)))
+            .map(|it| levels(describer, it, delinearize(&it.address, &lengths)))
             .collect::<Option<_>>()?;
         let all =
             each.iter().flatten().zip(accesses).map(|(level, it)| (level, is_clipped(it))).collect_vec();
         let whole =
             if must_exist { existing_hull(symbols, &all) } else { hull(symbols, all.iter().map(|it| it.0)) }?;
         let [start, end] = whole.bytes();
-        let starts_object = self.describer.proc.language.is_fortran()
+        let starts_object = describer.proc.language.is_fortran()
             || accesses
                 .iter()
                 .flat_map(|it| it.objects.iter())
-                .all(|it| !self.interiors.contains(self.an, it));
+                .all(|it| !interiors.contains(describer.an, it));
         (starts_object || start.as_constant() >= Some(0)).then_some(())?;
-        self.describer.unguarded(&Some(end.quotient(&[], size)).filter(|count| count * size == end)?)
+        describer.unguarded(&Some(end.quotient(&[], size)).filter(|count| count * size == end)?)
     }
-}

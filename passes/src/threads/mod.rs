@@ -16,6 +16,7 @@ mod plan;
 pub mod slices;
 pub mod usage;
 
+pub use buffers::elements_reached;
 pub use plan::{Plan, Planner};
 
 use crate::make;

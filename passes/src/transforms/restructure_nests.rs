@@ -1,4 +1,4 @@
-//! Gives loop nests a second version that is tiled, jammed or split, and that computes the same bits.
+//! Gives loop nests a second version that is tiled, jammed, split or run in lockstep, and that computes the same bits.
 //!
 //! ```text
 //! for i: for j: for k            if (n >= 32)
@@ -13,9 +13,10 @@ use super::{FP_MODEL, LOCALITY};
 use crate::analysis::Analysis;
 use crate::distribution::CalledLoop;
 use crate::edits::Edits;
+use crate::locality::errno::Roots;
 use crate::locality::nest::{Nest, has_plain_shape};
 use crate::locality::sites::{Then, search};
-use crate::locality::{Goal, Settings, restructure};
+use crate::locality::{Goal, Settings, lockstep, restructure};
 use crate::threads::overlap::Interiors;
 use crate::{Options, Pass, PassOption};
 use pcc_dialects::ir::*;
@@ -42,10 +43,8 @@ pub const PASS: Pass = Pass {
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let mut has_nests = false;
-    program
-        .procs
-        .values()
-        .for_each(|proc| proc.body.walk(&mut |stmt| has_nests = has_nests || has_plain_shape(stmt)));
+    let is_nest = |stmt: &Stmt| has_plain_shape(stmt) || lockstep::candidate(stmt).is_some();
+    program.procs.values().for_each(|proc| proc.body.walk(&mut |stmt| has_nests = has_nests || is_nest(stmt)));
     if !has_nests {
         return Ok(());
     }
@@ -62,7 +61,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         spreads_sums: options.get(&FP_MODEL) != "strict",
     };
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
-    let interiors = Interiors::default();
+    let (interiors, mut roots) = (Interiors::default(), Roots::default());
     let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
     let called_tiles = CalledLoop::all_tiled(program);
     for proc in program.procs.values().filter(|it| !divided.contains(&it.id) && can_hold_panels(&an, it)) {
@@ -70,9 +69,17 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
             let site = site.among(&called_tiles);
             let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
             let nest = is_wanted.then(|| Nest::new(&an, proc, site.stmt, &site.block(&mut edits))).flatten();
-            match nest.and_then(|nest| restructure(nest, &settings, &interiors, &mut edits)) {
-                Some(version) => {
-                    site.install(version, &mut edits);
+            let reordered = nest.and_then(|nest| restructure(nest, &settings, &interiors, &mut edits));
+            let in_lockstep = || {
+                let site = if goal == Goal::Core { site.innermost() } else { site };
+                (goal != Goal::Ranks).then_some(())?;
+                let version = lockstep::restructure(&an, site, &settings, &interiors, &mut edits)?;
+                roots.note(&an, proc, &version);
+                Some((site, version))
+            };
+            match reordered.map(|version| (site, version)).or_else(in_lockstep) {
+                Some((changed, version)) => {
+                    changed.install(version, &mut edits);
                     site.keep_in_blocks(program, &mut edits);
                 }
                 None if goal == Goal::Core || !may_be_divided(site.stmt) => return Then::Enter,
@@ -83,6 +90,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     }
     drop(an);
     edits.apply(program);
+    roots.set_flags(program);
     Ok(())
 }
 

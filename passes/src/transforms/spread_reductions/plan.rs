@@ -2,6 +2,7 @@
 
 use crate::analysis::verdict::{Body, Judgement};
 use crate::analysis::{Analysis, Group, Role};
+use crate::locality::copy::is_lazy;
 use crate::locality::holes::around_hole;
 use crate::locality::nest::{is_plain, only_computes};
 use crate::locality::sites::Site;
@@ -92,9 +93,6 @@ fn fixed_elements<'p>(
     statements: &[&'p Stmt],
 ) -> Vec<&'p Place> {
     let (touches, mut found) = (an.touches(stmt), vec![]);
-    let is_lazy = |it: &Expr| {
-        matches!(it.kind, ExprKind::Select(_) | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..))
-    };
     let is_index = |node: Node| matches!(node, Node::Place(it) if it.as_var() == Some(index));
     let changes = |node: Node| match node {
         Node::Expr(Expr { kind: ExprKind::Load(it), .. }) => {
@@ -120,7 +118,7 @@ fn has_expr(stmt: &Stmt, test: &dyn Fn(&Expr) -> bool) -> bool {
 }
 
 /// Whether a loop calls nothing but these functions, in any precision.
-pub fn calls_only(stmt: &Stmt, names: &[&str]) -> bool {
+fn calls_only(stmt: &Stmt, names: &[&str]) -> bool {
     let is_listed =
         |callee: ProcId| names.contains(&callee.0.trim_start_matches("__builtin_").trim_end_matches('f'));
     !has_expr(

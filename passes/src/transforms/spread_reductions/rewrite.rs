@@ -8,7 +8,7 @@ use crate::edits::Edits;
 use crate::locality::Version;
 use crate::locality::code::{Code, arithmetic, int, minus, plus, vectorized};
 use crate::locality::copy::Renaming;
-use crate::locality::sites::{Site, last_index};
+use crate::locality::sites::Site;
 use crate::locality::temporaries::declared_in;
 use crate::make;
 use itertools::Itertools;
@@ -24,10 +24,7 @@ pub fn version<'p>(
     least_trips: i64,
     edits: &mut Edits,
 ) -> Option<Version> {
-    let [first, last] = match site.block(edits).pop() {
-        Some((_, ends)) => ends.map(Place::load),
-        None => [widened(plan.counted.first.clone()), last_index(plan.counted)?],
-    };
+    let [first, last] = site.ends(edits)?;
     let gap = constant(&plan.counted.limit)
         .zip(constant(&plan.counted.first))
         .map(|(limit, first)| limit.saturating_sub(first));
