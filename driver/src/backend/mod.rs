@@ -89,8 +89,11 @@ fn compile_generated(
     let mut units = Unit::all(program, printed.iter().map(|(id, text)| (*id, &text[..])));
     let has_threads = program.has_threads();
     let flags = || program.vars.values().map(|it| it.flags);
-    let owns_thread_storage = flags().any(|it| it.per_thread) && !flags().any(|it| it.volatile && it.external);
-    units.iter_mut().for_each(|unit| (unit.has_threads, unit.owns_thread_storage) = (has_threads, owns_thread_storage));
+    let owns_thread_storage =
+        flags().any(|it| it.per_thread) && !flags().any(|it| it.volatile && it.external);
+    units
+        .iter_mut()
+        .for_each(|unit| (unit.has_threads, unit.owns_thread_storage) = (has_threads, owns_thread_storage));
     match compile(&units, called)? {
         Compiled { objects: Some(objects), messages } => {
             error::write_stderr(if shows_warnings { &messages } else { "" });

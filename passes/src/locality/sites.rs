@@ -47,8 +47,7 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
                 DistOp::Partition(it) if it.order == Order::Owner => search_block(proc, &it.body, visit),
                 DistOp::Partition(it) => {
                     for divided in &it.body.stmts {
-                        let site =
-                            Site { proc, stmt: divided, partition: Some((stmt, it)), is_tile: false };
+                        let site = Site { proc, stmt: divided, partition: Some((stmt, it)), is_tile: false };
                         if is_undone(divided) && visit(site) == Then::Enter {
                             search_below(proc, divided, site.narrowed().len() - 1, visit);
                         }
@@ -109,9 +108,9 @@ impl<'p> Site<'p> {
 
     /// The loops that the runtime narrows to a rank's block or tile.
     fn narrowed(&self) -> Vec<&'p Stmt> {
-        let count = self.partition.map_or(self.is_tile.into(), |(_, it)| {
-            1 + it.tiling.as_ref().map_or(0, |it| it.inner.len())
-        });
+        let count = self
+            .partition
+            .map_or(self.is_tile.into(), |(_, it)| 1 + it.tiling.as_ref().map_or(0, |it| it.inner.len()));
         loops_of(self.stmt).take(count).collect()
     }
 

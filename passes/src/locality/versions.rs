@@ -53,7 +53,9 @@ pub fn version<'a, 'p>(
         .map(|(name, value)| (scanner.bind(&name, &label(nest, &name, &value)), value))
         .collect_vec();
     let threads = match settings.has_threads {
-        true => Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan, settings)).flatten()),
+        true => {
+            Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan, settings)).flatten())
+        }
         false => Threads::Never,
     };
     let mut body = vec![];
@@ -91,11 +93,7 @@ impl Scanner<'_, '_, '_, '_> {
         };
         let counts: Vec<Expr> = (0..trips.len()).map(count).collect::<Option<_>>()?;
         let work = counts.into_iter().map(widened).reduce(|all, one| arithmetic(BinaryOp::Mul, all, one))?;
-        Some(make::test(
-            BinaryOp::Ge,
-            work,
-            int(settings.least_shared_work()),
-        ))
+        Some(make::test(BinaryOp::Ge, work, int(settings.least_shared_work())))
     }
 }
 

@@ -89,24 +89,26 @@ impl Sorter<'_, '_> {
     }
 }
 
-    /// How many elements the accesses reach, from the first on. If they `must_exist`, it is no overestimate.
-    pub fn elements_reached(describer: &Describer, interiors: &Interiors, accesses: &[&Access], element: &Type, must_exist: bool) -> Option<Expr> {
-        let (symbols, size) = (&describer.an.symbols, describer.an.program.bytes_of(element)? as i64);
-        let lengths = row_lengths(symbols, accesses);
-        let each: Vec<_> = accesses
-            .iter()
-            .map(|it| levels(describer, it, delinearize(&it.address, &lengths)))
-            .collect::<Option<_>>()?;
-        let all =
-            each.iter().flatten().zip(accesses).map(|(level, it)| (level, is_clipped(it))).collect_vec();
-        let whole =
-            if must_exist { existing_hull(symbols, &all) } else { hull(symbols, all.iter().map(|it| it.0)) }?;
-        let [start, end] = whole.bytes();
-        let starts_object = describer.proc.language.is_fortran()
-            || accesses
-                .iter()
-                .flat_map(|it| it.objects.iter())
-                .all(|it| !interiors.contains(describer.an, it));
-        (starts_object || start.as_constant() >= Some(0)).then_some(())?;
-        describer.unguarded(&Some(end.quotient(&[], size)).filter(|count| count * size == end)?)
-    }
+/// How many elements the accesses reach, from the first on. If they `must_exist`, it is no overestimate.
+pub fn elements_reached(
+    describer: &Describer,
+    interiors: &Interiors,
+    accesses: &[&Access],
+    element: &Type,
+    must_exist: bool,
+) -> Option<Expr> {
+    let (symbols, size) = (&describer.an.symbols, describer.an.program.bytes_of(element)? as i64);
+    let lengths = row_lengths(symbols, accesses);
+    let each: Vec<_> = accesses
+        .iter()
+        .map(|it| levels(describer, it, delinearize(&it.address, &lengths)))
+        .collect::<Option<_>>()?;
+    let all = each.iter().flatten().zip(accesses).map(|(level, it)| (level, is_clipped(it))).collect_vec();
+    let whole =
+        if must_exist { existing_hull(symbols, &all) } else { hull(symbols, all.iter().map(|it| it.0)) }?;
+    let [start, end] = whole.bytes();
+    let starts_object = describer.proc.language.is_fortran()
+        || accesses.iter().flat_map(|it| it.objects.iter()).all(|it| !interiors.contains(describer.an, it));
+    (starts_object || start.as_constant() >= Some(0)).then_some(())?;
+    describer.unguarded(&Some(end.quotient(&[], size)).filter(|count| count * size == end)?)
+}

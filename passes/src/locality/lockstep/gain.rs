@@ -27,7 +27,9 @@ pub fn pays(variation: &Variation, steps: &[Step]) -> bool {
         Step::Control(header, blocks) if header.loop_facts().is_some() => {
             let trip = blocks.last().map_or(&[][..], |it| it);
             gathered = variation.gathered(trip);
-            let [Step::Lanes(stmts) | Step::Others(_, stmts)] = trip.iter().filter(|it| !matches!(it, Step::Once(_))).collect::<Vec<_>>()[..] else {
+            let [Step::Lanes(stmts) | Step::Others(_, stmts)] =
+                trip.iter().filter(|it| !matches!(it, Step::Once(_))).collect::<Vec<_>>()[..]
+            else {
                 return;
             };
             let places = numbers(stmts);
@@ -38,7 +40,8 @@ pub fn pays(variation: &Variation, steps: &[Step]) -> bool {
             }
         }
         Step::Lanes(stmts) | Step::Others(_, stmts) if depth > 0 => {
-            let count = numbers(stmts).iter().filter(|it| variation.leaps(it) && !gathered.contains(it)).count();
+            let count =
+                numbers(stmts).iter().filter(|it| variation.leaps(it) && !gathered.contains(it)).count();
             (leaps, deepest_leap) = (leaps + count, deepest_leap.max(if count > 0 { depth } else { 0 }));
         }
         _ => {}
@@ -80,7 +83,11 @@ fn numbers(stmts: &[Stmt]) -> Vec<&Place> {
     for stmt in stmts {
         stmt.walk(&mut |inner| {
             inner.walk_nodes(&mut |node| match node {
-                Node::Place(it) if it.ty.is_floating() || (it.ty.is_arithmetic() && it.as_var().is_none()) => found.push(it),
+                Node::Place(it)
+                    if it.ty.is_floating() || (it.ty.is_arithmetic() && it.as_var().is_none()) =>
+                {
+                    found.push(it)
+                }
                 _ => {}
             })
         });

@@ -57,7 +57,8 @@ pub fn body<'p>(an: &Analysis<'p>, proc: &'p Proc, counted: &'p For) -> Option<I
 impl<'p> Inliner<'_, 'p> {
     /// A loop's body, in which `if (c) continue` becomes a branch around the rest.
     fn trip(&mut self, stmts: &[&'p Stmt], frame: &Frame) -> Option<Vec<Stmt>> {
-        let Some((at, condition)) = stmts.iter().enumerate().find_map(|(at, it)| Some((at, skips_if(it)?))) else {
+        let Some((at, condition)) = stmts.iter().enumerate().find_map(|(at, it)| Some((at, skips_if(it)?)))
+        else {
             return self.all(stmts, frame);
         };
         let mut copies = self.all(&stmts[..at], frame)?;
@@ -100,7 +101,17 @@ impl<'p> Inliner<'_, 'p> {
                     [&counted.first, &counted.limit, &counted.step].map(|it| self.expr(it, frame));
                 let (first, limit, step, facts) = (first?, limit?, step?, counted.facts.clone());
                 let body = Block::of(self.trip(&parts(&counted.body), frame)?);
-                let copy = For { index, declares: false, first, test: counted.test, limit, step, body, facts, name: None };
+                let copy = For {
+                    index,
+                    declares: false,
+                    first,
+                    test: counted.test,
+                    limit,
+                    step,
+                    body,
+                    facts,
+                    name: None,
+                };
                 vec![Stmt::new(StmtKind::For(Box::new(copy)), at)]
             }
             StmtKind::While(general) if !general.tests_after => {
@@ -122,7 +133,9 @@ impl<'p> Inliner<'_, 'p> {
                 copies.push(Stmt::new(StmtKind::While(Box::new(copy)), at));
                 copies
             }
-            StmtKind::Eval(Expr { kind: ExprKind::Call(call), ty: Type::Void }) => self.call(stmt, call, frame)?,
+            StmtKind::Eval(Expr { kind: ExprKind::Call(call), ty: Type::Void }) => {
+                self.call(stmt, call, frame)?
+            }
             _ => return None,
         })
     }
@@ -158,19 +171,20 @@ impl<'p> Inliner<'_, 'p> {
             (!param.flags.optional && !param.flags.volatile).then_some(())?;
             let is_steady = |expr: &Expr| touches.iter().all(|it| an.is_steady(expr, it));
             let passed_on = match &arg.value {
-Operand::Reference(place) => place.as_var().and_then(|var| outer.arguments.get(&var)),
-Operand::Value(_) => None,
-};
-let value = match &arg.value {
-_ if let Some(Argument::Value(value)) = passed_on => value.clone(),
-_ if let Some(line @ Argument::Line(array, _)) = passed_on => {
-is_vector_of(&param.ty, array.ty.element()).then_some(())?;
-frame.arguments.insert(param.id, line.clone());
-continue;
-}
+                Operand::Reference(place) => place.as_var().and_then(|var| outer.arguments.get(&var)),
+                Operand::Value(_) => None,
+            };
+            let value = match &arg.value {
+                _ if let Some(Argument::Value(value)) = passed_on => value.clone(),
+                _ if let Some(line @ Argument::Line(array, _)) = passed_on => {
+                    is_vector_of(&param.ty, array.ty.element()).then_some(())?;
+                    frame.arguments.insert(param.id, line.clone());
+                    continue;
+                }
                 Operand::Reference(place) if param.storage == Storage::Reference => {
                     let place = self.place(place, outer)?;
-                    is_steady(&Expr::new(ExprKind::AddressOf(Box::new(place.clone())), Type::Void)).then_some(())?;
+                    is_steady(&Expr::new(ExprKind::AddressOf(Box::new(place.clone())), Type::Void))
+                        .then_some(())?;
                     frame.arguments.insert(param.id, reference(place, &param.ty)?);
                     continue;
                 }
@@ -187,7 +201,8 @@ continue;
             }
         }
         if callee.language.is_fortran() {
-            let is_local = |it: &&VarId| an.program[**it].storage == Storage::Automatic && !callee.params.contains(it);
+            let is_local =
+                |it: &&VarId| an.program[**it].storage == Storage::Automatic && !callee.params.contains(it);
             an.locals(callee).iter().filter(is_local).try_for_each(|var| self.declare(*var, &frame))?;
         }
         let mut body = parts(&callee.body);
@@ -215,7 +230,8 @@ continue;
             _ => value,
         };
         let has_fixed_size = |target| self.an.program.bytes_of(target).is_some();
-        let is_alike = value.ty == param.ty && param.ty.target().map_or(param.ty.is_integer(), has_fixed_size);
+        let is_alike =
+            value.ty == param.ty && param.ty.target().map_or(param.ty.is_integer(), has_fixed_size);
         (is_alike && !in_callee.clobbers(&self.an.points_to.var(param.id), Tag::ANY)).then(|| value.clone())
     }
 
@@ -259,7 +275,9 @@ continue;
             ExprKind::Binary(BinaryOp::Pow, _, power) => power.ty.is_integer(),
             // The bounds of a parameter are not those of the argument.
             ExprKind::Inquiry(..) => frame.depth == 0,
-            ExprKind::Str(_) | ExprKind::Procedure(..) | ExprKind::Assign { .. } | ExprKind::Opaque(_) => false,
+            ExprKind::Str(_) | ExprKind::Procedure(..) | ExprKind::Assign { .. } | ExprKind::Opaque(_) => {
+                false
+            }
             _ => true,
         };
         (is_known && (expr.ty.is_arithmetic() || expr.ty.is_pointer())).then_some(())?;
@@ -288,7 +306,9 @@ continue;
                 None if self.an.program[*var].flags.volatile => return None,
                 None => *var = self.an.local_twin(self.proc, *var).unwrap_or(*var),
             },
-            PlaceKind::Index(whole, subscripts) if let Some(Argument::Line(array, start)) = argument(whole) => {
+            PlaceKind::Index(whole, subscripts)
+                if let Some(Argument::Line(array, start)) = argument(whole) =>
+            {
                 let [Subscript::At(along)] = &subscripts[..] else { return None };
                 let (along, lower) = (self.expr(along, frame)?, whole.ty.dims().first()?.lower?);
                 let moved = match start[0].kind {
@@ -316,7 +336,9 @@ fn skips_if(stmt: &Stmt) -> Option<&Expr> {
 
 fn negated(condition: Expr) -> Expr {
     match &condition.bare().kind {
-        ExprKind::Binary(BinaryOp::Eq, left, right) => make::test(BinaryOp::Ne, (**left).clone(), (**right).clone()),
+        ExprKind::Binary(BinaryOp::Eq, left, right) => {
+            make::test(BinaryOp::Ne, (**left).clone(), (**right).clone())
+        }
         _ => Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(condition)), Type::LOGICAL),
     }
 }
@@ -338,7 +360,10 @@ fn reference(place: Place, dummy: &Type) -> Option<Argument> {
                 Subscript::At(at) if at.ty.is_integer() => Some(at.clone()),
                 _ => None,
             };
-            Some(Argument::Line((**array).clone(), subscripts.iter().enumerate().map(start).collect::<Option<_>>()?))
+            Some(Argument::Line(
+                (**array).clone(),
+                subscripts.iter().enumerate().map(start).collect::<Option<_>>()?,
+            ))
         }
         PlaceKind::Var(_) | PlaceKind::Deref(..) if is_contiguous(&place) => {
             let start = vec![make::lower_bound(&place, 0)];
@@ -349,7 +374,7 @@ fn reference(place: Place, dummy: &Type) -> Option<Argument> {
 }
 
 fn is_vector_of(ty: &Type, element: &Type) -> bool {
-ty.dims().len() == 1 && ty.element() == element
+    ty.dims().len() == 1 && ty.element() == element
 }
 
 /// `x` for `*&x`, and `a[i]` for a subscript on the pointer that `a` decays to.
@@ -368,10 +393,16 @@ fn without_detour(place: &Place) -> Option<Place> {
 /// Rids an expression's own spelling of the names of constants, kinds and types, which the caller may lack.
 fn make_portable(expr: &mut Expr) -> Option<()> {
     while let ExprKind::Named { value, .. } = &expr.kind {
-        expr.kind = if matches!(value.kind, ExprKind::Int(_)) { value.kind.clone() } else { ExprKind::Paren(value.clone()) };
+        expr.kind = if matches!(value.kind, ExprKind::Int(_)) {
+            value.kind.clone()
+        } else {
+            ExprKind::Paren(value.clone())
+        };
     }
     match (&mut expr.kind, &expr.ty) {
-        (ExprKind::Literal(text), Type::Real { bytes }) if text.first().is_some_and(|it| b"0123456789.".contains(it)) => {
+        (ExprKind::Literal(text), Type::Real { bytes })
+            if text.first().is_some_and(|it| b"0123456789.".contains(it)) =>
+        {
             if let Some(kind) = text.iter().position(|it| *it == b'_') {
                 text.truncate(kind + 1);
                 text.extend(bytes.to_string().bytes());

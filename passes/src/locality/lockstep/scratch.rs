@@ -42,7 +42,9 @@ pub struct Own {
 pub fn element_of(place: &Place) -> Option<(VarId, Vec<&Expr>)> {
     match &place.kind {
         PlaceKind::Var(var) => Some((*var, vec![])),
-        PlaceKind::Deref(pointer, at) => Some((pointer.as_load()?.as_var()?, at.iter().map(|it| &**it).collect())),
+        PlaceKind::Deref(pointer, at) => {
+            Some((pointer.as_load()?.as_var()?, at.iter().map(|it| &**it).collect()))
+        }
         PlaceKind::Index(whole, subscripts) => {
             let (var, mut all) = element_of(whole)?;
             for subscript in subscripts.iter().rev() {
@@ -86,9 +88,13 @@ impl Scratch {
         interiors: &Interiors,
     ) -> Option<Self> {
         let (an, mut vars) = (describer.an, Table::default());
-        for (var, sizes) in inlined.locals.iter().cloned().into_group_map().into_iter().sorted_by_key(|it| it.0) {
+        for (var, sizes) in
+            inlined.locals.iter().cloned().into_group_map().into_iter().sorted_by_key(|it| it.0)
+        {
             let used = sizes.into_iter().all_equal_value().ok()?;
-            used.iter().all(|it| an.is_steady(it, &an.touches(stmt)) && is_plain_size(describer, it)).then_some(())?;
+            used.iter()
+                .all(|it| an.is_steady(it, &an.touches(stmt)) && is_plain_size(describer, it))
+                .then_some(())?;
             vars.insert(var, Own { used, ..Own::new(Place::var(&an.program[var]), false)? });
         }
         let mut objects = Objects::default();
@@ -98,21 +104,24 @@ impl Scratch {
                 Role::Private { copied_in, .. } if copied_in.is_empty() => {}
                 _ => return None,
             }
-            let mut home = group.accesses[0].address.place().filter(|_| !group.accesses[0].address.follows())?.clone();
+            let mut home =
+                group.accesses[0].address.place().filter(|_| !group.accesses[0].address.follows())?.clone();
             let is_nameable = an.localize(describer.proc, NodeMut::Place(&mut home));
             let (var, _) = element_of(&home).filter(|(_, subscripts)| subscripts.is_empty())?;
             objects = group.writes().fold(objects, |all, it| all.union(&it.objects));
             if inlined.locals.iter().all(|(local, _)| *local != var) {
                 let own = private(describer, stmt, body, group, home, interiors)?;
                 let needs_name = own.outlives || own.dims.iter().any(|(lower, _)| constant(lower).is_none());
-((is_nameable || !needs_name) && vars.insert(var, own).is_none()).then_some(())?;
+                ((is_nameable || !needs_name) && vars.insert(var, own).is_none()).then_some(())?;
             }
         }
         let lanes = make_room(an, &mut vars)?;
         let scratch = Self { vars, lanes };
         let mut is_closed = true;
         for stmt in &inlined.stmts {
-            stmt.walk(&mut |it| it.parts(&mut |part| is_closed &= scratch.can_replace(describer, part, &objects)));
+            stmt.walk(&mut |it| {
+                it.parts(&mut |part| is_closed &= scratch.can_replace(describer, part, &objects))
+            });
         }
         is_closed.then_some(scratch)
     }
@@ -142,11 +151,17 @@ impl Scratch {
                 is_fine = !an.points_to.place(place).meets(objects)
                     && place.as_var().is_none_or(|var| an.local_twin(describer.proc, var) == Some(var));
             }
-// The bounds are those of the array itself, which the copy does not change.
-Node::Expr(Expr { kind: ExprKind::Inquiry(_, array), .. }) if let Some(var) = self.owner(array) => {
-return an.is_fortran(var) && an.local_twin(describer.proc, var) == Some(var) && element_of(array).is_some_and(|it| it.1.is_empty());
-}
-Node::Expr(Expr { kind: ExprKind::AddressOf(place), .. }) => is_fine = self.owner(place).is_none(),
+            // The bounds are those of the array itself, which the copy does not change.
+            Node::Expr(Expr { kind: ExprKind::Inquiry(_, array), .. })
+                if let Some(var) = self.owner(array) =>
+            {
+                return an.is_fortran(var)
+                    && an.local_twin(describer.proc, var) == Some(var)
+                    && element_of(array).is_some_and(|it| it.1.is_empty());
+            }
+            Node::Expr(Expr { kind: ExprKind::AddressOf(place), .. }) => {
+                is_fine = self.owner(place).is_none()
+            }
             Node::Expr(_) => {}
         }
         node.parts(&mut |part| is_fine &= self.can_replace(describer, part, objects));
@@ -156,11 +171,13 @@ Node::Expr(Expr { kind: ExprKind::AddressOf(place), .. }) => is_fine = self.owne
 
 /// Whether a size can be computed before the loop starts.
 fn is_plain_size(describer: &Describer, size: &Expr) -> bool {
-let mut may_fail = |node: Node| match node {
-Node::Expr(it) => matches!(it.kind, ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..)),
-Node::Place(it) => it.as_var().is_none_or(|var| describer.an.local_twin(describer.proc, var) != Some(var)),
-};
-!Node::Expr(size).any(&mut may_fail) && describer.is_sure_value(size)
+    let mut may_fail = |node: Node| match node {
+        Node::Expr(it) => matches!(it.kind, ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..)),
+        Node::Place(it) => {
+            it.as_var().is_none_or(|var| describer.an.local_twin(describer.proc, var) != Some(var))
+        }
+    };
+    !Node::Expr(size).any(&mut may_fail) && describer.is_sure_value(size)
 }
 
 /// Storage from outside the loop that each iteration sets before it reads it.
@@ -175,9 +192,11 @@ fn private<'p>(
     let (an, proc) = (describer.an, describer.proc);
     let declared = &an.program[element_of(&home)?.0];
     let is_pointed_at = matches!(declared.ty, Type::Pointer { kind: PointerKind::Address, .. });
-    (!declared.flags.optional && is_pointed_at == (home.as_var().is_none() && proc.language == Language::C)).then_some(())?;
+    (!declared.flags.optional && is_pointed_at == (home.as_var().is_none() && proc.language == Language::C))
+        .then_some(())?;
     let mut own = Own::new(home, is_pointed_at)?;
-    own.outlives = an.outlives(proc, stmt, group) || (declared.flags.generated && !is_dead_after(an, proc, stmt, declared.id));
+    own.outlives = an.outlives(proc, stmt, group)
+        || (declared.flags.generated && !is_dead_after(an, proc, stmt, declared.id));
     (!own.outlives || group.is_written_alike(an, &body.iterations)).then_some(())?;
     // Programs overrun the declared sizes of dummy arguments and of COMMON.
     if !matches!(declared.storage, Storage::Automatic | Storage::Static) {
@@ -192,7 +211,8 @@ fn private<'p>(
 
 /// Chooses the number of lanes. If the arrays' own sizes are unknown or too large, they share the room that there is.
 fn make_room(an: &Analysis, vars: &mut Table<VarId, Own>) -> Option<i64> {
-    let total = |vars: &Table<VarId, Own>| vars.values().fold(0_i64, |sum, it| sum.saturating_add(it.bytes(an)));
+    let total =
+        |vars: &Table<VarId, Own>| vars.values().fold(0_i64, |sum, it| sum.saturating_add(it.bytes(an)));
     let is_sized = |own: &Own| own.dims.iter().all(|(_, room)| *room > 0);
     let lanes = [WIDE, NARROW].into_iter().find(|lanes| total(vars) <= MOST_ON_STACK / lanes);
     if lanes.is_some() && vars.values().all(is_sized) {

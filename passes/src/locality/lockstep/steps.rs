@@ -35,7 +35,8 @@ impl<'a, 'p> Variation<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>, root: &'p Stmt, scratch: &'a Scratch, body: &[Stmt]) -> Option<Self> {
         let index = as_counted(root)?.index;
         let arrays = scratch.vars.iter().filter(|(_, own)| !own.dims.is_empty()).map(|(var, _)| *var);
-        let mut this = Self { an, index, scratch, touches: an.touches(root), varying: arrays.chain([index]).collect() };
+        let mut this =
+            Self { an, index, scratch, touches: an.touches(root), varying: arrays.chain([index]).collect() };
         loop {
             let known = this.varying.len();
             this.spread(body, false);
@@ -60,19 +61,19 @@ impl<'a, 'p> Variation<'a, 'p> {
     }
 
     fn is_uniform_scratch(&self, var: VarId) -> bool {
-self.scratch.vars.contains_key(&var) && !self.is_varying(var)
-}
+        self.scratch.vars.contains_key(&var) && !self.is_varying(var)
+    }
 
     fn names_varying(&self, node: Node) -> bool {
         match node {
-Node::Place(Place { kind: PlaceKind::Var(var), .. }) => self.is_varying(*var),
-Node::Expr(Expr { kind: ExprKind::Inquiry(_, array), .. }) if !self.is_shared(array) => false,
-_ => {
-let mut found = false;
-node.parts(&mut |part| found = found || self.names_varying(part));
-found
-}
-}
+            Node::Place(Place { kind: PlaceKind::Var(var), .. }) => self.is_varying(*var),
+            Node::Expr(Expr { kind: ExprKind::Inquiry(_, array), .. }) if !self.is_shared(array) => false,
+            _ => {
+                let mut found = false;
+                node.parts(&mut |part| found = found || self.names_varying(part));
+                found
+            }
+        }
     }
 
     /// Whether a statement itself names what varies, or touches shared storage that the loop writes.
@@ -84,7 +85,8 @@ found
         };
         let mut varies = matches!(&stmt.kind, StmtKind::Assign(it) if self.is_shared(&it.target));
         stmt.parts(&mut |part| {
-            varies |= self.names_varying(part) || part.any(&mut |it| matches!(it, Node::Place(it) if is_written(it)))
+            varies |= self.names_varying(part)
+                || part.any(&mut |it| matches!(it, Node::Place(it) if is_written(it)))
         });
         varies
     }
@@ -101,15 +103,17 @@ found
     pub fn steps(&self, stmts: &[Stmt]) -> Option<Vec<Step>> {
         let mut steps = vec![];
         for stmt in stmts {
-let mut has_loop = false;
-stmt.walk(&mut |it| has_loop |= it.loop_facts().is_some());
-            let varies = self.may_vary(stmt) || as_counted(stmt).is_some_and(|it| !self.is_uniform_scratch(it.index));
+            let mut has_loop = false;
+            stmt.walk(&mut |it| has_loop |= it.loop_facts().is_some());
+            let varies =
+                self.may_vary(stmt) || as_counted(stmt).is_some_and(|it| !self.is_uniform_scratch(it.index));
             let step = match &stmt.kind {
                 _ if varies && has_loop => return None,
                 _ if varies => self.for_others(stmt).unwrap_or_else(|| Step::Lanes(vec![stmt.clone()])),
                 StmtKind::Assign(_) => Step::Once(stmt.clone()),
                 _ => {
-                    let blocks = stmt.blocks().iter().map(|it| self.steps(&it.stmts)).collect::<Option<_>>()?;
+                    let blocks =
+                        stmt.blocks().iter().map(|it| self.steps(&it.stmts)).collect::<Option<_>>()?;
                     let mut header = stmt.clone();
                     header.blocks_mut().into_iter().for_each(|it| it.stmts.clear());
                     Step::Control(header, blocks)
@@ -128,8 +132,9 @@ stmt.walk(&mut |it| has_loop |= it.loop_facts().is_some());
         let StmtKind::If { condition, then, otherwise } = &stmt.kind else { return None };
         let ExprKind::Binary(BinaryOp::Ne, left, right) = &condition.bare().kind else { return None };
         let (_, other) = [(left, right), (right, left)].into_iter().find(|(own, _)| self.is_index(own))?;
-        let is_plain = other.as_load().and_then(Place::as_var).is_some_and(|var| self.is_uniform_scratch(var))
-            && matches!(other.ty, Type::Int { signed: true, .. });
+        let is_plain =
+            other.as_load().and_then(Place::as_var).is_some_and(|var| self.is_uniform_scratch(var))
+                && matches!(other.ty, Type::Int { signed: true, .. });
         (is_plain && otherwise.stmts.is_empty()).then(|| Step::Others((**other).clone(), then.stmts.clone()))
     }
 
@@ -141,10 +146,10 @@ stmt.walk(&mut |it| has_loop |= it.loop_facts().is_some());
             PlaceKind::Deref(pointer, Some(at)) => is_fixed(Node::Expr(pointer)) && self.follows_index(at),
             PlaceKind::Index(whole, subscripts) => {
                 let fits = |(dim, it): (usize, &Subscript)| match it {
-Subscript::At(at) if dim == 0 => self.follows_index(at),
-Subscript::At(at) => is_fixed(Node::Expr(at)),
-Subscript::Range { .. } => false,
-};
+                    Subscript::At(at) if dim == 0 => self.follows_index(at),
+                    Subscript::At(at) => is_fixed(Node::Expr(at)),
+                    Subscript::Range { .. } => false,
+                };
                 is_fixed(Node::Place(whole)) && subscripts.iter().enumerate().all(fits)
             }
             _ => false,
@@ -157,7 +162,9 @@ Subscript::Range { .. } => false,
         let is_shifted = |moving, by| self.follows_index(moving) && !self.names_varying(Node::Expr(by));
         match &subscript.bare().kind {
             ExprKind::Convert { value, .. } => self.follows_index(value),
-            ExprKind::Binary(BinaryOp::Add, left, right) => is_shifted(left, right) || is_shifted(right, left),
+            ExprKind::Binary(BinaryOp::Add, left, right) => {
+                is_shifted(left, right) || is_shifted(right, left)
+            }
             ExprKind::Binary(BinaryOp::Sub, left, right) => is_shifted(left, right),
             _ => self.is_index(subscript),
         }
@@ -167,13 +174,19 @@ Subscript::Range { .. } => false,
     pub fn gathered<'s>(&self, trip: &'s [Step]) -> Vec<&'s Place> {
         let [Step::Lanes(stmts) | Step::Others(_, stmts)] = trip else { return vec![] };
         let (mut found, mut stores) = (vec![], false);
-                let is_own = |it: Node| matches!(it, Node::Place(it) if !self.is_shared(it));
+        let is_own = |it: Node| matches!(it, Node::Place(it) if !self.is_shared(it));
         for stmt in stmts {
-            stmt.walk(&mut |it| stores |= matches!(&it.kind, StmtKind::Assign(it) if self.is_shared(&it.target)));
+            stmt.walk(&mut |it| {
+                stores |= matches!(&it.kind, StmtKind::Assign(it) if self.is_shared(&it.target))
+            });
             let StmtKind::Assign(Assign { value, .. }) = &stmt.kind else { continue };
             if !Node::Expr(value).any(&mut |it| matches!(it, Node::Expr(it) if is_lazy(it))) {
                 Node::Expr(value).walk(&mut |node| match node {
-                    Node::Place(it) if it.ty.is_floating() && self.leaps(it) && !node.any(&mut |it| is_own(it)) => found.push(it),
+                    Node::Place(it)
+                        if it.ty.is_floating() && self.leaps(it) && !node.any(&mut |it| is_own(it)) =>
+                    {
+                        found.push(it)
+                    }
                     _ => {}
                 });
             }

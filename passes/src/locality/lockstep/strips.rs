@@ -30,13 +30,20 @@ struct Strip<'x, 'e, 'p> {
     gathers: usize,
 }
 
-pub fn version<'p>(site: Site<'p>, plan: &Plan<'_, 'p>, settings: &Settings, edits: &mut Edits) -> Option<Version> {
+pub fn version<'p>(
+    site: Site<'p>,
+    plan: &Plan<'_, 'p>,
+    settings: &Settings,
+    edits: &mut Edits,
+) -> Option<Version> {
     let (ends, lanes) = (site.ends(edits)?, plan.scratch.lanes);
     let gap = minus(ends[1].clone(), ends[0].clone());
-    let is_long = make::test(BinaryOp::Ge, gap.clone(), int(if settings.is_forced { 0 } else { LEAST_TRIPS - 1 }));
+    let is_long =
+        make::test(BinaryOp::Ge, gap.clone(), int(if settings.is_forced { 0 } else { LEAST_TRIPS - 1 }));
     let mut code = Code::new(edits, site.proc, site.stmt.location);
     let [first, last, start] = ["first", "last", "strip"].map(|name| code.counter(name));
-    let mut stmts = [&first, &last].into_iter().zip(ends).map(|(held, end)| code.set(held, end)).collect_vec();
+    let mut stmts =
+        [&first, &last].into_iter().zip(ends).map(|(held, end)| code.set(held, end)).collect_vec();
 
     let outer = code.open();
     let [last_lane, lane] = ["last_lane", "lane"].map(|name| code.counter(name));
@@ -54,7 +61,9 @@ pub fn version<'p>(site: Site<'p>, plan: &Plan<'_, 'p>, settings: &Settings, edi
     let strips = code.count(&start, [first.load(), last.load()], lanes, vec![body]);
     let work = arithmetic(BinaryOp::Mul, widened(gap), plan.work.clone());
     let is_worth = make::test(BinaryOp::Ge, work, int(SPEEDUP * settings.least_shared_work()));
-    let clauses = [Clause::Schedule(Schedule::Static)].into_iter().chain((!settings.is_forced).then_some(Clause::If(is_worth)));
+    let clauses = [Clause::Schedule(Schedule::Static)]
+        .into_iter()
+        .chain((!settings.is_forced).then_some(Clause::If(is_worth)));
     stmts.push(match settings.has_threads {
         true => make::omp(Construct::ParallelFor, clauses.collect(), vec![strips], code.at),
         false => strips,
@@ -75,10 +84,21 @@ fn copies(plan: &Plan, code: &mut Code) -> Table<VarId, Place> {
         }
     });
     let copy = |(number, (var, own)): (usize, (&VarId, &Own))| {
-        let has_lanes = !own.dims.is_empty() || (plan.variation.is_varying(*var) && (own.outlives || passed.contains(var)));
-        let name = format!("{:.LONGEST_NAME$}.{number}", plan.variation.an.program[*var].name.as_str().trim_start_matches("pcc_"));
+        let has_lanes = !own.dims.is_empty()
+            || (plan.variation.is_varying(*var) && (own.outlives || passed.contains(var)));
+        let name = format!(
+            "{:.LONGEST_NAME$}.{number}",
+            plan.variation.an.program[*var].name.as_str().trim_start_matches("pcc_")
+        );
         let extents = own.dims.iter().map(|(_, room)| *room).chain([plan.scratch.lanes]).collect_vec();
-        (*var, if has_lanes { code.array(&name, &own.element, &extents) } else { code.variable(&name, &own.element) })
+        (
+            *var,
+            if has_lanes {
+                code.array(&name, &own.element, &extents)
+            } else {
+                code.variable(&name, &own.element)
+            },
+        )
     };
     plan.scratch.vars.iter().enumerate().map(copy).collect()
 }
@@ -99,7 +119,9 @@ fn note_reads_before_writes(stmts: &[Stmt], mut written: Vec<VarId>, found: &mut
             written.push(var);
         } else {
             stmt.parts(&mut note);
-            stmt.blocks().into_iter().for_each(|it| note_reads_before_writes(&it.stmts, written.clone(), found));
+            stmt.blocks()
+                .into_iter()
+                .for_each(|it| note_reads_before_writes(&it.stmts, written.clone(), found));
         }
     }
 }
@@ -119,8 +141,13 @@ impl Strip<'_, '_, '_> {
                     *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
                 }
                 for (block, steps) in stmt.blocks_mut().into_iter().zip(blocks) {
-                    let gathered = header.loop_facts().map_or(vec![], |_| self.plan.variation.gathered(steps));
-                    block.stmts = if gathered.is_empty() { self.steps(steps) } else { self.gathering(&steps[0], &gathered, &mut stmts) };
+                    let gathered =
+                        header.loop_facts().map_or(vec![], |_| self.plan.variation.gathered(steps));
+                    block.stmts = if gathered.is_empty() {
+                        self.steps(steps)
+                    } else {
+                        self.gathering(&steps[0], &gathered, &mut stmts)
+                    };
                 }
                 stmts.push(stmt);
                 stmts
@@ -134,7 +161,8 @@ impl Strip<'_, '_, '_> {
         let mut copies = vec![];
         for place in gathered {
             self.gathers += 1;
-            let array = self.code.array(&format!("gathered.{}", self.gathers), &place.ty, &[self.plan.scratch.lanes]);
+            let array =
+                self.code.array(&format!("gathered.{}", self.gathers), &place.ty, &[self.plan.scratch.lanes]);
             copies.push(((*place).clone(), self.code.element(&array, vec![self.lane.clone().load()])));
         }
         let is_gathered = self.code.counter("is_gathered");
@@ -154,13 +182,18 @@ impl Strip<'_, '_, '_> {
         self.use_copies(NodeMut::Expr(&mut skipped));
         let its_lane = minus(skipped, self.start.clone().load());
         let is = |op, other| make::test(op, its_lane.clone(), other);
-        let is_outside = make::test(BinaryOp::Or, is(BinaryOp::Lt, int(0)), is(BinaryOp::Gt, self.last_lane.clone().load()));
+        let is_outside = make::test(
+            BinaryOp::Or,
+            is(BinaryOp::Lt, int(0)),
+            is(BinaryOp::Gt, self.last_lane.clone().load()),
+        );
         let masked = self.code.when(Some(is(BinaryOp::Ne, self.lane.clone().load())), stmts.clone());
         vec![make::branch(is_outside, first, vec![self.over_lanes(&masked, &[])], self.code.at)]
     }
 
     fn over_lanes(&self, stmts: &[Stmt], gathered: &[(Place, Place)]) -> Stmt {
-        let values = vec![(self.plan.variation.index, plus(self.start.clone().load(), self.lane.clone().load()))];
+        let values =
+            vec![(self.plan.variation.index, plus(self.start.clone().load(), self.lane.clone().load()))];
         let renaming = Renaming { an: self.plan.variation.an, values, places: gathered.to_vec() };
         let body = stmts.iter().flat_map(|it| renaming.statement(&self.with_copies(it.clone()))).collect();
         vectorized(self.code.count(&self.lane, [int(0), self.last_lane.clone().load()], 1, body))
@@ -172,14 +205,16 @@ impl Strip<'_, '_, '_> {
             counted.index = self.copies[&counted.index].as_var().unwrap_or(counted.index);
         }
         for block in stmt.blocks_mut() {
-            block.stmts = std::mem::take(&mut block.stmts).into_iter().map(|it| self.with_copies(it)).collect();
+            block.stmts =
+                std::mem::take(&mut block.stmts).into_iter().map(|it| self.with_copies(it)).collect();
         }
         stmt
     }
 
     fn use_copies(&self, node: NodeMut) {
         match node {
-            NodeMut::Expr(Expr { kind: ExprKind::Inquiry(_, place), .. }) if self.plan.scratch.owner(place).is_some() => {}
+            NodeMut::Expr(Expr { kind: ExprKind::Inquiry(_, place), .. })
+                if self.plan.scratch.owner(place).is_some() => {}
             NodeMut::Place(place) if let Some(var) = self.plan.scratch.owner(place) => {
                 let subscripts = element_of(place).map_or(vec![], |it| it.1);
                 let offset = |(subscript, (lower, _)): (&Expr, &(Expr, i64))| {
@@ -187,7 +222,8 @@ impl Strip<'_, '_, '_> {
                     self.use_copies(NodeMut::Expr(&mut subscript));
                     minus(subscript, lower.clone())
                 };
-                let offsets = subscripts.into_iter().zip(&self.plan.scratch.vars[&var].dims).map(offset).collect();
+                let offsets =
+                    subscripts.into_iter().zip(&self.plan.scratch.vars[&var].dims).map(offset).collect();
                 *place = self.copy(var, offsets, &self.lane);
             }
             other => other.parts(&mut |part| self.use_copies(part)),
@@ -206,9 +242,15 @@ impl Strip<'_, '_, '_> {
         for (var, own) in self.plan.scratch.vars.iter().filter(|(_, it)| it.outlives) {
             let counters = (0..own.dims.len()).map(|dim| self.code.counter(&format!("z{dim}"))).collect_vec();
             let offsets = counters.iter().map(|it| it.clone().load()).collect_vec();
-            let subscripts = offsets.iter().zip(&own.dims).map(|(offset, (lower, _))| plus(offset.clone(), lower.clone()));
-            let (home, copy) = (self.home(own, subscripts.collect()), self.copy(*var, offsets, &self.last_lane));
-            let moved = if gives_back { self.code.set(&home, copy.load()) } else { self.code.set(&copy, home.load()) };
+            let subscripts =
+                offsets.iter().zip(&own.dims).map(|(offset, (lower, _))| plus(offset.clone(), lower.clone()));
+            let (home, copy) =
+                (self.home(own, subscripts.collect()), self.copy(*var, offsets, &self.last_lane));
+            let moved = if gives_back {
+                self.code.set(&home, copy.load())
+            } else {
+                self.code.set(&copy, home.load())
+            };
             stmts.push(counters.iter().zip(&own.dims).rev().fold(moved, |body, (counter, (_, room))| {
                 let count = own.used.clone().map_or(int(*room), widened);
                 self.code.count(counter, [int(0), minus(count, int(1))], 1, vec![body])

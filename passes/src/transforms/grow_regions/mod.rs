@@ -216,7 +216,8 @@ impl<'p> Grower<'_, 'p> {
         list(&mut clauses, Sharing::Firstprivate, needs.constants.iter().copied().filter(is_constant));
         list(&mut clauses, Sharing::Copyin, needs.copied_in);
         let worth = needs.worth.and_then(|all| make::joined(BinaryOp::Or, all));
-        let mut short_run = worth.clone().and_then(|it| Some((it, short_runs::serial_copy(self.an.program, &members)?)));
+        let mut short_run =
+            worth.clone().and_then(|it| Some((it, short_runs::serial_copy(self.an.program, &members)?)));
         clauses.extend(worth.filter(|_| short_run.is_none()).map(Clause::Worth));
         clauses.extend(needs.tests.into_iter().map(Clause::If));
 

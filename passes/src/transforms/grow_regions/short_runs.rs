@@ -10,8 +10,10 @@ const MOST_STATEMENTS: usize = 32;
 
 /// The members as serial code, if they repeat barriers and can be written a second time.
 pub fn serial_copy(program: &Program, members: &[Member]) -> Option<Vec<Stmt>> {
-    (members.iter().any(|it| matches!(it, Member::Loop(..))) && !members.iter().any(has_call)).then_some(())?;
-    let (copy, mut size) = (members.iter().flat_map(|it| without_team(it.stmt().clone())).collect::<Vec<_>>(), 0);
+    (members.iter().any(|it| matches!(it, Member::Loop(..))) && !members.iter().any(has_call))
+        .then_some(())?;
+    let (copy, mut size) =
+        (members.iter().flat_map(|it| without_team(it.stmt().clone())).collect::<Vec<_>>(), 0);
     copy.iter().for_each(|stmt| stmt.walk(&mut |_| size += 1));
     (size <= MOST_STATEMENTS && copy.iter().all(|it| can_be_copied(program, it))).then_some(copy)
 }
@@ -31,7 +33,11 @@ fn without_team(mut stmt: Stmt) -> Vec<Stmt> {
         *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
     }
     match stmt.kind {
-        StmtKind::Omp(op) if matches!(op.construct, Construct::Parallel | Construct::Share | Construct::Barrier) => op.body.stmts,
+        StmtKind::Omp(op)
+            if matches!(op.construct, Construct::Parallel | Construct::Share | Construct::Barrier) =>
+        {
+            op.body.stmts
+        }
         _ => vec![stmt],
     }
 }

@@ -22,7 +22,8 @@ pub fn speedup(an: &Analysis, stmt: &Stmt, body: &Body) -> i64 {
         };
         inner.walk_nodes(&mut |node| is_straight &= !matches!(node, Node::Expr(it) if is_slow(it)));
     });
-    let leaps = |it: &Access| it.indices().last().is_some_and(|index| pace(&an.symbols, it, index) == Pace::Leaps);
+    let leaps =
+        |it: &Access| it.indices().last().is_some_and(|index| pace(&an.symbols, it, index) == Pace::Leaps);
     if is_straight && !body.iterations.each.accesses.iter().any(leaps) { VECTOR_SPEEDUP } else { 1 }
 }
 
