@@ -15,6 +15,19 @@ pub enum Share {
     Never,
     IfCheaper,
     Always,
+    /// Always, among a number of ranks that is in proportion to this. `Always` counts as 1.
+    Weighted(u16),
+}
+
+impl Share {
+    /// `None` unless the loop must be divided.
+    pub fn weight(self) -> Option<usize> {
+        match self {
+            Self::Never | Self::IfCheaper => None,
+            Self::Always => Some(1),
+            Self::Weighted(weight) => Some(weight.max(1).into()),
+        }
+    }
 }
 
 /// One loop of a nest.
@@ -68,10 +81,12 @@ impl Machine {
             grid.iter().product::<usize>() < ranks
                 || levels().any(|at| grid[at] as i64 > volume.sides[at].trips)
         };
-        let forced = || levels().filter(|&level| volume.sides[level].share == Share::Always);
+        let forced = || levels().filter_map(|level| Some((level, volume.sides[level].share.weight()?)));
+        let all_weights: usize = forced().map(|(_, weight)| weight).product();
+        // Among shares with one product, the sum of share / weight is least if they are in proportion.
         let lopsidedness = |grid: &Grid| {
-            let shares = || forced().map(|level| grid[level]);
-            (ranks - shares().product::<usize>(), shares().sum::<usize>())
+            let unused = ranks - forced().map(|(level, _)| grid[level]).product::<usize>();
+            (unused, forced().map(|(level, weight)| grid[level] * (all_weights / weight)).sum::<usize>())
         };
         let rating =
             |grid: &Grid| (lopsidedness(grid), has_idle_ranks(grid), self.step(volume, *grid, ranks));
@@ -151,5 +166,13 @@ mod tests {
     fn a_forced_grid_is_as_square_as_the_rank_count_allows() {
         let forced = |ranks| grid(Machine::DEFAULT, [9; 3], 0, Share::Always, ranks);
         assert_eq!([4, 7, 8, 12].map(forced), [[2, 2, 1], [7, 1, 1], [2, 2, 2], [3, 2, 2]]);
+    }
+
+    #[test]
+    fn a_weighted_grid_keeps_its_proportions() {
+        let shares = [Share::Weighted(1), Share::Weighted(4), Share::Never];
+        let volume = Volume { sides: shares.map(|share| Side { trips: 99, halo: 0, share }), bytes: 1 << 20 };
+        let chosen = [2, 4, 7, 16].map(|ranks| Machine::DEFAULT.grid(&volume, ranks));
+        assert_eq!(chosen, [[1, 2, 1], [1, 4, 1], [1, 7, 1], [2, 8, 1]]);
     }
 }

@@ -22,7 +22,7 @@ end
 
 ! CHECK: layouts = [
 ! CHECK-SAME: {array = "fields.unused", dims = ["block", {cyclic = 4}]}
-! CHECK-SAME: {array = "mapped.turned", dims = [{cyclic = 4}, "block"]}
+! CHECK-SAME: {array = "mapped.turned", dims = [{cyclic = 4}, "block"], offsets = [1, 0]}
 ! CHECK-SAME: {array = "mapped.a", dims = ["block", {cyclic = 4}]}
 ! CHECK-SAME: {array = "mapped.edge", dims = [{cyclic = 4}]}
 ! CHECK-SAME: {array = "mapped.v", dims = [{cyclic = 1}]}

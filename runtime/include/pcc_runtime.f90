@@ -14,7 +14,7 @@ module pcc_runtime
   public :: pcc_broadcast, pcc_recall, pcc_unpacked
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_tiles, pcc_ordered_tiles, pcc_overlap, pcc_inner, pcc_may_cut, pcc_must_cut, pcc_cyclic
-  public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine
+  public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine, pcc_weigh_cut
   public :: pcc_in_slabs, pcc_everywhere, pcc_proved
   public :: pcc_prepare, pcc_put, pcc_take, pcc_prepare_array, pcc_put_array
   public :: pcc_owner, pcc_mine, pcc_need, pcc_need_on_root, pcc_exchange
@@ -248,6 +248,10 @@ module pcc_runtime
       import
       integer(wide), value :: first, last, step
     end subroutine
+    subroutine weigh_cut(weight) bind(c, name="pcc_weigh_cut")
+      import
+      integer(wide), value :: weight
+    end subroutine
     subroutine may_cut(halo) bind(c, name="pcc_may_cut")
       import
       integer(wide), value :: halo
@@ -392,6 +396,11 @@ contains
   subroutine pcc_may_cut(halo)
     class(*), intent(in) :: halo
     call may_cut(whole(halo))
+  end subroutine
+
+  subroutine pcc_weigh_cut(weight)
+    class(*), intent(in) :: weight
+    call weigh_cut(whole(weight))
   end subroutine
 
   subroutine pcc_cyclic(cells)

@@ -117,7 +117,7 @@ pcc_int pcc_after(void);
  *             for (j = 1 + pcc_head(1); j <= m - 2 - pcc_tail(1); j++) ...
  *     pcc_end();
  *
- * pcc_on, pcc_may_cut, pcc_must_cut and pcc_cyclic apply to the loop that was described last. */
+ * pcc_on, pcc_may_cut, pcc_must_cut, pcc_weigh_cut and pcc_cyclic apply to the loop that was described last. */
 
 /* Tiles may run in any order, and results are prepared and put around them all. With pcc_in_order, the first
  * inner loop is cut into the tiles of a pipeline, which must keep the dependences within each group. */
@@ -132,6 +132,8 @@ void pcc_inner(pcc_int, pcc_int, pcc_int);
 void pcc_may_cut(pcc_int);
 /* A new process grid cuts this loop whatever that costs. */
 void pcc_must_cut(void);
+/* (weight): the same, among a number of ranks that is in proportion to the weight. */
+void pcc_weigh_cut(pcc_int);
 /* (cells): a new cut of this loop deals out blocks of that size in turn. With 0 the runtime picks it. */
 void pcc_cyclic(pcc_int);
 /* Moves pcc_first and pcc_last on to the next tile. True at least once, if only for an empty tile. */

@@ -35,6 +35,18 @@ pub struct Layout {
     /// One for each subscript, in source order. A scalar has none.
     #[serde(default)]
     pub dims: Vec<Spread>,
+    /// If not empty, subscript `s` of each dimension lies at cell `s + offset` of its template.
+    #[serde(default)]
+    pub offsets: Vec<i64>,
+    /// If not empty, the ranks along the dimensions that are cut stand in these proportions.
+    #[serde(default)]
+    pub weights: Vec<u32>,
+}
+
+impl Layout {
+    pub fn new(array: VarId, dims: Vec<Spread>) -> Self {
+        Self { array, dims, offsets: vec![], weights: vec![] }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

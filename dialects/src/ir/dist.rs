@@ -21,6 +21,8 @@ pub struct Cutting {
     pub halo: u32,
     /// A process grid gives it a share of the ranks, whatever that costs.
     pub forced: bool,
+    /// That share, in proportion to the weights of the grid's other templates.
+    pub weight: Option<u32>,
 }
 
 /// Subscript `s` of `array` in dimension `dim` (counted from 1, in source order) lies at cell `s + offset`.

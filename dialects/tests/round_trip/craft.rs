@@ -42,6 +42,8 @@ impl Random {
         Layout {
             array: self.var(),
             dims: self.some(|r| r.pick(&[Spread::Whole, Spread::Block, Spread::Cyclic(2)])),
+            offsets: self.some(Self::number),
+            weights: self.some(|r| r.rng.u32(..4)),
         }
     }
 }

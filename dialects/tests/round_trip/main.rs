@@ -99,7 +99,8 @@ impl Random {
             }),
         };
         let arrays = self.some(|r| Alignment { array: r.var(), dim: r.rng.u32(1..4), offset: r.number() });
-        let cutting = Cutting { cyclic: self.maybe(|r| r.rng.u32(..2)), halo: 8, forced: self.flag() };
+        let [cyclic, weight] = [2, 4].map(|end| self.maybe(|r| r.rng.u32(..end)));
+        let cutting = Cutting { cyclic, halo: 8, forced: self.flag(), weight };
         let template = Template { id: TemplateId::new("f"), arrays, cutting };
         Program {
             files: FILES.map(FileId::new).into_iter().map(|id| (id, self.file(id))).collect(),

@@ -5,7 +5,7 @@
 //! order does already, so they are only checked.
 
 use crate::Parsed;
-use crate::findings::Findings;
+use crate::findings::{Dimension, Findings};
 use crate::one_processor::synchronizes;
 use crate::own::run_length;
 use crate::site::Site;
@@ -42,7 +42,7 @@ pub fn is_craft(line: &DirectiveLine) -> bool {
 
 #[derive(Default)]
 pub struct Reader<'p> {
-    geometries: FxHashMap<String, Vec<Spread>>,
+    geometries: FxHashMap<String, Vec<Dimension>>,
     shared: Vec<VarId>,
     /// The MASTER and CRITICAL regions that have begun and not ended.
     open: Vec<(&'static str, Site<'p>)>,
@@ -69,7 +69,7 @@ impl<'p> Reader<'p> {
             "shared" => self.shared(site, &mut words, findings)?,
             "do shared" => self.shared_loop(site, &mut words)?,
             "geometry" => {
-                let all = words.list(|it| Ok((it.name()?.to_lowercase(), it.group(spread)?)))?;
+                let all = words.list(|it| Ok((it.name()?.to_lowercase(), dimensions(it)?)))?;
                 self.geometries.extend(all);
             }
             "master" | "critical" => self.open.push((keyword, site)),
@@ -107,7 +107,7 @@ impl<'p> Reader<'p> {
         Ok(())
     }
 
-    fn distribution(&self, words: &mut Words) -> Parsed<Option<Vec<Spread>>> {
+    fn distribution(&self, words: &mut Words) -> Parsed<Option<Vec<Dimension>>> {
         let mut named = *words;
         match named.group(Words::name).as_deref() {
             Ok([name]) => {
@@ -117,7 +117,7 @@ impl<'p> Reader<'p> {
                     .map(Some)
                     .ok_or_else(|| format!("there is no geometry `{name}`; a dimension is `:` or `:BLOCK`"))
             }
-            _ => words.optional_group(spread),
+            _ => (words.peek() == "(").then(|| dimensions(words)).transpose(),
         }
     }
 
@@ -196,7 +196,7 @@ impl<'p> Reader<'p> {
                 Some(_) => (!is_untied).then_some(tie.is_some()),
                 None => Some(level == 0),
             };
-            advice.offset = tie.and_then(|subscript| offset(subscript, index));
+            advice.offset = tie.and_then(|subscript| subscript.offset_from(index));
             // Variables that are not shared have a copy on each processor, so nothing is asserted of them.
             if !is_ordered && advice.independent.is_none() {
                 advice.independent = Some(Arrays::Only(self.shared_in(site.unit.program, stmt)));
@@ -241,23 +241,23 @@ impl<'p> Reader<'p> {
     }
 }
 
-/// `:`, `:BLOCK` or `:BLOCK(4)`, perhaps after a weight, which asks for a share of the processors.
-fn spread(words: &mut Words) -> Parsed<Spread> {
-    if words.peek().starts_with(|it: char| it.is_ascii_digit()) {
-        words.number()?;
+/// `(:, 2:BLOCK, :BLOCK(4))`. A weight asks for a share of the processors, and counts as 1 if only others have one.
+fn dimensions(words: &mut Words) -> Parsed<Vec<Dimension>> {
+    let mut dims = words.group(dimension)?;
+    if dims.iter().any(|it| it.weight.is_some()) {
+        dims.iter_mut().filter(|it| it.spread != Spread::Whole).for_each(|it| _ = it.weight.get_or_insert(1));
     }
-    words.expect(":")?;
-    if [",", ")"].contains(&words.peek()) {
-        return Ok(Spread::Whole);
-    }
-    words.keyword(&["block"])?;
-    Ok(run_length(words)?.map_or(Spread::Block, Spread::Cyclic))
+    Ok(dims)
 }
 
-/// The `k` of a subscript `index + k`.
-fn offset(mut subscript: Words, index: &str) -> Option<i64> {
-    subscript.expect(index).ok()?;
-    subscript.take("+");
-    let offset = if subscript.end().is_ok() { 0 } else { subscript.number().ok()? };
-    subscript.end().ok().map(|()| offset)
+fn dimension(words: &mut Words) -> Parsed<Dimension> {
+    let weight =
+        words.peek().starts_with(|it: char| it.is_ascii_digit()).then(|| words.number()).transpose()?;
+    words.expect(":")?;
+    if [",", ")"].contains(&words.peek()) {
+        return Ok(Spread::Whole.into());
+    }
+    words.keyword(&["block"])?;
+    let spread = run_length(words)?.map_or(Spread::Block, Spread::Cyclic);
+    Ok(Dimension { spread, offset: 0, weight: weight.and_then(|it| it.try_into().ok()) })
 }

@@ -5,11 +5,27 @@ use crate::site::Site;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
 
+/// What a directive says of one dimension of an array or a template.
+#[derive(Clone, Copy, Default)]
+pub struct Dimension {
+    pub spread: Spread,
+    /// Subscript `s` lies at cell `s + offset`.
+    pub offset: i64,
+    /// The processors along it, or a number in proportion to that.
+    pub weight: Option<u32>,
+}
+
+impl From<Spread> for Dimension {
+    fn from(spread: Spread) -> Self {
+        Self { spread, ..Self::default() }
+    }
+}
+
 #[derive(Default)]
 pub struct Findings {
     /// Loops are named by their addresses, so the unit must not change in between.
     advice: FxHashMap<*const Stmt, Advice>,
-    layouts: Table<VarId, (FileId, Vec<Spread>)>,
+    layouts: Table<VarId, (FileId, Layout)>,
     tasks: Table<(Location, bool), TaskAdvice>,
     /// Tables of effects, each as a path and a text.
     effects: Vec<(String, String)>,
@@ -39,12 +55,20 @@ impl Findings {
     }
 
     pub fn layout(&self, array: VarId) -> Option<&[Spread]> {
-        self.layouts.get(&array).map(|(_, dims)| &dims[..])
+        self.layouts.get(&array).map(|(_, layout)| &layout.dims[..])
     }
 
-    pub fn lay_out(&mut self, site: Site, array: &Var, dims: Vec<Spread>) -> Parsed {
-        match self.layouts.insert(array.id, (site.file.id, dims.clone())) {
-            Some((_, earlier)) if earlier != dims => {
+    pub fn lay_out(&mut self, site: Site, array: &Var, dims: Vec<impl Into<Dimension>>) -> Parsed {
+        let dims: Vec<Dimension> = dims.into_iter().map(Into::into).collect();
+        let mut layout = Layout::new(array.id, dims.iter().map(|it| it.spread).collect());
+        if dims.iter().any(|it| it.offset != 0) {
+            layout.offsets = dims.iter().map(|it| it.offset).collect();
+        }
+        if dims.iter().filter(|it| it.weight.is_some()).count() > 1 {
+            layout.weights = dims.iter().map(|it| it.weight.unwrap_or(0)).collect();
+        }
+        match self.layouts.insert(array.id, (site.file.id, layout.clone())) {
+            Some((_, earlier)) if earlier.dims != layout.dims => {
                 Err(format!("`{}` already has another distribution", array.name))
             }
             _ => Ok(()),
@@ -66,8 +90,8 @@ impl Findings {
                 }
             });
         }
-        for (array, (file, dims)) in self.layouts {
-            unit.files[&file].directives.layouts.push(Layout { array, dims });
+        for (file, layout) in self.layouts.into_values() {
+            unit.files[&file].directives.layouts.push(layout);
         }
         for ((at, _), advice) in self.tasks {
             unit.files.get_mut(&at.file).into_iter().for_each(|file| file.directives.tasks.push(advice));

@@ -1,13 +1,14 @@
 //! The directives of High Performance Fortran.
 //!
-//! DISTRIBUTE and ALIGN, through templates or not, come down to a layout for each array. The shape of a
-//! PROCESSORS arrangement is checked and then left behind, since a program runs on any number of ranks.
+//! DISTRIBUTE and ALIGN, through templates or not, come down to a layout for each array. A program runs on
+//! any number of ranks, so the shape of a PROCESSORS arrangement gives only the proportions of their grid.
 
 use crate::Parsed;
-use crate::findings::Findings;
+use crate::findings::{Dimension, Findings};
 use crate::own::{reductions, spreads};
-use crate::site::{Site, rank};
+use crate::site::Site;
 use crate::words::Words;
+use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 const ATTRIBUTES: &[&str] =
@@ -33,9 +34,9 @@ type Key = (Option<ProcId>, String);
 
 #[derive(Default)]
 pub struct Reader<'p> {
-    /// The rank of each template, and of each arrangement.
-    templates: Table<Key, usize>,
-    arrangements: Table<Key, usize>,
+    /// The shape of each template, and of each arrangement.
+    templates: Table<Key, Vec<Dim>>,
+    arrangements: Table<Key, Vec<Dim>>,
     mappings: Table<Key, (Site<'p>, Mapping<'p>)>,
 }
 
@@ -68,22 +69,22 @@ impl<'p> Reader<'p> {
                 mapping =
                     Some(if attribute == "align" { align(&mut words)? } else { distribute(&mut words)? });
             } else if attribute == "dimension" {
-                shape = Some(words.group(Words::expression)?.len());
+                shape = Some(words.group(bounds)?);
             }
             next = (has_list && words.take(",")).then(|| words.keyword(ATTRIBUTES)).transpose()?;
         }
         if has_list {
             words.expect("::")?;
         }
-        let entity =
-            |it: &mut Words<'p>| Ok((it.name()?, it.optional_group(Words::expression)?.map(|it| it.len())));
+        let entity = |it: &mut Words<'p>| Ok((it.name()?, it.optional_group(bounds)?));
         let entities = named_first.map_or_else(|| words.list(entity), |name| Ok(vec![(name, None)]))?;
         for (name, own_shape) in entities {
-            let (key, rank) = ((site.proc_id(), name.to_lowercase()), own_shape.or(shape).unwrap_or(0));
+            let key = (site.proc_id(), name.to_lowercase());
+            let shape = own_shape.or_else(|| shape.clone()).unwrap_or_default();
             if attributes.contains(&"template") {
-                self.templates.insert(key.clone(), rank);
+                self.templates.insert(key.clone(), shape);
             } else if attributes.contains(&"processors") {
-                self.arrangements.insert(key.clone(), rank);
+                self.arrangements.insert(key.clone(), shape);
             }
             if mapping.clone().is_some_and(|it| self.mappings.insert(key, (site, it)).is_some()) {
                 return Err(format!("`{name}` is already distributed or aligned"));
@@ -105,10 +106,11 @@ impl<'p> Reader<'p> {
     }
 
     /// `None` for what no directive of this unit distributes.
-    fn layout(&self, from: Site, name: &str, depth: usize) -> Result<Option<Vec<Spread>>, SourceError> {
+    fn layout(&self, from: Site, name: &str, depth: usize) -> Result<Option<Vec<Dimension>>, SourceError> {
         let Some((site, mapping)) = find(&self.mappings, from, name) else { return Ok(None) };
         let fault = |why| site.error(why);
-        let own_rank = self.rank(*site, name).map_err(fault)?;
+        let own_shape = self.shape(*site, name).map_err(fault)?;
+        let own_rank = own_shape.len();
         let check = |name: &str, rank: Option<usize>, given: Option<usize>| match rank.zip(given) {
             Some((rank, given)) if rank != given => {
                 Err(fault(format!("`{name}` has rank {rank}, and the directive gives it rank {given}")))
@@ -118,36 +120,41 @@ impl<'p> Reader<'p> {
         match mapping {
             Mapping::Distribute { dims, onto } => {
                 check(name, Some(own_rank), dims.as_ref().map(Vec::len))?;
+                let mut sides = vec![];
                 if let Some(onto) = onto {
-                    let known = find(&self.arrangements, *site, onto).copied();
+                    let known = find(&self.arrangements, *site, onto).cloned();
                     let known = known.ok_or_else(|| format!("there are no PROCESSORS `{onto}`"));
+                    let known = or_from_module(*site, known)?;
                     let cut =
                         dims.as_ref().map(|dims| dims.iter().filter(|it| **it != Spread::Whole).count());
-                    check(onto, or_from_module(*site, known)?, cut)?;
+                    check(onto, known.as_ref().map(Vec::len), cut)?;
+                    sides = known.unwrap_or_default();
                 }
-                Ok(dims.clone())
+                Ok(dims.as_ref().map(|dims| distributed(dims, &sides)))
             }
             Mapping::Align { .. } if depth > self.mappings.len() => {
                 Err(fault(format!("`{name}` is aligned with itself")))
             }
             Mapping::Align { dummies, target, subscripts } => {
-                let target_rank = or_from_module(*site, self.rank(*site, target))?;
+                let target_shape = or_from_module(*site, self.shape(*site, target))?;
                 check(name, Some(own_rank), dummies.as_ref().map(Vec::len))?;
-                check(target, target_rank, subscripts.as_ref().map(Vec::len))?;
-                let Some(spreads) = self.layout(*site, target, depth + 1)? else { return Ok(None) };
+                check(target, target_shape.as_ref().map(Vec::len), subscripts.as_ref().map(Vec::len))?;
+                let Some(cells) = self.layout(*site, target, depth + 1)? else { return Ok(None) };
                 let colons = |count| vec![Words::new(":"); count];
                 let dummies = dummies.clone().unwrap_or_else(|| colons(own_rank));
+                let subscripts = subscripts.clone().unwrap_or_else(|| colons(cells.len()));
                 Ok(Some(aligned(
-                    &dummies,
-                    &subscripts.clone().unwrap_or_else(|| colons(spreads.len())),
-                    &spreads,
+                    (&dummies, &own_shape),
+                    (&subscripts, &target_shape.unwrap_or_default()),
+                    &cells,
                 )))
             }
         }
     }
 
-    fn rank(&self, site: Site, name: &str) -> Parsed<usize> {
-        find(&self.templates, site, name).copied().map_or_else(|| Ok(rank(&site.variable(name)?.ty)), Ok)
+    fn shape(&self, site: Site, name: &str) -> Parsed<Vec<Dim>> {
+        let declared = |ty: &Type| ty.target().unwrap_or(ty).dims().to_vec();
+        find(&self.templates, site, name).cloned().map_or_else(|| Ok(declared(&site.variable(name)?.ty)), Ok)
     }
 }
 
@@ -158,21 +165,57 @@ fn find<'t, T>(table: &'t Table<Key, T>, site: Site, name: &str) -> Option<&'t T
 }
 
 /// A name that the unit does not declare may come from another file's module.
-fn or_from_module(site: Site, rank: Parsed<usize>) -> Result<Option<usize>, SourceError> {
+fn or_from_module(site: Site, shape: Parsed<Vec<Dim>>) -> Result<Option<Vec<Dim>>, SourceError> {
     let uses_modules = site.unit.program.files.values().any(|file| !file.build.requires.is_empty());
-    rank.map(Some).or_else(|why| if uses_modules { Ok(None) } else { Err(site.error(why)) })
+    shape.map(Some).or_else(|why| if uses_modules { Ok(None) } else { Err(site.error(why)) })
 }
 
-/// Each dimension is spread like the target's dimension that names it. Colons pair off with triplets, in order.
-fn aligned(dummies: &[Words], subscripts: &[Words], spreads: &[Spread]) -> Vec<Spread> {
-    let dims = || subscripts.iter().zip(spreads);
-    let mut triplets = dims().filter(|(it, _)| it.rest().contains(':'));
-    let matching = |dummy: &Words| match dummy.rest() {
-        ":" => triplets.next(),
-        "*" => None,
-        name => dims().find(|(it, _)| it.mentions(name)),
+/// `n` or `0:n`. Only numbers count.
+fn bounds(words: &mut Words) -> Parsed<Dim> {
+    let text = words.expression()?.rest();
+    let (lower, upper) = text.split_once(':').unwrap_or(("1", text));
+    let [lower, upper] = [lower, upper].map(|it| Words::new(it).as_number());
+    Ok(Dim { lower, extent: lower.zip(upper).and_then(|(lower, upper)| (upper - lower + 1).try_into().ok()) })
+}
+
+/// The dimensions that are cut pair off with the sides of an arrangement, in order.
+fn distributed(spreads: &[Spread], sides: &[Dim]) -> Vec<Dimension> {
+    let weights: Option<Vec<u32>> = sides.iter().map(|it| it.extent?.try_into().ok()).collect();
+    let mut weights = weights.into_iter().flatten();
+    let dimension = |spread: &Spread| match spread {
+        Spread::Whole => Dimension::default(),
+        _ => Dimension { weight: weights.next(), ..(*spread).into() },
     };
-    dummies.iter().map(matching).map(|found| found.map_or(Spread::Whole, |(_, spread)| *spread)).collect()
+    spreads.iter().map(dimension).collect()
+}
+
+/// What stands in the parentheses on one side of an ALIGN, and the shape of what it names.
+type Side<'a> = (&'a [Words<'a>], &'a [Dim]);
+
+/// Each dimension lies along the target's dimension that names it. Colons pair off with triplets, in order.
+fn aligned((dummies, shape): Side, (subscripts, target_shape): Side, cells: &[Dimension]) -> Vec<Dimension> {
+    let mut triplets = subscripts.iter().positions(|it| it.rest().contains(':'));
+    let dimension = |(dummy, own): (&Words, &Dim)| {
+        let (dim, offset) = match dummy.rest() {
+            "*" => return None,
+            ":" => {
+                let dim = triplets.next()?;
+                let first = match subscripts[dim].rest().split(':').map(Words::new).collect_vec()[..] {
+                    [_, _, stride] if stride.as_number() != Some(1) => None,
+                    [first, ..] if first.end().is_err() => first.as_number(),
+                    _ => target_shape.get(dim).and_then(|it| it.lower),
+                };
+                (dim, first.zip(own.lower).map(|(first, lower)| first - lower))
+            }
+            name => {
+                let dim = subscripts.iter().position(|it| it.mentions(name))?;
+                (dim, subscripts[dim].offset_from(name))
+            }
+        };
+        let along = cells.get(dim).filter(|it| it.spread != Spread::Whole)?;
+        Some(Dimension { offset: along.offset + offset.unwrap_or(0), ..*along })
+    };
+    dummies.iter().zip(shape).map(dimension).map(Option::unwrap_or_default).collect()
 }
 
 /// `(BLOCK, *) ONTO p`. A star before either says what a dummy argument arrives with.

@@ -64,6 +64,20 @@ impl<'t> Words<'t> {
         Ok(sign * i64::from(value))
     }
 
+    /// The value of all that is left, if it is one whole number.
+    pub fn as_number(mut self) -> Option<i64> {
+        self.take("+");
+        self.number().ok().filter(|_| self.0.is_empty())
+    }
+
+    /// The `k` of `index + k` or `k + index`.
+    pub fn offset_from(mut self, index: &str) -> Option<i64> {
+        if self.take(index) {
+            return if self.0.is_empty() { Some(0) } else { self.as_number() };
+        }
+        self.number().ok().filter(|_| self.take("+") && self.take(index) && self.0.is_empty())
+    }
+
     /// Reads one of these keywords. The blank in one such as `end master` may be left out.
     pub fn known(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
         let after = |keyword: &str| {

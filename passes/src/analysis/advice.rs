@@ -61,7 +61,7 @@ impl<'p> Analysis<'p> {
     pub fn layouts(&self) -> &Table<ObjectId, Vec<Spread>> {
         self.layouts.get_or_init(|| {
             let mut all = Table::default();
-            for Layout { array, dims } in
+            for Layout { array, dims, .. } in
                 self.program.layouts().filter(|it| self.program.vars.contains_key(&it.array))
             {
                 let inwards =

@@ -99,7 +99,7 @@ impl Split {
 
     pub fn suits(&self, nest: Nest) -> bool {
         let levels = nest.description.levels();
-        let is_forced = |level: &Level| level.share == Share::Always;
+        let is_forced = |level: &Level| level.share.weight().is_some();
         let cuts_forced = || self.followed(nest).any(|(_, at)| at.is_some_and(|at| is_forced(&levels[at])));
         (!levels.iter().any(is_forced) || cuts_forced())
             && self.along(nest).all(|(cut, cells)| cut.suits(cells) && (!cut.is_cyclic() || nest.can_cycle()))

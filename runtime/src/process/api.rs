@@ -165,6 +165,9 @@ export! {
     fn pcc_must_cut() {
         describe(|region| region.last_level().share = Share::Always);
     }
+    fn pcc_weigh_cut(weight: i64) {
+        describe(|region| region.last_level().share = Share::Weighted(weight.try_into().unwrap_or(u16::MAX)));
+    }
     fn pcc_cyclic(block: i64) {
         describe(|region| region.last_level().cyclic = Some(block));
     }

@@ -57,10 +57,10 @@ pub fn declare(
         };
         let dims =
             fixed.get(&var.id).copied().or(distribution.map(|it| &it.dims)).cloned().unwrap_or_default();
-        add(var.owner.unwrap_or(fallback.id), class, Layout { array: var.id, dims });
+        add(var.owner.unwrap_or(fallback.id), class, Layout::new(var.id, dims));
     }
     for (owner, array) in helpers {
-        add(*owner, Class::Undistributed, Layout { array: *array, dims: vec![] });
+        add(*owner, Class::Undistributed, Layout::new(*array, vec![]));
     }
     for (owner, all) in directives {
         let proc = &an.program.procs[&owner];

@@ -63,7 +63,9 @@ pub fn merge<'p>(
     attributes: &Attributes,
 ) -> Layouts {
     let mut layouts = Layouts::default();
-    for Layout { array, dims } in an.program.layouts().filter(|it| an.program.vars.contains_key(&it.array)) {
+    for Layout { array, dims, .. } in
+        an.program.layouts().filter(|it| an.program.vars.contains_key(&it.array))
+    {
         layouts.set(&an.storage_of(*array), &Distribution { dims: dims.clone(), class: layouts.0.len() });
     }
     // A nest on one plane says nothing about the dimension that it does not walk.

@@ -101,9 +101,10 @@ impl Lowering<'_> {
     /// The calls that say how a new split cuts a template.
     fn cutting(&self, template: TemplateId, leads: bool, at: Location) -> Vec<Stmt> {
         let Some(Template { cutting, .. }) = self.program.templates.get(&template) else { return vec![] };
-        let share = match cutting.forced {
-            true => call("must_cut", [], at),
-            false => call("may_cut", [int(cutting.halo)], at),
+        let share = match (cutting.forced, cutting.weight) {
+            (true, Some(weight)) => call("weigh_cut", [int(weight)], at),
+            (true, None) => call("must_cut", [], at),
+            (false, _) => call("may_cut", [int(cutting.halo)], at),
         };
         leads
             .then_some(share)

@@ -68,10 +68,15 @@ pub fn shape(settings: &Settings, chosen: &Chosen, layout: &mut Layout) {
             let template = *sides.entry(*side).or_insert_with(|| {
                 let (halo, forced) = (halo(users_of(side.0), side.1), settings.grid.is_some());
                 let cutting = match fixed.get(side) {
-                    Some(spread) => {
-                        Cutting { cyclic: run_length(*spread), halo, forced: *spread != Spread::Whole }
+                    Some(spread) => Cutting {
+                        cyclic: run_length(*spread),
+                        halo,
+                        forced: *spread != Spread::Whole,
+                        weight: None,
+                    },
+                    None => {
+                        Cutting { cyclic: settings.cyclic.filter(|_| forced), halo, forced, weight: None }
                     }
-                    None => Cutting { cyclic: settings.cyclic.filter(|_| forced), halo, forced },
                 };
                 add(&mut layout.templates, cutting)
             });

@@ -9,6 +9,7 @@
 //!
 //! A poor choice here costs time, and never changes a result.
 
+mod arrangements;
 pub mod choices;
 pub mod fixed;
 mod grids;
@@ -79,6 +80,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let chosen = if alone.is_some() { Default::default() } else { search.best() };
     let mut layout = templates::place(&an, &chosen);
     grids::shape(&settings, &chosen, &mut layout);
+    arrangements::follow(&an, &chosen, &mut layout);
     let templates::Layout { templates, mut placements, .. } = layout;
     for proc in program.procs.values() {
         let fate = alone.clone().or_else(|| search.excuse(proc, &chosen).map(|why| why.at(proc.location)));
