@@ -144,6 +144,8 @@ impl<'p> PointsTo<'p> {
         match &expr.kind {
             ExprKind::Load(place) => self.contents(&self.holders(place)),
             ExprKind::AddressOf(place) => self.holders(place),
+            // A string lies at another address on each rank, so what holds one must be seen to hold a pointer.
+            ExprKind::Literal(_) => self.only(Object::Outside),
             ExprKind::Procedure(proc, _) => self.only(Object::Proc(*proc)),
             ExprKind::Convert { value, .. } if value.ty.is_integer() => match value.bare().kind {
                 ExprKind::Int(_) => Objects::default(),

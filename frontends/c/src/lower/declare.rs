@@ -184,7 +184,10 @@ impl<'u> Lowering<'_, 'u> {
         self.program.vars[&var].initial = match number {
             Some(number) => Some(Expr::new(ExprKind::Int(number), ty)),
             None => {
-                value.filter(|it| may_hold_address(it, &ty)).map(|it| self.unprinted(|this| this.value(it)))
+                let has_pointers = self.program.holds_pointers(&ty);
+                value
+                    .filter(|it| may_hold_address(it, &ty, has_pointers))
+                    .map(|it| self.unprinted(|this| this.value(it)))
             }
         };
     }
@@ -194,11 +197,12 @@ fn initializer<'n, 'u>(variable: &'n Node<'u>) -> Option<&'n Node<'u>> {
     variable.children.last().filter(|_| variable.cursor.initializer().is_some())
 }
 
-/// Whether a static's initializer is a pointer, or names a variable or function anywhere.
-fn may_hold_address(value: &Node, ty: &Type) -> bool {
+/// Whether a static's initializer is a pointer, names a variable or function anywhere, or may point at a string.
+fn may_hold_address(value: &Node, ty: &Type, has_pointers: bool) -> bool {
     let mut found = ty.is_pointer();
     value.walk(&mut |node| {
         let names_symbol = || node.cursor.referenced().is_some_and(|it| it.kind() != Kind::Enumerator);
+        found |= has_pointers && node.kind == Kind::String;
         found |= node.kind == Kind::CompoundLiteral || (node.kind == Kind::Name && names_symbol());
     });
     found
