@@ -42,7 +42,7 @@ pub fn run(words: &[String]) -> Result<()> {
 fn build() -> Result<PathBuf> {
     let folder = files::scratch_folder()?;
     files::write_scratch(&folder.join("calibrate.c"), MAIN.as_bytes())?;
-    let libraries = Runtime::prepare(None)?.link_flags(&Program::default());
+    let libraries = Runtime::prepare(None)?.link_flags(&Program::default(), &Default::default());
     let mut compiler = Tool::MpiCc.command()?;
     tool::run(compiler.current_dir(&folder).args(["calibrate.c", "-o", "calibrate"]).args(libraries))?
         .show()?;

@@ -108,6 +108,10 @@ fn run_compiler<'a>(line: &CommandLine, words: impl Iterator<Item = &'a OsStr>, 
     let mut command = if has_fortran { Tool::MpiFc } else { Tool::MpiCc }.command()?;
     // Line tables cost no speed, and let a misuse or a deadlock be reported at its line.
     command.args(["-gdwarf-4", "-g1"]).args(runtime.include_flags()).args(words);
-    command.args(if links { runtime.link_flags(&Program::default()) } else { Vec::new() });
+    command.args(if links {
+        runtime.link_flags(&Program::default(), &Default::default())
+    } else {
+        Vec::new()
+    });
     tool::run(&mut command)?.show()
 }

@@ -151,7 +151,10 @@ impl<'a> Job<'a> {
         }
         self.run_pipeline(&pipelines::lowering(&settings))?;
         let openmp = (is_for_threads && self.is_whole) || self.module.program().has_threads();
-        let options = pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp };
+        let mpi = !matches!(self.options.target, Target::Openmp | Target::Serial)
+            && backend::may_rename(self.module.program(), &self.rest);
+        let options =
+            pcc_printer::Options { from_ir: self.options.print == Print::Ir, line_markers, openmp, mpi };
         pcc_printer::print(self.module.program(), &options).map_err(|error| {
             let message = format!("cannot print the program: {error}");
             let may_be_edited = self.line.inputs().any(|input| input.kind == InputKind::Mlir);

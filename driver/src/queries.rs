@@ -48,7 +48,7 @@ fn own_build_flags(options: &Options, line: &CommandLine) -> Result<Vec<String>>
         }
     }
     if options.print_link_flags {
-        words.extend(runtime.link_flags(&Program::default()));
+        words.extend(runtime.link_flags(&Program::default(), &Default::default()));
     }
     Ok(words)
 }

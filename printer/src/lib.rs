@@ -33,6 +33,7 @@ mod unit;
 mod vocabulary;
 
 pub use acpt::{Annotating, annotate};
+pub use c::library_names::LibraryNames;
 
 use pcc_dialects::ir::{FileId, Program, SourceError};
 
@@ -44,6 +45,8 @@ pub struct Options {
     pub line_markers: bool,
     /// The output is to be built with OpenMP, which must not wake the directives that the source has.
     pub openmp: bool,
+    /// The output is a whole program that is to be linked with MPI, whose libraries must not find its names.
+    pub mpi: bool,
 }
 
 /// The source of each unit, in the language that it came in.

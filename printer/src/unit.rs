@@ -1,5 +1,6 @@
 //! Prints whole files: their procedures, the headers that changed, and what a unit needs at its top.
 
+use crate::c::library_names::LibraryNames;
 use crate::check::error_at;
 use crate::fortran::craft::ModuleDirectives;
 use crate::includes::{self, close_over_includers, pragma_once};
@@ -26,6 +27,7 @@ pub struct Units<'a> {
     vocabulary: Vocabulary,
     attributes: Attributes<'a>,
     module_directives: ModuleDirectives<'a>,
+    library_names: LibraryNames,
     /// The files whose bytes are no longer the user's.
     changed: Vec<FileId>,
 }
@@ -68,6 +70,7 @@ impl<'a> Units<'a> {
             vocabulary,
             attributes: Attributes::new(program),
             module_directives: ModuleDirectives::new(program),
+            library_names: if options.mpi { LibraryNames::new(program) } else { LibraryNames::default() },
             changed,
         }
     }
@@ -214,6 +217,12 @@ impl<'a> Unit<'a> {
         }
         if self.runtime_names.contains(&ROWS_APART.into()) {
             editor.replace(self.root.start..self.root.start, crate::openmp::ROWS_APART_SOURCE);
+        }
+        let follows_support =
+            |file| !self.support_names.is_empty() && sources.clone().any(|it| it.file.id == file);
+        let renamings = self.shared.library_names.renamings(follows_support);
+        if self.root.language() == Language::C && !renamings.is_empty() {
+            editor.replace(self.root.start..self.root.start, &renamings);
         }
         Ok(editor.finish_early())
     }

@@ -183,8 +183,10 @@ fn check(bench: &Bench, source: &Path) -> Result<(), String> {
     let (expected, _) = bench.run(source, &text)?;
     let original = read(source);
     let print = |program: &Program, from_ir, line_markers| {
-        let printed =
-            pcc_printer::print(program, &pcc_printer::Options { from_ir, line_markers, openmp: false });
+        let printed = pcc_printer::print(
+            program,
+            &pcc_printer::Options { from_ir, line_markers, ..Default::default() },
+        );
         printed.map(|mut units| units.remove(0).1).map_err(|error| error.to_string())
     };
     let untouched = print(&original, false, false)?;

@@ -52,6 +52,11 @@ pub const OPENMP: &str = "-fopenmp";
 /// The text to compile for each unit.
 pub type Printed = Vec<(FileId, Vec<u8>)>;
 
+/// Whether all code that can refer to the program's names is printed. An object without IR may refer to any.
+pub fn may_rename(program: &Program, rest: &Rest) -> bool {
+    program.main().is_some() && !rest.has_objects
+}
+
 /// Compiles and links printed units, and returns the path of a temporary executable.
 /// `shows_warnings` is false where `-c` has shown them before.
 pub fn build(
@@ -67,7 +72,7 @@ pub fn build(
     let runtime = runtime.transpose()?;
     let called = runtime.as_ref().filter(|_| launch == Launch::Parallel);
     let objects = compile_generated(program, printed, called, shows_warnings)?;
-    let mut extra = runtime.as_ref().map(|runtime| runtime.link_flags(program)).unwrap_or_default();
+    let mut extra = runtime.as_ref().map(|runtime| runtime.link_flags(program, rest)).unwrap_or_default();
     if let Some(runtime) = runtime.filter(|_| launch == Launch::RootAlone) {
         extra.insert(0, runtime.start_alone());
     }

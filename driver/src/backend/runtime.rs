@@ -3,12 +3,14 @@
 //! Its MPI shim and its Fortran module must be compiled by the user's own compilers. That is done once, into
 //! the user's cache folder, under a key of all that the result depends on.
 
+use super::Rest;
 use crate::cli::flags;
 use crate::tool::{self, Tool};
 use crate::{files, threads};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use pcc_dialects::ir::{ProcId, Program, VarId};
+use pcc_printer::LibraryNames;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -44,19 +46,21 @@ impl Runtime {
         folders.map(|folder| format!("-I{}", folder.display())).collect()
     }
 
-    /// What goes after the program's own objects. A library function that the program defines for itself is
-    /// not intercepted.
-    pub fn link_flags(&self, program: &Program) -> Vec<String> {
-        self.link_flags_with(program, self.common.join("pcc_mpi.o"))
+    /// What goes after the program's own objects. A library function that the program defines for itself, under
+    /// that very name, is not intercepted.
+    pub fn link_flags(&self, program: &Program, rest: &Rest) -> Vec<String> {
+        self.link_flags_with(program, rest, self.common.join("pcc_mpi.o"))
     }
 
     /// The same, with another build of the MPI shim.
-    pub fn link_flags_with(&self, program: &Program, shim: PathBuf) -> Vec<String> {
+    pub fn link_flags_with(&self, program: &Program, rest: &Rest, shim: PathBuf) -> Vec<String> {
+        let renamed =
+            if super::may_rename(program, rest) { LibraryNames::new(program) } else { Default::default() };
         let is_defined = |name: &str| {
             program.procs.contains_key(&ProcId::new(name))
                 || program.vars.get(&VarId::new(name)).is_some_and(|var| !var.flags.external)
         };
-        let wrap = |name| match is_defined(name) {
+        let wrap = |name| match is_defined(name) && !renamed.is_renamed(name) {
             true => format!("--defsym=__real_{name}={name}"),
             false => format!("--wrap={name}"),
         };

@@ -34,7 +34,7 @@ pub fn build(program: &Program, printed: &Printed, rest: &Rest) -> Result<Simula
         SHIM,
         &["-DPCC_SIMULATED", "-DSMPI_NO_OVERRIDE_MALLOC", "-finstrument-functions"],
     )?;
-    link(program, &objects, rest, &runtime.link_flags_with(program, shim))
+    link(program, &objects, rest, &runtime.link_flags_with(program, rest, shim))
 }
 
 fn compile_glue(name: &str, text: &str, flags: &[&str]) -> Result<PathBuf> {

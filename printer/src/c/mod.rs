@@ -1,6 +1,7 @@
 //! Spells statements in C. Every block gets braces.
 
 mod expr;
+pub mod library_names;
 
 use crate::names::Names;
 use crate::syntax::{Chain, Piece, Spelling, digits, list};
