@@ -53,9 +53,32 @@ contains
     call MPI_Comm_size(comm, ranks, ierror)
   end subroutine
 
+  ! Within one host, Open MPI need not spend its first moments probing for networks and devices.
+  subroutine spmd_spare_probes()
+    interface
+      integer(c_int) function put(setting) bind(c, name='putenv')
+        import
+        character(kind=c_char) :: setting(*)
+      end function
+    end interface
+    character(48), target, save :: settings(2)
+    character(12) :: here, total
+    integer :: at, is_unset
+    call get_environment_variable('OMPI_COMM_WORLD_LOCAL_SIZE', here)
+    call get_environment_variable('OMPI_COMM_WORLD_SIZE', total)
+    if (here == '' .or. here /= total) return
+    settings(1) = 'OMPI_MCA_pml=ob1'//c_null_char
+    settings(2) = 'HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio'//c_null_char
+    do at = 1, size(settings)
+      call get_environment_variable(settings(at)(:index(settings(at), '=') - 1), status=is_unset)
+      if (is_unset == 1) ierror = put(settings(at))
+    end do
+  end subroutine
+
   ! Only rank 0's output is kept.
   subroutine spmd_start()
     use, intrinsic :: iso_fortran_env, only: output_unit
+    call spmd_spare_probes()
     call MPI_Init(ierror)
     call spmd_connect(MPI_COMM_WORLD)
     if (me /= 0) open (output_unit, file='/dev/null')

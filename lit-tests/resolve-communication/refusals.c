@@ -7,6 +7,8 @@
 
 static double plain[100], front[100][100], stepped[100], partner[100], halves[100], reversed[100], uneven[100];
 
+static struct { double x; const char *name; } named[100];
+
 static void fill(double *part, int n)
 {
     for (int i = 0; i < n; i++)
@@ -50,6 +52,12 @@ int main(void)
     for (int i = 0; i < 100; i++)
         grown[i] = i;
     printf("%f\n", grown[n]);
+
+    // CHECK-DAG: `named` needs the runtime: its planes hold pointers, which mean nothing on another rank
+    named[n].name = "chosen";
+    for (int i = 0; i < 100; i++)
+        named[i].x = i;
+    printf("%f\n", named[n].x);
 
     // CHECK-DAG: `uneven` needs the runtime: loops run over different parts of it, {{.*}} [runtime-is-faster]
     // DIRECT-NOT: `uneven` needs

@@ -77,6 +77,30 @@ pub fn args(values: impl IntoIterator<Item = Operand>) -> Vec<Arg> {
     (0..).zip(values).map(|(position, value)| Arg { position, keyword: None, value }).collect()
 }
 
+pub fn value(expr: Expr) -> Operand {
+    Operand::Value(expr)
+}
+
+pub fn int(number: impl Into<i64>) -> Operand {
+    value(Expr::int(number.into()))
+}
+
+/// A Fortran intrinsic function that is not elemental. The printer's `INSERTED_INTRINSICS` must list it, in case
+/// the program uses its name for something else.
+pub fn intrinsic(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
+    let call = IntrinsicCall { name: name.into(), elemental: false, args: args(values) };
+    Expr::new(ExprKind::Intrinsic(Box::new(call)), ty)
+}
+
+/// `name(array, kind=8)`
+pub fn wide_inquiry(name: &str, array: Operand, ty: Type) -> Expr {
+    let mut inquiry = intrinsic(name, [array], ty);
+    if let ExprKind::Intrinsic(call) = &mut inquiry.kind {
+        call.args.push(Arg { position: 2, keyword: Some("kind".into()), value: int(8) });
+    }
+    inquiry
+}
+
 /// A call of the runtime's function `pcc_NAME`.
 pub fn runtime_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
     provided_call(&format!("pcc_{name}"), values, ty)

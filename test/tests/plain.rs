@@ -55,6 +55,44 @@ fn c_library() {
 }
 
 #[test]
+fn fortran_storage() {
+    check("f-storage");
+}
+
+#[test]
+fn names_of_the_c_library() {
+    check("c-names");
+    let sandbox = Sandbox::copy_of(&fixtures("plain/c-names"));
+    sandbox.succeeds("pcc verify --parallelize=always --widths 2 --timeout 60 main.c state.c");
+}
+
+#[test]
+fn addresses_stay_on_their_ranks() {
+    let sandbox = Sandbox::copy_of(&fixtures("programs/traps/c-records-with-pointers"));
+    sandbox.succeeds("pcc verify --parallelize=always --communication=direct --widths 3 records.c");
+}
+
+#[test]
+fn allocations_start_as_zeros() {
+    let source = "integer, allocatable :: a(:)\n\
+        do length = 1000, 801000, 400000\n\
+        do k = 1, 3\n\
+        allocate (a(length))\n\
+        print '(i0)', count(a /= 0)\n\
+        a = 7\n\
+        deallocate (a)\n\
+        end do\n\
+        end do\n\
+        end\n";
+    let sandbox = Sandbox::with(&[("fresh.f90", source)]);
+    sandbox.succeeds("pcc fresh.f90 --parallelize=always --communication=direct --emit=source -o out.f90");
+    assert_eq!(
+        sandbox.succeeds(&format!("mpif90.openmpi out.f90 && {OPEN_MPI} -n 2 ./a.out")),
+        "0\n".repeat(9)
+    );
+}
+
+#[test]
 fn usual_programs_are_plain_by_default() {
     for name in
         ["c-nbody", "c-trapezoid", "f-diffusion3d", "f-matmul-dot", "f-monte-carlo", "f-shifted-stencil"]

@@ -86,14 +86,7 @@ impl<'p> Analysis<'p> {
             Language::C => {
                 make::runtime_call(in_c, [Operand::Reference((**table).clone())], entry.ty.clone())
             }
-            _ => {
-                let call = IntrinsicCall {
-                    name: in_fortran.into(),
-                    elemental: false,
-                    args: make::args([Operand::Value((**table).clone().load())]),
-                };
-                Expr::new(ExprKind::Intrinsic(Box::new(call)), entry.ty.clone())
-            }
+            _ => make::intrinsic(in_fortran, [make::value((**table).clone().load())], entry.ty.clone()),
         };
         let is_in_scope = proc.language.is_fortran() || var.owner.is_none() || self.is_declared_first(var);
         (is_usable && is_in_scope).then(|| {

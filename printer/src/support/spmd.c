@@ -4,12 +4,16 @@
  * distributed array keeps its shape and subscripts. It is a row of planes along its outermost dimension, each
  * of which lies at a cell. Numbered sets of blocks give each cell an owner, whose copy is always valid. */
 #include <errno.h>
-#include <limits.h>
 #include <mpi.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#define SPMD_FAR (LONG_MAX / 4)
+/* Other headers would bring hundreds of names that the program may use for itself. */
+void *calloc(size_t, size_t), free(void *), exit(int), srand(unsigned);
+int atexit(void (*)(void));
+long labs(long);
+
+#define SPMD_FAR ((1L << 61) - 1)
+#define SPMD_INT_MAX 0x7fffffff
 /* The operations that dividing a loop must save, if it is to cut its blocks. */
 #define SPMD_LEAST_GAIN 16000.0
 
@@ -45,11 +49,24 @@ static void spmd_finish(void)
     MPI_Finalize();
 }
 
+char *getenv(const char *);
+int atoi(const char *), setenv(const char *, const char *, int);
+/* Within one host, Open MPI need not spend its first moments probing for networks and devices. */
+static void spmd_init(void)
+{
+    const char *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE"), *all = getenv("OMPI_COMM_WORLD_SIZE");
+    if (here && all && atoi(here) == atoi(all)) {
+        setenv("OMPI_MCA_pml", "ob1", 0);
+        setenv("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio", 0);
+    }
+    MPI_Init(NULL, NULL);
+    spmd_connect(MPI_COMM_WORLD);
+}
+
 /* Starts MPI, which may draw random numbers and set errno. Only rank 0's output is kept. */
 static void spmd_start(void)
 {
-    MPI_Init(NULL, NULL);
-    spmd_connect(MPI_COMM_WORLD);
+    spmd_init();
     atexit(spmd_finish);
     if (spmd_job.rank != 0 && !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))
         MPI_Abort(spmd_job.comm, 3);
@@ -60,8 +77,7 @@ static void spmd_start(void)
 /* Lets rank 0 alone run the program. */
 static void spmd_start_alone(void)
 {
-    MPI_Init(NULL, NULL);
-    spmd_connect(MPI_COMM_WORLD);
+    spmd_init();
     MPI_Finalize();
     if (spmd_job.rank != 0)
         exit(0);
@@ -82,7 +98,6 @@ static void spmd_join(void)
     }
 }
 
-#include <signal.h>
 static void spmd_wait_to_abort(int number)
 {
     (void)number;
@@ -90,10 +105,11 @@ static void spmd_wait_to_abort(int number)
         continue;
 }
 
+void (*signal(int, void (*)(int)))(int);
 /* All ranks fail an assertion together, and rank 0 must have time to say so. */
 static void spmd_let_root_abort_first(void)
 {
-    signal(SIGABRT, spmd_job.rank == 0 ? SIG_DFL : spmd_wait_to_abort);
+    signal(6 /* SIGABRT */, spmd_job.rank == 0 ? NULL : spmd_wait_to_abort);
 }
 
 static int spmd_root(void)
@@ -298,6 +314,7 @@ static $type spmd_extreme_$name($type value, MPI_Op op)
     return all[spmd_job.winner];
 }
 
+double strtod(const char *, char **);
 /* Before `m = m > x ? m : x`, which drops a NaN for the next value: later blocks start from one. */
 static $type spmd_forget_$name($type value)
 {
@@ -385,8 +402,8 @@ static void spmd_fill_$name($type *values, long count, int value)
 static void spmd_bcast(void *data, long bytes)
 {
     int error = errno;
-    for (long at = 0; at < bytes; at += INT_MAX)
-        MPI_Bcast((char *)data + at, (int)spmd_min(bytes - at, INT_MAX), MPI_BYTE, 0, spmd_job.comm);
+    for (long at = 0; at < bytes; at += SPMD_INT_MAX)
+        MPI_Bcast((char *)data + at, (int)spmd_min(bytes - at, SPMD_INT_MAX), MPI_BYTE, 0, spmd_job.comm);
     errno = error;
 }
 
@@ -517,6 +534,7 @@ static int spmd_rename(const char *from, const char *to)
     return (int)spmd_answer(spmd_root() ? rename(from, to) : 0);
 }
 
+int system(const char *);
 static int spmd_system(const char *command)
 {
     return (int)spmd_answer(spmd_root() ? system(command) : 0);
@@ -773,7 +791,7 @@ static int spmd_post(struct spmd_box part, int peer, int sends, MPI_Request *req
         long whole = left / axis->stride, last = axis->last;
         axis->last = spmd_min(last, whole - 1);
         if (spmd_bytes_in(part) > 0) {
-            int is_plain = spmd_is_one_piece(part) && spmd_bytes_in(part) <= INT_MAX;
+            int is_plain = spmd_is_one_piece(part) && spmd_bytes_in(part) <= SPMD_INT_MAX;
             int count = (int)(is_plain ? spmd_bytes_in(part) : spmd_steps(part.planes));
             MPI_Datatype type = is_plain ? MPI_BYTE : spmd_plane_type(part);
             if (sends)
@@ -805,15 +823,15 @@ static void spmd_exchange(struct spmd_box box, int first_peer, int last_peer, in
     MPI_Waitall(posted, requests, statuses);
 }
 
-#include <sys/mman.h>
+int madvise(void *, size_t, int);
 /* Asks for huge pages where a part fills them, which saves page faults. */
 static void spmd_advise(struct spmd_box part)
 {
-#ifdef MADV_HUGEPAGE
+#ifdef __linux__
     long huge = 2 << 20, bytes = spmd_bytes_in(part);
     if (bytes >= huge && spmd_is_one_piece(part)) {
         long skipped = -(size_t)spmd_start_of(part) % huge;
-        madvise(spmd_start_of(part) + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+        madvise(spmd_start_of(part) + skipped, (bytes - skipped) / huge * huge, 14 /* MADV_HUGEPAGE */);
     }
 #endif
 }
@@ -834,7 +852,7 @@ static void spmd_collect(struct spmd_box box, int to_all)
         return;
     if (to_all || me == 0)
         spmd_advise(all);
-    if (box.layout.bytes % box.planes.stride || spmd_max(box.planes.stride, spmd_steps(all.planes)) > INT_MAX) {
+    if (box.layout.bytes % box.planes.stride || spmd_max(box.planes.stride, spmd_steps(all.planes)) > SPMD_INT_MAX) {
         box.readers = to_all ? spmd_job.ranks : 1;
         spmd_exchange(box, 0, spmd_job.ranks - 1, 0);
         return;
@@ -912,7 +930,7 @@ static void spmd_fetch_across(struct spmd_box box)
     int send_counts[ranks], send_offsets[ranks], receive_counts[ranks], receive_offsets[ranks];
     if (!spmd_job.blocks[box.layout.blocks].cells)
         return;
-    if (box.layout.bytes % box.planes.stride || box.layout.bytes > INT_MAX / ranks) {
+    if (box.layout.bytes % box.planes.stride || box.layout.bytes > SPMD_INT_MAX / ranks) {
         spmd_exchange(box, 0, ranks - 1, 0);
         return;
     }

@@ -64,9 +64,32 @@ contains
     call MPI_Comm_size(comm, ranks, ierror)
   end subroutine
 
+  ! Within one host, Open MPI need not spend its first moments probing for networks and devices.
+  subroutine spmd_spare_probes()
+    interface
+      integer(c_int) function put(setting) bind(c, name='putenv')
+        import
+        character(kind=c_char) :: setting(*)
+      end function
+    end interface
+    character(48), target, save :: settings(2)
+    character(12) :: here, total
+    integer :: at, is_unset
+    call get_environment_variable('OMPI_COMM_WORLD_LOCAL_SIZE', here)
+    call get_environment_variable('OMPI_COMM_WORLD_SIZE', total)
+    if (here == '' .or. here /= total) return
+    settings(1) = 'OMPI_MCA_pml=ob1'//c_null_char
+    settings(2) = 'HWLOC_COMPONENTS=-gl,-opencl,-pci,-linuxio'//c_null_char
+    do at = 1, size(settings)
+      call get_environment_variable(settings(at)(:index(settings(at), '=') - 1), status=is_unset)
+      if (is_unset == 1) ierror = put(settings(at))
+    end do
+  end subroutine
+
   ! Only rank 0's output is kept.
   subroutine spmd_start()
     use, intrinsic :: iso_fortran_env, only: output_unit
+    call spmd_spare_probes()
     call MPI_Init(ierror)
     call spmd_connect(MPI_COMM_WORLD)
     if (me /= 0) open (output_unit, file='/dev/null')
@@ -626,22 +649,52 @@ contains
     call MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE, ierror)
   end subroutine
 
-  ! Asks Linux for huge pages where a part fills them, which saves page faults.
-  subroutine spmd_advise(part)
-    type(spmd_box), intent(in) :: part
-    integer(c_intptr_t), parameter :: page = 2**21
-    integer(c_intptr_t) :: start, skipped
+  ! Gives Linux advice on the whole pages of one size among some bytes. If it is taken, `done` says which those are.
+  subroutine spmd_tell_linux(advice, page, bytes, done)
+    integer, intent(in) :: advice, page
+    integer(c_int8_t), target, contiguous :: bytes(:)
+    integer(long), intent(out) :: done(2)
     interface
       integer(c_int) function madvise(address, length, advice) bind(c)
         import
-        integer(c_intptr_t), value :: address, length
+        type(c_ptr), value :: address
+        integer(c_size_t), value :: length
         integer(c_int), value :: advice
       end function
     end interface
+    integer(long) :: skipped, length
+    skipped = modulo(-transfer(c_loc(bytes), zero), int(page, long))
+    length = (size(bytes, kind=long) - skipped)/page*page
+    done = [one, zero]
+    if (length <= 0) return
+    if (madvise(c_loc(bytes(skipped + 1)), length, advice) == 0) done = [skipped + 1, skipped + length]
+  end subroutine
+
+  ! Fills new memory with zeros, so that ranks cannot disagree about what the program has not set. Pages that
+  ! are given back read as zeros, and cost nothing until they are used.
+  subroutine spmd_clear(array, total)
+    type(*), target :: array(..)
+    class(*), intent(in) :: total
+    integer, parameter :: give_back = 4
+    integer(c_int8_t), pointer, contiguous :: bytes(:)
+    integer(long) :: fresh(2)
+    if (spmd_long(total) <= 0) return
+    call c_f_pointer(c_loc(array), bytes, [spmd_long(total)])
+    fresh = [one, zero]
+    if (spmd_long(total) >= 2**18) call spmd_tell_linux(give_back, 2**16, bytes, fresh)
+    bytes(:fresh(1) - 1) = 0
+    bytes(fresh(2) + 1:) = 0
+  end subroutine
+
+  ! Asks for huge pages where a part fills them, which saves page faults.
+  subroutine spmd_advise(part)
+    type(spmd_box), intent(in) :: part
+    integer, parameter :: huge_pages = 14, page = 2**21
+    integer(c_int8_t), pointer, contiguous :: bytes(:)
+    integer(long) :: done(2)
     if (spmd_bytes_in(part) < page .or. .not. spmd_is_one_piece(part)) return
-    start = transfer(part%address, start) + sum(part%axes%first*part%axes%stride)
-    skipped = modulo(-start, page)
-    ierror = madvise(start + skipped, (spmd_bytes_in(part) - skipped)/page*page, 14_c_int)
+    bytes => spmd_start_of(part)
+    call spmd_tell_linux(huge_pages, page, bytes(:min(spmd_bytes_in(part), size(bytes, kind=long))), done)
   end subroutine
 
   ! Comes before the loop that first touches this rank's planes.

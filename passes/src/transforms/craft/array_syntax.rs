@@ -110,12 +110,7 @@ fn reduced(op: Combiner, array: Expr, target: &Place) -> Option<Expr> {
         (Combiner::Or, _) => ("any", vec![array]),
         _ => return None,
     };
-    Some(intrinsic(name, args, target.ty.clone()))
-}
-
-pub fn intrinsic(name: &str, args: Vec<Expr>, ty: Type) -> Expr {
-    let args = make::args(args.into_iter().map(Operand::Value));
-    Expr::new(ExprKind::Intrinsic(Box::new(IntrinsicCall { name: name.into(), elemental: false, args })), ty)
+    Some(make::intrinsic(name, args.into_iter().map(make::value), target.ty.clone()))
 }
 
 /// Replaces each occurrence of an expression, and counts them.

@@ -7,7 +7,7 @@
 //!
 //! A nest that adds to what `c` held stays a loop, since `c + matmul(a, b)` would need a second `c`.
 
-use super::array_syntax::{ArrayForm, Sections, intrinsic};
+use super::array_syntax::{ArrayForm, Sections};
 use super::nests::{Nest, has_plain_bounds};
 use super::references::{code_of, mentions};
 use crate::analysis::Analysis;
@@ -63,7 +63,7 @@ pub fn restate<'p>(an: &Analysis<'p>, nest: &Nest<'p>, strict: bool) -> Option<A
         let ty = array.ty.clone();
         match found.iter().rev().eq(wanted) {
             _ if found == wanted => Some(array.load()),
-            is_reversed => is_reversed.then(|| intrinsic("transpose", vec![array.load()], ty)),
+            is_reversed => is_reversed.then(|| make::intrinsic("transpose", [make::value(array.load())], ty)),
         }
     };
     let inner = summed.index;
@@ -77,7 +77,7 @@ pub fn restate<'p>(an: &Analysis<'p>, nest: &Nest<'p>, strict: bool) -> Option<A
         Some(vec![oriented(left, &shape[0])?, oriented(right, &shape[1])?])
     });
     let args = candidates.min_by_key(|args| args.iter().filter(|it| it.as_load().is_none()).count())?;
-    let product = intrinsic("matmul", args, target.ty.clone());
+    let product = make::intrinsic("matmul", args.into_iter().map(make::value), target.ty.clone());
     Some(ArrayForm {
         levels,
         stmt: make::assign(target, product, nest.stmt.location),

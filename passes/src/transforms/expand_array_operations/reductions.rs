@@ -100,7 +100,7 @@ impl Expander<'_, '_> {
             // The intrinsic scales as it goes, which rounds differently and avoids overflow and underflow.
             "norm2" if self.is_strict => return None,
             "norm2" => {
-                let of = |name, operand| intrinsic(name, operand, &whole.ty);
+                let of = |name, operand| make::intrinsic(name, [operand], whole.ty.clone());
                 let least = of("sqrt", Operand::Value(of("tiny", Operand::Reference(result.clone()))));
                 let greatest = of("huge", Operand::Reference(result.clone()));
                 let tests = [(BinaryOp::Gt, least), (BinaryOp::Lt, greatest)];
@@ -140,7 +140,7 @@ pub struct Extreme {
 
 impl Extreme {
     pub fn new(seeks_greatest: bool, best: Place) -> Self {
-        let huge = intrinsic("huge", Operand::Reference(best.clone()), &best.ty);
+        let huge = make::intrinsic("huge", [Operand::Reference(best.clone())], best.ty.clone());
         let (beats, worst) = match seeks_greatest {
             true => (BinaryOp::Gt, Expr::new(ExprKind::Unary(UnaryOp::Neg, Box::new(huge)), best.ty.clone())),
             false => (BinaryOp::Lt, huge),
@@ -166,9 +166,4 @@ impl Extreme {
     pub fn is_unbeaten(&self) -> Expr {
         make::test(BinaryOp::Eq, self.best.clone().load(), self.worst.clone())
     }
-}
-
-fn intrinsic(name: &str, operand: Operand, ty: &Type) -> Expr {
-    let call = IntrinsicCall { name: name.into(), elemental: false, args: make::args([operand]) };
-    Expr::new(ExprKind::Intrinsic(Box::new(call)), ty.clone())
 }

@@ -30,7 +30,10 @@ impl Lowering<'_> {
         };
         let transfers = self.transfers(&partition.setup, at);
         let Results { resets, before, sends, after } = self.results(&partition.results, at)?;
+        // What an iteration allocates is its rank's alone, and its loop may be DO CONCURRENT.
+        let clears_memory = std::mem::take(&mut self.clears_memory);
         let mut body = self.block(std::mem::take(&mut partition.body))?.stmts;
+        self.clears_memory = clears_memory;
         let (blocks, language) = (Expr::int((*blocks).into()), self.proc.language);
         let (begin, bounds, index_after) = match (cell, &mut body[..]) {
             (Some(cell), _) => {

@@ -12,6 +12,7 @@
 //! do i = i_first, i_last ...
 //! ```
 
+mod allocations;
 mod loops;
 mod transfers;
 mod world;
@@ -19,7 +20,7 @@ mod world;
 use super::join_partitions::unjoined;
 use super::resolve_communication::as_mpi;
 use crate::edits::Edits;
-use crate::make::{self, support_call as function};
+use crate::make::{self, int, support_call as function, value};
 use crate::threads::overlap::measure_strides;
 use crate::{Options, Pass};
 use itertools::Itertools;
@@ -38,6 +39,8 @@ struct Lowering<'a> {
     edits: &'a mut Edits,
     /// Whether the program does without the runtime.
     is_self_contained: bool,
+    /// Whether nothing else zero-fills what ranks allocate here.
+    clears_memory: bool,
     /// The transfers so far that ask whether their family has changed.
     guarded: &'a mut i64,
 }
@@ -51,10 +54,17 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let is_alone = start.iter().any(|it| matches!(it, MpiOp::Init { alone: Some(_) }));
     let (mut edits, mut guarded, mut bodies) = (Edits::default(), 0, vec![]);
     for proc in program.procs.values() {
-        let mut lowering =
-            Lowering { program, proc, edits: &mut edits, is_self_contained, guarded: &mut guarded };
+        let has_ranks = is_self_contained && !is_alone && world::can_call_support(program, proc);
+        let mut lowering = Lowering {
+            program,
+            proc,
+            edits: &mut edits,
+            is_self_contained,
+            clears_memory: has_ranks,
+            guarded: &mut guarded,
+        };
         let mut body = lowering.block(proc.body.clone())?;
-        if is_self_contained && !is_alone {
+        if has_ranks {
             world::leave_to_root(program, proc, &mut body);
         }
         // The runtime has functions for these in Fortran, and C has `sizeof`.
@@ -74,14 +84,6 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     edits.apply(program);
     world::start(program, is_self_contained && !is_alone);
     Ok(())
-}
-
-fn value(expr: Expr) -> Operand {
-    Operand::Value(expr)
-}
-
-fn int(number: impl Into<i64>) -> Operand {
-    value(Expr::int(number.into()))
 }
 
 fn call(name: &str, args: impl IntoIterator<Item = Operand>, at: Location) -> Stmt {
@@ -144,7 +146,9 @@ impl Lowering<'_> {
                 lowered.extend(self.block(std::mem::take(partitions))?.stmts);
                 continue;
             }
-            let after = if std::mem::take(&mut is_measured) { transfers::measure(&mut stmt) } else { vec![] };
+            let mut after =
+                if std::mem::take(&mut is_measured) { allocations::measure(&mut stmt) } else { vec![] };
+            after.extend(self.clears_memory.then(|| allocations::clear(&stmt)).into_iter().flatten());
             match &mut stmt.kind {
                 StmtKind::Dist(op) => match &mut **op {
                     DistOp::Partition(it) if resolved(&it.setup).is_some() => {
@@ -182,13 +186,9 @@ impl Lowering<'_> {
         Ok(Some(match op {
             MpiOp::Init { alone } => call(if alone.is_some() { "start_alone" } else { "start" }, [], at),
             MpiOp::Bcast(place) if self.proc.language.is_fortran() => {
-                let args = make::args([Operand::Reference(place.clone())]);
-                let bits = ExprKind::Intrinsic(Box::new(IntrinsicCall {
-                    name: "storage_size".into(),
-                    elemental: false,
-                    args,
-                }));
-                call("bcast", [Operand::Reference(place.clone()), value(Expr::new(bits, Type::I32))], at)
+                let variable = Operand::Reference(place.clone());
+                let bits = make::intrinsic("storage_size", [variable.clone()], Type::I32);
+                call("bcast", [variable, value(bits)], at)
             }
             MpiOp::BcastSeed => call("bcast_seed", [], at),
             MpiOp::Barrier => call("barrier", [], at),

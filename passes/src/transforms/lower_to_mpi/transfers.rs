@@ -1,9 +1,8 @@
 //! Lowers the transfers of a resolved setup, each with a comment that says what it moves.
 
-use super::{Lowering, call, comment, function, int, value, with_keywords, world};
+use super::{Lowering, call, comment, function, int, value, with_keywords};
 use crate::analysis::control::constant;
-use crate::analysis::reallocated;
-use crate::distribution::{as_dist, as_footprint};
+use crate::distribution::as_footprint;
 use crate::make;
 use crate::transforms::resolve_communication::{ALL_PLANES, as_mpi};
 use itertools::Itertools;
@@ -121,35 +120,6 @@ fn description(planes: &Planes) -> String {
     }
 }
 
-/// Makes a statement note the size of what it allocates or registers. Gives what must follow it for that.
-pub fn measure(stmt: &mut Stmt) -> Vec<Stmt> {
-    let (at, may_fail) =
-        (stmt.location, matches!(&stmt.kind, StmtKind::Allocate(it) if !it.options.is_empty()));
-    let note = |pointer: &Place| {
-        let array = Place::new(
-            PlaceKind::Deref(Box::new(pointer.clone().load()), None),
-            pointer.ty.target()?.clone(),
-        );
-        let noted = call(
-            "note_size",
-            [Operand::Reference(array.clone()), value(make::inquiry(Inquiry::Bytes, &array))],
-            at,
-        );
-        let exists = make::inquiry(Inquiry::Exists, pointer);
-        (*array.ty.element() != Type::Unknown)
-            .then(|| if may_fail { make::branch(exists, vec![noted], vec![], at) } else { noted })
-    };
-    world::rename_calls(stmt, &|name| ["malloc", "calloc"].contains(&name).then(|| format!("{name}_sized")));
-    match (&stmt.kind, as_dist(stmt)) {
-        (_, Some(DistOp::Register { base, bytes, .. })) => {
-            vec![call("note_size", [base.clone(), value(bytes.clone())], at)]
-        }
-        (StmtKind::Allocate(it), _) => it.objects.iter().filter_map(|(pointer, _)| note(pointer)).collect(),
-        (StmtKind::Assign(assign), _) => reallocated(assign).and_then(note).into_iter().collect(),
-        _ => vec![],
-    }
-}
-
 /// Replaces the strides and sizes of Fortran arrays without gaps by products of their extents.
 pub fn spell_sizes(program: &Program, node: NodeMut) {
     let NodeMut::Expr(expr) = node else { return node.parts(&mut |part| spell_sizes(program, part)) };
@@ -157,14 +127,7 @@ pub fn spell_sizes(program: &Program, node: NodeMut) {
     let ExprKind::Inquiry(inquiry @ (Inquiry::Stride(_) | Inquiry::Bytes), array) = &expr.kind else {
         return;
     };
-    let intrinsic = |name: &str| {
-        let kind = Arg { position: 2, keyword: Some("kind".into()), value: int(8) };
-        let args = [make::args([Operand::Reference((**array).clone())]), vec![kind]].concat();
-        Expr::new(
-            ExprKind::Intrinsic(Box::new(IntrinsicCall { name: name.into(), elemental: false, args })),
-            Type::I64,
-        )
-    };
+    let intrinsic = |name| make::wide_inquiry(name, Operand::Reference((**array).clone()), Type::I64);
     let element = match program.bytes_of(array.ty.element()) {
         Some(bytes) => Expr::int(bytes as i64),
         None => Expr::binary(BinaryOp::Div, intrinsic("storage_size"), Expr::int(8)),

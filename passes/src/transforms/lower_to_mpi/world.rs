@@ -6,14 +6,15 @@ use crate::transforms::resolve_communication::world::{SHARED, has_call};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
+/// Whether a procedure's text can be changed, and is in the language of the support code.
+pub fn can_call_support(program: &Program, proc: &Proc) -> bool {
+    !proc.flags.frozen
+        && program.main().is_some_and(|main| main.language.is_fortran() == proc.language.is_fortran())
+}
+
 /// Does in a procedure what the runtime does by intercepting C's library and by its exit handler.
 pub fn leave_to_root(program: &Program, proc: &Proc, body: &mut Block) {
     let is_library = |name: &str| !program.procs.contains_key(&ProcId::new(name));
-    let is_like_main =
-        program.main().is_some_and(|main| main.language.is_fortran() == proc.language.is_fortran());
-    if proc.flags.frozen || !is_like_main {
-        return;
-    }
     if proc.language == Language::C {
         let twin = |name: &str| {
             ((SHARED.contains(&name) || name == "malloc") && is_library(name)).then(|| name.to_owned())

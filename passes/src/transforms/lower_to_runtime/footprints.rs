@@ -87,12 +87,7 @@ fn take_lower_bounds(base: &Operand, sections: &mut Vec<Section>) -> Option<Expr
     }
     (rank > 0 && plain != *sections).then_some(())?;
     *sections = plain;
-    let kind = Arg { position: 2, keyword: Some("kind".into()), value: int(8) };
-    let args = [make::args([base.clone()]), vec![kind]].concat();
-    Some(Expr::new(
-        ExprKind::Intrinsic(Box::new(IntrinsicCall { name: "lbound".into(), elemental: false, args })),
-        Type::Unknown,
-    ))
+    Some(make::wide_inquiry("lbound", base.clone(), Type::Unknown))
 }
 
 /// A sum without one term that it subtracts.

@@ -17,7 +17,7 @@ mod tasks;
 mod tiles;
 
 use crate::edits::Edits;
-use crate::make::{runtime_call as function, runtime_statement as call, shifted};
+use crate::make::{int, runtime_call as function, runtime_statement as call, shifted, value};
 use crate::{Options, Pass, make};
 use footprints::describe;
 use partitions::cleared_array;
@@ -65,14 +65,6 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     edits.apply(program);
 
     Ok(())
-}
-
-fn value(expr: Expr) -> Operand {
-    Operand::Value(expr)
-}
-
-fn int(number: impl Into<i64>) -> Operand {
-    value(Expr::int(number.into()))
 }
 
 fn text(text: &str) -> Operand {

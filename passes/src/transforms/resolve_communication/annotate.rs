@@ -78,6 +78,7 @@ pub fn annotate<'p>(
             }
         }
     }
+    obstacles.weigh_slight_gains();
     let (refused, mut marked) = (obstacles.refused(plan.regions.len()), FxHashSet::default());
     for (number, region, mut steps, measures) in planned.into_iter().filter(|(number, ..)| !refused[*number])
     {
@@ -160,6 +161,9 @@ impl<'a, 'p> Annotator<'a, 'p> {
                 (used.writes() && !is_own, PlaneAction::Restore),
             ];
             for (_, action) in actions.into_iter().filter(|(is_due, _)| *is_due) {
+                if action != PlaneAction::Claim && !self.an.points_to.contents(&used.objects).is_empty() {
+                    return Err((position, "its planes hold pointers, which mean nothing on another rank"));
+                }
                 let mut planes = self
                     .planes(number, position, form, action)
                     .ok_or((position, "code that reads it cannot name the size of its planes"))?;

@@ -33,6 +33,8 @@ pub struct Demand {
 struct Held {
     address: Poly,
     objects: Objects,
+    /// The box is cut off after so many bytes of the array.
+    end: Option<Poly>,
     lie: Lie,
     on_root: bool,
     /// It is fetched only if this holds.
@@ -59,6 +61,7 @@ impl Held {
             self.axes.len() == other.axes.len() || (self.axes.len() < other.axes.len() && other.is_inside);
         let is_alike = self.lie == other.lie && has_axes && has_cells;
         self.address == other.address
+            && (self.end.is_none() || self.end == other.end)
             && (other.on_root || !self.on_root)
             && (self.guard.is_none() || self.guard == other.guard)
             && (self.lie == Lie::Whole || (is_alike && self.axes.iter().zip(&other.axes).all(contains)))
@@ -200,8 +203,9 @@ fn wish(
     let on_root = matches!(region.runner, Runner::Root);
     let (address, objects, guard) =
         (seen.address.clone(), seen.objects.clone(), used.footprint.guard.clone());
+    let end = seen.bytes_of_part.clone();
     let held =
-        Held { address, objects, lie: form.lie, on_root, guard, is_inside: form.is_inside, cells, axes };
+        Held { address, objects, end, lie: form.lie, on_root, guard, is_inside: form.is_inside, cells, axes };
     Wish::Box(boxes.insert_full(held, ()).0)
 }
 

@@ -18,6 +18,9 @@ pub enum Why {
     /// What the program does besides computing.
     RuntimeService,
     RuntimeIsFaster,
+    /// Not by enough to give up self-contained source for.
+    #[strum(serialize = "runtime-is-faster")]
+    RuntimeIsSlightlyFaster,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +38,8 @@ pub struct Obstacles {
     names: Table<u32, (Name, Location)>,
     /// The subject of each, unless it only makes the program link the runtime.
     found: Vec<(Option<usize>, Reason)>,
+    /// Those that count only if there are others.
+    slight: Vec<(Option<usize>, Reason)>,
     refuses_all: bool,
 }
 
@@ -42,7 +47,9 @@ impl Why {
     fn at(self, array: Option<Name>, cause: &str, at: Location) -> Reason {
         let subject = array.map_or("the program".to_owned(), |name| format!("`{name}`"));
         let remedy = match self {
-            Self::RuntimeIsFaster => "write plain MPI anyway with --communication=direct",
+            Self::RuntimeIsFaster | Self::RuntimeIsSlightlyFaster => {
+                "write plain MPI anyway with --communication=direct"
+            }
             _ => "build the source with the flags of `pcc --print-compile-flags --print-link-flags`",
         };
         Reason {
@@ -80,7 +87,16 @@ impl Obstacles {
     /// Leaves a region or a family to the runtime, with all that is tied to it.
     pub fn refuse(&mut self, subject: Subject, why: Why, array: Option<Name>, cause: &str, at: Location) {
         let number = self.number(subject);
-        self.found.push((Some(number), why.at(array, cause, at)));
+        let kept =
+            if matches!(why, Why::RuntimeIsSlightlyFaster) { &mut self.slight } else { &mut self.found };
+        kept.push((Some(number), why.at(array, cause, at)));
+    }
+
+    /// A program that links the runtime anyway also leaves to it what it runs slightly faster.
+    pub fn weigh_slight_gains(&mut self) {
+        if !self.found.is_empty() {
+            self.found.append(&mut self.slight);
+        }
     }
 
     /// Makes the program link the runtime, though its arrays may do without it.

@@ -1,4 +1,7 @@
 //! Leaves to the runtime what it would run faster, since it may cut a loop anew, weigh it, or leave it undivided.
+//!
+//! People ask for source in order to build it without pcc. So a loss that is bounded, or paid once, is *slight*, and
+//! keeps nothing on the runtime by itself. Neither does any loss if all loops are to be divided, however small.
 
 use super::Plan;
 use super::forms::Lie;
@@ -12,6 +15,10 @@ use rustc_hash::FxHashMap;
 const BORDER: i64 = 8;
 
 pub fn object(program: &Program, plan: Plan, obstacles: &mut Obstacles) {
+    let weighs_loops =
+        plan.regions.iter().any(|it| matches!(it.runner, Runner::Blocks(it, _) if it.work.is_some()));
+    let gain =
+        |is_large| if is_large && weighs_loops { Why::RuntimeIsFaster } else { Why::RuntimeIsSlightlyFaster };
     let mut first_cells: FxHashMap<u32, [Poly; 2]> = FxHashMap::default();
     for visit in &plan.trace.visits {
         let (region, position) = (&plan.regions[visit.region], plan.alignment.of_region(visit.region));
@@ -22,30 +29,22 @@ pub fn object(program: &Program, plan: Plan, obstacles: &mut Obstacles) {
             .and_then(|(it, _)| program.templates.get(&it))
             .map(|it| it.cutting)
             .unwrap_or_default();
-        let cause = if cutting.cyclic.is_some() || cutting.forced {
-            "a loop is best dealt out in turns, or over a grid"
-        } else if partition.work.as_ref().is_some_and(|[first, last]| first != last) {
-            "the work in a loop's iterations is uneven"
+        let (why, cause) = if cutting.cyclic.is_some() || cutting.forced {
+            (Why::RuntimeIsFaster, "a loop is best dealt out in turns, or over a grid")
         } else if position.blocks > 0
             && !suits(first_cells.entry(position.blocks).or_insert(cells.clone()), &cells)
         {
-            "loops run over different parts of it, so no one set of blocks suits them all"
+            (gain(true), "loops run over different parts of it, so no one set of blocks suits them all")
+        } else if partition.work.as_ref().is_some_and(|[first, last]| first != last) {
+            (gain(false), "the work in a loop's iterations is uneven")
         } else {
             continue;
         };
         match region.uses.first() {
-            Some(used) => region.refuse(visit.region, used, Why::RuntimeIsFaster, cause, obstacles),
-            None => obstacles.refuse(
-                Subject::Region(visit.region),
-                Why::RuntimeIsFaster,
-                None,
-                cause,
-                region.stmt.location,
-            ),
+            Some(used) => region.refuse(visit.region, used, why, cause, obstacles),
+            None => obstacles.refuse(Subject::Region(visit.region), why, None, cause, region.stmt.location),
         }
     }
-    let weighs_loops =
-        plan.regions.iter().any(|it| matches!(it.runner, Runner::Blocks(it, _) if it.work.is_some()));
     for (number, region) in plan.regions.iter().enumerate() {
         for (position, used) in region.uses.iter().enumerate() {
             let (form, demand) = (&plan.forms[number][position], &plan.demands[number][position]);
@@ -68,7 +67,8 @@ pub fn object(program: &Program, plan: Plan, obstacles: &mut Obstacles) {
             } else {
                 continue;
             };
-            region.refuse(number, used, Why::RuntimeIsFaster, cause, obstacles);
+            let is_repeated = plan.trace.visits_of(number).any(|it| it.repeats);
+            region.refuse(number, used, gain(is_repeated), cause, obstacles);
         }
     }
 }

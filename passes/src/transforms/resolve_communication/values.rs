@@ -193,6 +193,14 @@ impl<'a, 'p> Values<'a, 'p> {
         self.sizes.get(&address) == Some(&bytes)
     }
 
+    /// The size of an assumed-shape base that may be only the first part of its array. Its transfers end there.
+    pub fn bytes_of_part(&mut self, base: &Operand, now: &Versions) -> Option<Poly> {
+        let Operand::Reference(array) = base else { return None };
+        let is_assumed =
+            array.as_var().is_some() && matches!(array.ty, Type::Array { contiguous: false, .. });
+        (is_assumed && !self.has_true_size(base, now)).then(|| self.stride(array, array.ty.dims().len(), now))
+    }
+
     fn pointer(&mut self, pointer: &Expr, now: &Versions) -> (Poly, Objects) {
         let address = self.value(pointer, now);
         let objects =

@@ -33,24 +33,6 @@ pub const SHARED: [&str; 17] = [
 const HARMLESS: [&str; 9] =
     ["fflush", "perror", "rewind", "clearerr", "setbuf", "setvbuf", "setlinebuf", "sleep", "usleep"];
 
-/// What the support code's headers declare, besides the functions in the table of effects.
-const DECLARED: [&str; 14] = [
-    "uint",
-    "ulong",
-    "ushort",
-    "select",
-    "setenv",
-    "putenv",
-    "initstate",
-    "getw",
-    "putw",
-    "madvise",
-    "mmap",
-    "kill",
-    "raise",
-    "signal",
-];
-
 /// Flags under which the support code means something else, or does not compile.
 const ODD_FLAGS: [&str; 12] = [
     "-fdefault-",
@@ -203,21 +185,6 @@ fn unfit_source(an: &Analysis) -> Option<String> {
     let is_taken = |file: &SourceFile| {
         file.bytes.contains_str("define spmd_") || file.build.provides.iter().any(|it| it == SUPPORT_MODULE)
     };
-    if all.any(|(name, at)| name.starts_with("spmd_") && is_c(at)) || files().any(is_taken) {
-        return Some("it has names that start with `spmd_`, as those of plain MPI source do".into());
-    }
-    let vars = an.program.vars.values().filter(|var| var.owner.is_none() && !var.flags.external);
-    let procs = an.program.procs.values().map(|proc| (proc.name, proc.location));
-    // The support code includes no header for mathematics or strings.
-    let is_declared = |name: &Name| {
-        let is_in_header = |kind| {
-            kind != Kind::Pure || ["abs", "labs", "div", "qsort", "bsearch", "atoi"].contains(&name.as_str())
-        };
-        let routine = an.library.get(ProcId(*name));
-        DECLARED.contains(&name.as_str()) || routine.is_some_and(|it| is_in_header(it.kind) || it.allocates)
-    };
-    let mut names = vars.map(|var| (var.name, var.location)).chain(procs).filter(|(_, at)| is_c(*at));
-    names
-        .find(|(name, _)| is_declared(name))
-        .map(|(name, _)| format!("it defines `{name}`, as C's library does"))
+    (all.any(|(name, at)| name.starts_with("spmd_") && is_c(at)) || files().any(is_taken))
+        .then(|| "it has names that start with `spmd_`, as those of plain MPI source do".into())
 }

@@ -48,6 +48,8 @@ pub struct Seen {
     pub objects: Objects,
     /// Whether its base is declared with the size that it was allocated with.
     pub has_true_size: bool,
+    /// The size of its base, if that may be less than all of the array.
+    pub bytes_of_part: Option<Poly>,
     /// Whether its axes count from its base.
     pub starts_at_base: bool,
     /// Each axis's stride and the offsets of its edges. A fixed offset has a stride of 1.
@@ -368,7 +370,8 @@ impl<'p> Tracer<'_, 'p> {
             let axes = used.section.axes.iter().map(axis).collect();
             let has_true_size = self.values.has_true_size(&used.footprint.base, now);
             let starts_at_base = used.skipped.iter().all(|bytes| self.values.value(bytes, now).is_zero());
-            uses.push(Seen { address, objects, has_true_size, starts_at_base, axes });
+            let bytes_of_part = self.values.bytes_of_part(&used.footprint.base, now);
+            uses.push(Seen { address, objects, has_true_size, bytes_of_part, starts_at_base, axes });
         }
         let node = self.node(vec![state.node]);
         self.trace.by_region[number].push(self.trace.visits.len());
