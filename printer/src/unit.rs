@@ -10,7 +10,7 @@ use crate::openmp::dormant;
 use crate::splice::Splicer;
 use crate::text::{Editor, Source};
 use crate::vocabulary::Vocabulary;
-use crate::{Options, fortran, support};
+use crate::{Options, c, fortran, support};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -218,11 +218,15 @@ impl<'a> Unit<'a> {
         if self.runtime_names.contains(&ROWS_APART.into()) {
             editor.replace(self.root.start..self.root.start, crate::openmp::ROWS_APART_SOURCE);
         }
-        let follows_support =
-            |file| !self.support_names.is_empty() && sources.clone().any(|it| it.file.id == file);
-        let renamings = self.shared.library_names.renamings(follows_support);
-        if self.root.language() == Language::C && !renamings.is_empty() {
-            editor.replace(self.root.start..self.root.start, &renamings);
+        if self.root.language() == Language::C {
+            let Units { program, library_names, vocabulary, .. } = self.shared;
+            let follows_support =
+                |file| !self.support_names.is_empty() && sources.clone().any(|it| it.file.id == file);
+            let roots = c::roots::without_errno(program, self.root.file, |name| vocabulary.has(name));
+            let lines = text![roots.unwrap_or_default(), library_names.renamings(follows_support)];
+            if !lines.is_empty() {
+                editor.replace(self.root.start..self.root.start, &lines);
+            }
         }
         Ok(editor.finish_early())
     }

@@ -2,6 +2,7 @@
 
 mod expr;
 pub mod library_names;
+pub mod roots;
 
 use crate::names::Names;
 use crate::syntax::{Chain, Piece, Spelling, digits, list};
