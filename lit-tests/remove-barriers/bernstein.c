@@ -51,3 +51,14 @@ void strips(void) {
     for (int t = 1; t < 100; t++)
         for (int i = 0; i < 80000; i++) a[i + t] *= a[i + t];
 }
+
+// Threads that have run on through the trips of a serial loop meet after it.
+// CHECK-LABEL: void after_strips(
+// CHECK: schedule(static) nowait
+// CHECK: #pragma omp barrier
+// CHECK: schedule(static) nowait
+void after_strips(void) {
+    for (int t = 1; t < 100; t++)
+        for (int i = 0; i < 90000; i++) m[t][i] += m[t / 2][i];
+    for (int i = 0; i < 90000; i++) a[i] = m[99][89999 - i];
+}

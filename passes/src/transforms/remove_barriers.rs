@@ -83,9 +83,10 @@ fn needless<'p>(
             barrier = Some(stmt);
             continue;
         }
-        // What every thread runs for itself either touches nothing that is shared, or ends with a barrier.
+        // What every thread runs for itself either touches nothing that is shared, or ends with a barrier. A serial
+        // loop is the exception: its trips may run on into one another, up to the barrier that follows it.
         if stmt.as_omp().is_none() {
-            (pending, has_kept, barrier) = (Some(vec![]), true, None);
+            (pending, has_kept, barrier) = (as_counted(stmt).is_none().then(Vec::new), true, None);
             continue;
         }
         let next = work(an, proc, stmt);
