@@ -1,10 +1,13 @@
 /* What the runtime needs from a C compiler and from MPI. The user's mpicc compiles this file, so that one
  * runtime library serves every MPI implementation. It decides nothing. */
+#define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A request is an int or a pointer, depending on the implementation. */
@@ -13,19 +16,24 @@ typedef union {
   uint64_t bits;
 } handle;
 
-/* These are null unless the program is linked with OpenMP. */
+#ifndef PCC_SIMULATED
+/* These are null unless the program is linked with OpenMP, or has stand-ins for some of them. */
 __attribute__((weak)) int omp_get_max_threads(void);
 __attribute__((weak)) void omp_set_num_threads(int threads);
 __attribute__((weak)) void omp_set_dynamic(int may_vary);
 
-/* The processors of this node that fall to each of its ranks. */
+/* The processors that fall to each rank of this node, of those that any of them may run on. */
 static int processors_a_rank(void) {
   MPI_Comm node;
+  cpu_set_t own, all;
   int ranks;
+  if (sched_getaffinity(0, sizeof own, &own) != 0)
+    memset(&own, 0xff, sizeof own);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_size(node, &ranks);
+  MPI_Allreduce(&own, &all, sizeof own, MPI_BYTE, MPI_BOR, node);
   MPI_Comm_free(&node);
-  return (int)(sysconf(_SC_NPROCESSORS_ONLN) / ranks);
+  return CPU_COUNT(&all) / ranks;
 }
 
 /* Only the first thread calls MPI. Teams have one size on all ranks, so that sums which every rank computes
@@ -34,7 +42,8 @@ static void start_with_threads(void) {
   int provided, own = omp_get_max_threads(), share, least;
   MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
   share = processors_a_rank();
-  if (!getenv("OMP_NUM_THREADS") && share < own)
+  /* An idle thread spins on a processor that another rank needs, and by now it is too late to make it sleep. */
+  if (share < own && !(getenv("OMP_NUM_THREADS") && getenv("OMP_WAIT_POLICY")))
     own = share;
   if (provided < MPI_THREAD_FUNNELED || own < 1)
     own = 1;
@@ -42,10 +51,11 @@ static void start_with_threads(void) {
   omp_set_dynamic(0);
   omp_set_num_threads(least);
 }
+#endif
 
 void pcc_mpi_start(int *rank, int *ranks) {
 #ifndef PCC_SIMULATED
-  if (omp_get_max_threads)
+  if (omp_get_max_threads && omp_set_num_threads && omp_set_dynamic)
     start_with_threads();
   else
     MPI_Init(0, 0);
