@@ -69,7 +69,9 @@ impl<'p> Walker<'_, 'p> {
         if !self.an.is_counted(self.proc, stmt, counted) {
             return None;
         }
+        self.in_bounds = true;
         let [first, limit] = [&counted.first, &counted.limit].map(|it| self.value(it));
+        self.in_bounds = false;
         let step = self.integer(&counted.step).as_constant();
         let (first, limit, origin) = match (first, limit) {
             (Value::Pointer(first), Value::Pointer(limit)) => {

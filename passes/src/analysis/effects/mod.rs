@@ -19,6 +19,7 @@ mod shapes;
 mod slices;
 mod stmts;
 mod summary;
+mod ties;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
@@ -26,6 +27,7 @@ pub use instances::Within;
 pub use sequence::computed_value;
 pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};
+pub use ties::zero_ties;
 pub use updates::{extreme_with_companions, update_in};
 
 use super::Analysis;
@@ -135,6 +137,8 @@ struct Walker<'a, 'p> {
     /// An expression is being evaluated for its value alone.
     quiet: bool,
     for_io: bool,
+    /// The bounds of a counted loop are being evaluated.
+    in_bounds: bool,
     at: Location,
 }
 
@@ -157,6 +161,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             returned: vec![],
             quiet: false,
             for_io: false,
+            in_bounds: false,
             at: proc.location,
         }
     }

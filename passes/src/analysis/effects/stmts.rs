@@ -294,9 +294,11 @@ impl<'p> Walker<'_, 'p> {
         let gap = left - right;
         let is_test_of = |gap: &Poly| matches!((holds - gap).as_constant(), Some(0 | -1));
         // A neighbour that is clamped at an edge is better bounded as two cases.
-        let is_neighbour = self.context.iter().any(|frame| {
-            matches!(**frame, FrameKind::Loop { index, step: Some(1 | -1), .. } if !gap.split(index).0.is_zero())
-        });
+        let is_beside = |index| matches!(gap.split(index).0.as_constant(), Some(-2 | -1 | 1 | 2));
+        let is_neighbour = !self.in_bounds
+            && self.context.iter().any(
+                |frame| matches!(**frame, FrameKind::Loop { index, step: Some(1 | -1), .. } if is_beside(index)),
+            );
         match [(BinaryOp::Max, gap.clone()), (BinaryOp::Min, -&gap)].into_iter().find(|it| is_test_of(&it.1))
         {
             Some((op, _)) if !is_neighbour => Value::Int(self.an.symbols.op(op, left.clone(), right.clone())),

@@ -184,7 +184,7 @@ fn same_arithmetic(target: &Type, value: &Type) -> bool {
 }
 
 /// The expression without parentheses, and without conversions that keep the kind of number.
-fn unconverted(expr: &Expr) -> &Expr {
+pub(super) fn unconverted(expr: &Expr) -> &Expr {
     match &expr.bare().kind {
         ExprKind::Convert { value, cast: None } if same_arithmetic(&expr.ty, &value.ty) => unconverted(value),
         ExprKind::Convert { value, cast: None }
