@@ -34,6 +34,23 @@ double others(int n, int i) {
     return sum;
 }
 
+// Lanes would lose the order of +0 and -0, unless no zero can win or only one can occur.
+// CHECK-LABEL: double extremes(
+// CHECK: if ({{.*}} >= 95 && peak >= 0)
+// CHECK: if ({{.*}} >= 95) {
+// CHECK: least = pcc_lanes[pcc_lane];
+double extremes(int n, double peak, double least) {
+    for (int j = 0; j < n; j++)
+        if (x[j] > peak)
+            peak = x[j];
+    for (int j = 0; j < n; j++) {
+        double size = fabs(x[j]);
+        if (size < least)
+            least = size;
+    }
+    return peak - least;
+}
+
 // CHECK-LABEL: double refusals(
 // CHECK-NOT: pcc_
 double refusals(int n) {
@@ -60,5 +77,5 @@ double refusals(int n) {
 
 int main(int n, char **words) {
     substitute(n);
-    return others(n, n / 2) + refusals(n);
+    return others(n, n / 2) + extremes(n, 0, 9) + refusals(n);
 }

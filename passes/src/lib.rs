@@ -13,6 +13,7 @@ pub mod pipelines;
 mod tasks;
 mod threads;
 mod transforms;
+mod trips;
 
 pub use analysis::library::check_effects;
 pub use pass::{Options, Pass, PassOption};

@@ -1,6 +1,7 @@
 //! Whether a statement's text can be copied, with its holes filled from its blocks.
 
 use crate::names::{generated_indices, mentions, reached_by};
+use crate::openmp::headers;
 use crate::text::{Source, is_word};
 use pcc_dialects::ir::*;
 
@@ -11,6 +12,8 @@ pub struct Keeper<'a> {
     /// The generated indices of the enclosing constructs that were printed from their operations, and so
     /// no longer have the names that text calls them by.
     pub renamed_indices: Vec<VarId>,
+    /// The C loops that an OpenMP directive applies to.
+    pub directed: Vec<Span>,
 }
 
 impl Keeper<'_> {
@@ -30,6 +33,7 @@ impl Keeper<'_> {
         let holes = stmt.holes();
         span.holds_in_order(holes.iter().map(|&(hole, _)| Some(hole)))
             && !self.uses_renamed_index(stmt)
+            && (!self.directed.contains(&span) || headers::is_canonical(self.program, self.source, stmt))
             && (!self.is_concurrent(stmt) || self.is_untouched_inside(stmt))
             && holes.iter().all(|&(hole, block)| !block.bare || self.fills_exactly(hole, block))
             && holes

@@ -1,5 +1,6 @@
 //! The names that printed code uses, and the fresh ones that it needs declared.
 
+use crate::openmp::stubs;
 use crate::syntax::Spelling;
 use crate::text::{outside_literals, words};
 use crate::vocabulary::Vocabulary;
@@ -95,11 +96,11 @@ impl<'a> Names<'a> {
         generated.map(|var| Ok((*var, self.var(*var)?))).collect()
     }
 
-    /// The name here of something in the runtime library. C cannot rename it.
+    /// The name here of something in the runtime library. C cannot rename what a header declares.
     pub fn runtime(&self, name: &str) -> Name {
         let needs = &mut *self.needs.borrow_mut();
         *needs.runtime.entry(name.into()).or_insert_with(|| match self.proc.language {
-            Language::C => name.into(),
+            Language::C => stubs::spelled(name, self.vocabulary).as_str().into(),
             _ => fresh(name, self.vocabulary, &mut needs.taken),
         })
     }

@@ -21,6 +21,8 @@ pub struct Splicer<'a, 'e> {
     upper_case: bool,
     /// FORMAT and DATA statements must not be repeated with the code around them.
     printed_inert: FxHashSet<Span>,
+    /// The bodies of Fortran BLOCKs, each with the line that ends its declarations.
+    saves: Vec<(&'a Block, Vec<u8>)>,
 }
 
 /// Where a block is printed.
@@ -47,8 +49,15 @@ impl<'a, 'e> Splicer<'a, 'e> {
         let source = editor.source;
         let header = source.start_of_line_number(names.proc.location.line);
         let upper_case = header.is_some_and(|at| source.is_upper_case(at));
-        let keeper = Keeper { program: names.program, source, from_ir, renamed_indices: Vec::new() };
-        Self { editor, source, names, keeper, upper_case, printed_inert: FxHashSet::default() }
+        let keeper = Keeper {
+            program: names.program,
+            source,
+            from_ir,
+            renamed_indices: Vec::new(),
+            directed: Vec::new(),
+        };
+        let saves = openmp::attributes::of_blocks(names.program, names.proc);
+        Self { editor, source, names, keeper, upper_case, printed_inert: FxHashSet::default(), saves }
     }
 
     /// Prints the procedure up to the end of its body, which has this span. `attributes` follow its declarations.
@@ -100,6 +109,10 @@ impl<'a, 'e> Splicer<'a, 'e> {
             frame.limit = span.end;
         }
         frame.indent = self.indent_of_block(block, frame);
+        if let Some((_, line)) = self.saves.iter().find(|(body, _)| std::ptr::eq(*body, block)) {
+            self.editor.indent = frame.indent;
+            self.insert(line.clone(), None);
+        }
 
         let mut next_placed: Vec<_> = block.stmts.iter().map(|stmt| self.first_placed(stmt, frame)).collect();
         for at in (1..next_placed.len()).rev() {
@@ -258,6 +271,7 @@ impl<'a, 'e> Splicer<'a, 'e> {
     fn spell(&mut self, stmt: &Stmt, pieces: Vec<Piece>, frame: Frame) -> Result<(), SourceError> {
         let outer_indices = self.keeper.renamed_indices.len();
         self.keeper.renamed_indices.extend(generated_indices(self.names.program, stmt));
+        self.keeper.directed.extend(openmp::headers::directed_loops(stmt));
         for piece in pieces {
             match piece {
                 Piece::Action(line, at) => {

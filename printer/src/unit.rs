@@ -6,7 +6,7 @@ use crate::fortran::craft::ModuleDirectives;
 use crate::includes::{self, close_over_includers, pragma_once};
 use crate::names::Names;
 use crate::openmp::attributes::Attributes;
-use crate::openmp::dormant;
+use crate::openmp::{dormant, stubs};
 use crate::splice::Splicer;
 use crate::text::{Editor, Source};
 use crate::vocabulary::Vocabulary;
@@ -40,6 +40,7 @@ struct Unit<'a> {
     inlined: FxHashSet<FileId>,
     runtime_names: BTreeSet<Name>,
     support_names: BTreeSet<Name>,
+    openmp_names: BTreeSet<Name>,
     hidden_intrinsics: BTreeSet<Name>,
 }
 
@@ -90,6 +91,7 @@ impl<'a> Units<'a> {
             inlined: FxHashSet::default(),
             runtime_names: BTreeSet::new(),
             support_names: BTreeSet::new(),
+            openmp_names: BTreeSet::new(),
             hidden_intrinsics: BTreeSet::new(),
         };
         unit.choose_inlined()?;
@@ -113,7 +115,11 @@ impl<'a> Unit<'a> {
 
     fn procedures(&self, source: &Source) -> impl Iterator<Item = Edit<'a>> + use<'a> {
         let procs = self.shared.procs.get(&source.file.id).map_or(&[][..], Vec::as_slice);
-        let between = self.shared.options.openmp.then(|| self.shared.attributes.of_file(source, procs));
+        let between = self
+            .shared
+            .options
+            .openmp
+            .then(|| self.shared.attributes.of_file(source, procs, &self.shared.vocabulary));
         let between = between
             .into_iter()
             .flatten()
@@ -188,6 +194,7 @@ impl<'a> Unit<'a> {
         let (support, runtime): (Vec<Name>, Vec<Name>) = names.partition(|name| Callee::is_support(name));
         self.support_names.extend(support);
         self.runtime_names.extend(runtime);
+        self.openmp_names.extend(needs.runtime.keys().filter(|name| name.starts_with(stubs::PREFIX)));
         self.hidden_intrinsics.extend(needs.intrinsics.keys());
         Ok(())
     }
@@ -199,6 +206,14 @@ impl<'a> Unit<'a> {
         support::print(&mut editor, self.shared.program, &self.support_names, sources.clone());
         if self.shared.options.openmp && sources.clone().any(dormant::asks_preprocessor) {
             editor.replace(self.root.start..self.root.start, b"#undef _OPENMP");
+        }
+        if self.shared.options.openmp
+            && self.shared.vocabulary.has_stubs
+            && self.root.language() == Language::C
+        {
+            for line in stubs::preamble(self.shared.program, &self.shared.vocabulary, &self.openmp_names) {
+                editor.replace(self.root.start..self.root.start, line.as_bytes());
+            }
         }
         if self.root.language().is_fortran() {
             for line in

@@ -3,6 +3,7 @@
 //! The IR does not list named constants, types and macros, so this reads the text. It covers the whole
 //! program, because a name in any Fortran module may be seen in any unit.
 
+use crate::openmp::stubs;
 use crate::text::{Source, words};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -19,12 +20,16 @@ pub struct Vocabulary {
     all: FxHashSet<Vec<u8>>,
     /// The Fortran words that may name something of the user's, each with the procedure that it is confined to.
     defined: FxHashSet<(Vec<u8>, Option<ProcId>)>,
+    /// Whether C text defines one of the names of OpenMP's library, as a macro, a type or a function.
+    pub has_stubs: bool,
 }
 
 impl Vocabulary {
     pub fn new<'a>(program: &Program, sources: impl Iterator<Item = &'a Source<'a>>) -> Self {
         let all = RESERVED.iter().map(|word| word.as_bytes().to_vec()).collect();
-        let mut vocabulary = Self { all, defined: FxHashSet::default() };
+        let has_stubs =
+            program.procs.values().any(|it| it.language == Language::C && it.name.starts_with(stubs::PREFIX));
+        let mut vocabulary = Self { all, defined: FxHashSet::default(), has_stubs };
         let procs = program.procs.values().into_group_map_by(|proc| proc.location.file);
         for source in sources {
             vocabulary.read(source, procs.get(&source.file.id).map_or(&[], Vec::as_slice));
@@ -60,6 +65,9 @@ impl Vocabulary {
                 self.all.insert(word.to_vec());
             }
             let (before, after) = (code[..at].trim_ascii_end(), code[at + word.len()..].trim_ascii_start());
+            self.has_stubs |= word.starts_with(stubs::PREFIX.as_bytes())
+                && source.language() == Language::C
+                && (before.ends_with(b"define") || after.starts_with(b";"));
             if source.language().is_fortran() && !after.starts_with(b"(") && !before.ends_with(b"%") {
                 let around = extents.get(extents.partition_point(|(range, _)| range.end <= at));
                 let owner = around.filter(|(range, _)| range.contains(&at)).map(|&(_, proc)| proc);

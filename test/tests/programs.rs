@@ -45,6 +45,10 @@ fn main() {
             add("mpich_strict", on_mpich);
         }
     }
+    trials.push(Trial::test("no_races::control", || {
+        with_races();
+        Ok(())
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
@@ -69,15 +73,27 @@ fn on_ranks_and_threads(folder: &Path) {
     verify(folder, &format!("{settings} pcc verify --target=hybrid --parallelize=always --widths 3"));
 }
 
-/// Builds the emitted source with clang alone, and runs it under ThreadSanitizer, which Archer tells of OpenMP.
 fn without_races(folder: &Path) {
+    Sandbox::copy_of(folder).succeeds(&race_check("cat"));
+}
+
+/// The same check must fail for a program that has lost its barriers.
+fn with_races() {
+    let check = race_check("sed '/omp barrier/d; /omp for.*)$/s/$/ nowait/'");
+    let sandbox = Sandbox::copy_of(&fixtures("programs/threads/c-edges"));
+    sandbox.succeeds(&format!("{check} 2> races || true; grep 'ThreadSanitizer: data race' races"));
+}
+
+/// Builds the emitted source, after a filter, with clang alone, and runs it under ThreadSanitizer, which Archer tells
+/// of OpenMP.
+fn race_check(filter: &str) -> String {
     let llvm = "$(llvm-config-22 --libdir)";
-    Sandbox::copy_of(folder).succeeds(&format!(
-        "pcc --target=openmp --parallelize=always --emit=source main.c -o threads.c
+    format!(
+        "pcc --target=openmp --parallelize=always --emit=source main.c | {filter} > threads.c
          clang-22 -O1 -g -w -fopenmp -fsanitize=thread threads.c -lm -Wl,-rpath,{llvm}
          OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_TOOL_LIBRARIES={llvm}/libarcher.so \\
          TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' ./a.out"
-    ));
+    )
 }
 
 fn on_mpich(folder: &Path) {

@@ -124,6 +124,8 @@ pub struct ProcFlags {
     /// Called on each element of array arguments.
     pub elemental: bool,
     pub variadic: bool,
+    /// A bare SAVE or a compiler flag makes its locals static, and so also those that pcc declares beside them.
+    pub saves_locals: bool,
     /// It can run without a call that names it: a constructor, a finalizer, a type-bound procedure, defined I/O.
     pub called_implicitly: bool,
 }

@@ -283,8 +283,8 @@ impl Why {
                 "make the inner loop the whole body of this one",
             ),
             Self::NotThreadSafe(name) => (
-                format!("`{name}` communicates, or gets a string of varying length, which only one thread may do"),
-                "make those calls outside the loop",
+                format!("`{name}` communicates, gets a string of varying length, or saves all its locals and has array operations, which only one thread may do"),
+                "make those calls outside the loop, or name the saved variables",
             ),
             Self::LargeFrame(name) => (
                 format!("the local arrays of `{name}` may not fit on a thread's stack"),

@@ -3,6 +3,7 @@
 use super::nest::parts;
 use crate::analysis::Analysis;
 use crate::make;
+use crate::tasks::declarations::has_word;
 use pcc_dialects::ir::*;
 
 pub struct Renaming<'a, 'p> {
@@ -65,6 +66,11 @@ impl Renaming<'_, '_> {
             }
             NodeMut::Expr(expr) => {
                 unwrap_name(expr);
+                if let ExprKind::Named { text, value } = &expr.kind
+                    && self.is_mentioned_in(text)
+                {
+                    *expr = (**value).clone();
+                }
                 let stays_wide = is_subscript
                     && matches!(expr.ty, Type::Int { signed: true, .. } | Type::Int { bytes: 8, .. });
                 if let ExprKind::Load(place) = &expr.kind
@@ -86,6 +92,14 @@ impl Renaming<'_, '_> {
                 NodeMut::Expr(expr).parts(&mut |part| self.rename(part, stays_wide && is_linear));
             }
         }
+    }
+
+    /// Whether a constant such as `sizeof s` names a variable whose declaration is not copied.
+    fn is_mentioned_in(&self, text: &[u8]) -> bool {
+        let vars = self.values.iter().map(|it| it.0).chain(self.places.iter().filter_map(|it| it.0.as_var()));
+        let mut declared =
+            vars.filter_map(|var| self.an.program.vars.get(&var)).filter(|it| it.declaration.is_some());
+        declared.any(|var| has_word(text, var.name))
     }
 
     fn pass_index_by_value(&self, operand: &mut Operand) {

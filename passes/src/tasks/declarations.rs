@@ -28,11 +28,13 @@ pub fn can_hoist(program: &Program, declarators: &[Declarator], across: &[Stmt])
         && !across.iter().any(|stmt| names().any(|it| mentions(program, stmt, it)))
 }
 
+pub fn has_word(text: &[u8], word: Name) -> bool {
+    text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == word.as_bytes())
+}
+
 /// Whether a name occurs in a statement's text, or in what its macros stand for.
 fn mentions(program: &Program, stmt: &Stmt, name: Name) -> bool {
-    let is_in = |text: &[u8]| {
-        text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == name.as_bytes())
-    };
+    let is_in = |text: &[u8]| has_word(text, name);
     let text =
         stmt.span().and_then(|it| program.files.get(&it.file)?.bytes.get(it.start as usize..it.end as usize));
     let mut found = text.is_none_or(is_in);
@@ -61,7 +63,9 @@ pub fn hoist(tasks: &mut Block, vars: &mut Table<VarId, Var>, at: Location) -> V
         } else if let StmtKind::Declare(mut all) = stmt.kind {
             for declarator in all.iter_mut().filter(|it| computed_value(it).is_some()) {
                 let var = &mut vars[&declarator.var];
-                if std::mem::take(&mut var.flags.constant) {
+                let is_inferred =
+                    var.declaration.as_ref().is_some_and(|it| has_word(it, "__auto_type".into()));
+                if std::mem::take(&mut var.flags.constant) || is_inferred {
                     var.declaration = None;
                 }
                 let assignment = |value| make::assign(Place::var(var), value, stmt.location);

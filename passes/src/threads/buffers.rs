@@ -39,8 +39,7 @@ impl Sorter<'_, '_> {
         let is_moved = groups.iter().any(is_stored)
             || self.an.touches(self.stmt).clobbers(&self.an.points_to.var(var), Tag::POINTER)
                 && declared.ty.is_pointer();
-        (is_spellable && !is_moved && self.can_be_replaced(var) && !self.is_passed_whole(var))
-            .then_some(())?;
+        (is_spellable && !is_moved && self.can_be_replaced(var) && !self.is_used_whole(var)).then_some(())?;
 
         let accesses =
             groups.iter().flat_map(|it| &it.accesses).filter(|it| !it.ty.is_pointer()).collect_vec();
@@ -76,13 +75,20 @@ impl Sorter<'_, '_> {
         elements_reached(self.describer, self.interiors, accesses, element, must_exist)
     }
 
-    /// Whether a call is given the allocatable itself, and not its elements.
-    fn is_passed_whole(&self, var: VarId) -> bool {
+    /// Whether a call is given the allocatable itself, or C's `&` the array itself, and not their elements.
+    fn is_used_whole(&self, var: VarId) -> bool {
         let mut found = false;
         self.stmt.walk(&mut |inner| {
             inner.walk_nodes(&mut |node| {
-                let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node else { return };
-                found |= call.args.iter().any(|arg| matches!(&arg.value, Operand::Reference(it) if it.as_var() == Some(var) && it.ty.is_pointer()));
+                found |= match node {
+                    Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => call.args.iter().any(|arg| {
+                        matches!(&arg.value, Operand::Reference(it) if it.as_var() == Some(var) && it.ty.is_pointer())
+                    }),
+                    Node::Expr(Expr { kind: ExprKind::AddressOf(it), ty }) => {
+                        it.as_var() == Some(var) && it.ty.is_array() && ty.target() == Some(&it.ty)
+                    }
+                    _ => false,
+                };
             });
         });
         found

@@ -10,8 +10,8 @@
 
 use super::interiors::Interiors;
 use super::list;
-use super::usage::{Profiles, Usage, Vars, callees, is_associate_name};
-use crate::analysis::effects::extreme_with_companions;
+use super::usage::{Profiles, Usage, Vars, callees, is_associate_name, least_bytes};
+use crate::analysis::effects::{extreme_with_companions, zero_ties};
 use crate::analysis::reasons::Why;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
@@ -148,7 +148,10 @@ impl Sorter<'_, '_> {
                 let is_all =
                     groups.iter().all(|it| std::ptr::eq(*it, *group) || it.accesses[0].ty.is_pointer());
                 let is_plain =
-                    !matches!(op, Combiner::With | Combiner::ForgetfulMin | Combiner::ForgetfulMax);
+                    !matches!(op, Combiner::With | Combiner::ForgetfulMin | Combiner::ForgetfulMax)
+                        && !zero_ties(self.stmt)
+                            .iter()
+                            .any(|it| it.is_inclusive && it.best.variable() == Some(var));
                 let copies_in = !matches!(
                     op,
                     Combiner::Sum | Combiner::Product | Combiner::BitXor | Combiner::Eqv | Combiner::Neqv
@@ -242,7 +245,7 @@ impl Sorter<'_, '_> {
                 }
                 None => most == MOST_IF_PINNED,
             },
-            ty => self.an.program.bytes_of(ty).is_none_or(|bytes| bytes <= most),
+            ty => least_bytes(self.an.program, ty) <= most,
         };
         let is_listable = !is_pointer && self.can_be_listed(var) && !(copies.leave && self.by_hand);
         let result = copies.leave.then_some(Combiner::Last);

@@ -32,6 +32,13 @@ pub fn as_counted(stmt: &Stmt) -> Option<&For> {
     if let StmtKind::For(counted) = &stmt.kind { Some(counted) } else { None }
 }
 
+/// Whether a statement starts a team or shares work, in its own text.
+pub fn has_threads(stmt: &Stmt) -> bool {
+    let mut found = false;
+    stmt.walk(&mut |inner| found |= matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Task(_)));
+    found
+}
+
 /// The loop that is all of a block, but for statements that do nothing.
 pub fn only_loop(block: &Block) -> Option<&Stmt> {
     let active = block.stmts.iter().filter(|it| !matches!(it.kind, StmtKind::Inert(_)));

@@ -2,9 +2,12 @@
 
 use super::data::{Data, Sorter};
 use super::overlap::{self, Interiors};
-use super::usage::{Profiles, Usage, Vars, callees, is_associate_name, is_thread_safe};
+use super::usage::{
+    MOST_FRAME, Profiles, Usage, Vars, callees, is_associate_name, is_thread_safe, least_bytes,
+};
 use super::{as_counted, list, listed, needs_runtime, only_loop, privatized};
 use crate::analysis::control::{constant, leaving};
+use crate::analysis::effects::zero_ties;
 use crate::analysis::reasons::Why;
 use crate::analysis::touches::{Tag, Touches};
 use crate::analysis::verdict::Body;
@@ -13,8 +16,6 @@ use crate::distribution::{Describer, requirements};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
-/// The most bytes of locals in the procedures that a thread calls. Its stack has 8 MB by default.
-const MOST_FRAME: u64 = 2 << 20;
 /// Beyond this the tiles of a pipeline lie too far behind one another for threads to overlap.
 const MOST_SKEW: i64 = 8;
 
@@ -34,6 +35,8 @@ pub struct Plan {
     pub held: [bool; 3],
     /// Whether the index is read after the loop.
     pub keeps_index: bool,
+    /// Whether the order of the iterations decides between an extreme of +0 and one of -0.
+    pub has_ties: bool,
     /// The variables that must become per thread first. If there are any, nothing else here counts.
     pub wants: Vec<VarId>,
 }
@@ -45,6 +48,7 @@ impl Plan {
         self.clauses.iter().any(|clause| match clause {
             Clause::Combine { op, .. } | Clause::Buffer(Buffer { result: Some(op), .. }) => {
                 matches!(op, With | Last | Induction | ForgetfulMin | ForgetfulMax)
+                    || (self.has_ties && matches!(op, Min | Max))
             }
             Clause::Schedule(_) | Clause::Pipeline { .. } => true,
             _ => false,
@@ -108,7 +112,8 @@ impl<'a, 'p> Planner<'a, 'p> {
             None => {}
         }
 
-        let mut plan = Plan { clauses: data.clauses, ..Plan::default() };
+        let mut plan =
+            Plan { clauses: data.clauses, has_ties: !zero_ties(stmt).is_empty(), ..Plan::default() };
         plan.keeps_index =
             !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
         let index = an.overlays.piece(counted.index);
@@ -142,12 +147,21 @@ impl<'a, 'p> Planner<'a, 'p> {
         if !is_thread_safe(stmt, proc.language) {
             return Err(Why::NotThreadSafe(proc.name));
         }
-        self.check_callees(stmt)
+        self.check_callees(proc, stmt)
     }
 
     /// The same, for the procedures that any statement calls.
-    pub fn check_callees(&self, stmt: &Stmt) -> Result<Vars, Why> {
-        let (mut named, mut frames) = (Vars::default(), 0);
+    pub fn check_callees(&self, proc: &Proc, stmt: &Stmt) -> Result<Vars, Why> {
+        let program = self.an.program;
+        // C's locals are on a stack in the serial program too, but those of a large BLOCK are static.
+        let in_blocks = Usage::of(program, [stmt]).declared.into_iter().map(|var| &program[var]);
+        let in_blocks =
+            in_blocks.filter(|var| proc.language.is_fortran() && var.storage == Storage::Automatic);
+        let (mut named, mut frames) =
+            (Vars::default(), in_blocks.map(|var| least_bytes(program, &var.ty)).sum::<u64>());
+        if frames > MOST_FRAME {
+            return Err(Why::LargeFrame(proc.name));
+        }
         for callee in self.profiles.reached(callees(self.an, stmt)) {
             let (profile, name) = (self.profiles.of(callee), self.an.program.procs[&callee].name);
             frames += profile.frame;

@@ -1,12 +1,15 @@
 //! The variables that code names. A clause reaches only the names within its construct's own text.
 
-use super::needs_runtime;
+use super::{has_threads, needs_runtime};
 use crate::analysis::Analysis;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub type Vars = indexmap::IndexSet<VarId, rustc_hash::FxBuildHasher>;
+
+/// The most bytes of locals in the code that a thread runs. Its stack has 8 MB by default.
+pub const MOST_FRAME: u64 = 2 << 20;
 
 /// What some statements name in their own text.
 #[derive(Default)]
@@ -117,7 +120,11 @@ impl Profiles {
     pub fn new(an: &Analysis) -> Self {
         let mut this = Self { all: FxHashMap::default(), in_namelists: FxHashSet::default() };
         for proc in an.program.procs.values() {
-            let mut named = Usage::of(an.program, &proc.body.stmts).named;
+            let usage = Usage::of(an.program, &proc.body.stmts);
+            let shares_generated = proc.flags.saves_locals
+                && (usage.free().any(|var| an.program[var].flags.generated)
+                    || proc.body.stmts.iter().any(has_threads));
+            let mut named = usage.named;
             named.extend(an.bounds_of(proc).flat_map(|bound| Usage::of_node(Node::Expr(bound)).named));
             let is_own_dummy = |var: &Var| var.owner == Some(proc.id) && var.storage == Storage::Reference;
             let lasting =
@@ -125,8 +132,9 @@ impl Profiles {
             let locals = an.locals(proc).iter().filter(|var| an.dies_with(**var, proc));
             let profile = Profile {
                 lasting: lasting.map(|var| an.overlays.piece(var)).collect(),
-                frame: locals.filter_map(|var| an.program.bytes_of(&an.program[*var].ty)).sum(),
-                is_thread_safe: proc.body.stmts.iter().all(|stmt| is_thread_safe(stmt, proc.language)),
+                frame: locals.map(|var| least_bytes(an.program, &an.program[*var].ty)).sum(),
+                is_thread_safe: !shares_generated
+                    && proc.body.stmts.iter().all(|stmt| is_thread_safe(stmt, proc.language)),
             };
             this.all
                 .insert(proc.id, (profile, proc.body.stmts.iter().flat_map(|it| callees(an, it)).collect()));
@@ -158,6 +166,20 @@ impl Profiles {
         }
         reached
     }
+}
+
+/// The bytes of those parts of a value that have a constant size.
+pub fn least_bytes(program: &Program, ty: &Type) -> u64 {
+    program.bytes_of(ty).unwrap_or_else(|| match ty {
+        Type::Array { element, dims, .. } => dims
+            .iter()
+            .fold(least_bytes(program, element), |bytes, dim| bytes.saturating_mul(dim.extent.unwrap_or(0))),
+        Type::Record(id) => {
+            let fields = program.records.get(id).into_iter().flat_map(|it| &it.fields);
+            fields.map(|field| least_bytes(program, &field.ty)).fold(0, u64::saturating_add)
+        }
+        _ => 0,
+    })
 }
 
 /// The procedures with a body that a statement, or any inside it, calls.

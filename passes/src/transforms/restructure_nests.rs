@@ -15,7 +15,7 @@ use crate::distribution::CalledLoop;
 use crate::edits::Edits;
 use crate::locality::errno::Roots;
 use crate::locality::nest::{Nest, has_plain_shape};
-use crate::locality::sites::{Then, search};
+use crate::locality::sites::{Then, has_own_locals, search};
 use crate::locality::{Goal, Settings, lockstep, restructure};
 use crate::threads::overlap::Interiors;
 use crate::{Options, Pass, PassOption};
@@ -121,7 +121,5 @@ fn called_in_parallel(an: &Analysis) -> FxHashSet<ProcId> {
 
 /// The new arrays must lie on a stack, or threads would share them, and only once, or it could overflow.
 fn can_hold_panels(an: &Analysis, proc: &Proc) -> bool {
-    let mut flags = an.program.files.get(&proc.location.file).into_iter().flat_map(|it| &it.build.flags);
-    !an.calls.is_recursive(proc.id)
-        && !flags.any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
+    has_own_locals(an.program, proc) && !an.calls.is_recursive(proc.id)
 }

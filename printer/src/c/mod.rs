@@ -5,6 +5,7 @@ pub mod library_names;
 pub mod roots;
 
 use crate::names::Names;
+use crate::openmp::stubs;
 use crate::syntax::{Chain, Piece, Spelling, digits, list};
 use crate::text::{is_word, words};
 use bstr::ByteSlice;
@@ -60,7 +61,7 @@ pub fn declarations(names: &Names, scope: Option<&Scope>) -> Spelling<Vec<Vec<u8
     let mut by_type = Table::<_, Vec<_>>::default();
     for (var, name) in names.locals_of(scope)? {
         let (ty, declarator) = generated(&names.declared(var)?.ty, text![name])?;
-        by_type.entry(ty).or_default().push(Ok(declarator));
+        by_type.entry(stubs::spelled(&ty, names.vocabulary)).or_default().push(Ok(declarator));
     }
     by_type.into_iter().map(|(ty, locals)| Ok(text![ty, " ", list(locals)?, ";"])).collect()
 }
@@ -73,7 +74,7 @@ fn generated(ty: &Type, name: Vec<u8>) -> Spelling<(String, Vec<u8>)> {
         (_, [Dim { extent: Some(extent), .. }]) => {
             generated(ty.element(), text![name, format!("[{extent}]")])
         }
-        _ if *ty == Type::lock() => Ok(("omp_lock_t".to_owned(), name)),
+        _ if *ty == Type::lock() => Ok((stubs::LOCK_TYPE.to_owned(), name)),
         _ => Ok((type_name(ty)?, name)),
     }
 }

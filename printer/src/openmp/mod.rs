@@ -2,9 +2,13 @@
 //!
 //! - `attributes` declares the variables that are per thread, or that must stay off the stack.
 //! - `dormant` keeps the OpenMP that the source already had from coming alive.
+//! - `headers` tells which of the user's loop headers a directive can take as they are.
+//! - `stubs` keeps the program's own stand-ins for OpenMP's library apart from the real one.
 
 pub mod attributes;
 pub mod dormant;
+pub mod headers;
+pub mod stubs;
 
 use crate::names::Names;
 use crate::syntax::{Piece, Spelling, list};

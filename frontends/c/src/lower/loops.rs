@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::expr::unconverted;
-use crate::clang::{Cursor, Kind};
+use crate::clang::{Cursor, Kind, Shape};
 use crate::for_parts::present_parts;
 use crate::syntax::Node;
 use pcc_dialects::ir::*;
@@ -42,7 +42,10 @@ impl<'u> Lowering<'_, 'u> {
             facts: LoopFacts::default(),
             name: None,
         };
-        match self.counted_header(&general) {
+        // gcc accepts no enumeration as the index of an OpenMP loop, so such a loop is left to get a counter.
+        let is_enumerated =
+            step.is_some_and(|it| matches!(it.cursor.ty().canonical().shape(), Shape::Enum(_)));
+        match self.counted_header(&general).filter(|_| !is_enumerated) {
             Some(counted) => StmtKind::For(Box::new(For { body: general.body, ..counted })),
             None => StmtKind::While(Box::new(general)),
         }

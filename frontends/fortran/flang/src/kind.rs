@@ -42,6 +42,7 @@ pub enum Kind {
     DataStmt,
     FormatStmt,
     NamelistStmt,
+    SaveStmt,
 
     // Constructs.
     AssociateConstruct,

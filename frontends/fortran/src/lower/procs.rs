@@ -87,12 +87,20 @@ impl<'t> Lowerer<'t> {
             || shares_text
             || self.sources.is_repeated(self.current.frame);
         let main = node.kind() == Kind::MainProgram;
+        let saves_locals = self.dialect.saves_locals
+            || parts.specification.all(Kind::SaveStmt).any(|it| it.all(Kind::Name).next().is_none());
         let (imports_at, declarations_at) = self.places_for_declarations(parts, whole.start);
         Some(Proc {
             id,
             name: self.scope_path(scope).rsplit('.').next().unwrap_or_default().into(),
             language: self.dialect.language,
-            flags: ProcFlags { main, frozen, elemental: is(Attribute::Elemental), ..ProcFlags::default() },
+            flags: ProcFlags {
+                main,
+                frozen,
+                saves_locals,
+                elemental: is(Attribute::Elemental),
+                ..ProcFlags::default()
+            },
             host: host.map(|host| host.id),
             params,
             result: symbol.and_then(|symbol| symbol.result).map(|result| self.variable(result)),

@@ -89,7 +89,11 @@ impl<'p> Finder<'_, 'p> {
             let mut is_safe = is_thread_safe(stmt, proc.language);
             let is_pipeline = |op: &OmpOp| op.clauses.iter().any(|it| matches!(it, Clause::Pipeline { .. }));
             stmt.walk(&mut |inner| is_safe &= !inner.as_omp().is_some_and(is_pipeline));
-            if is_safe { threads.check_callees(stmt).err() } else { Some(Why::NotThreadSafe(proc.name)) }
+            if is_safe {
+                threads.check_callees(proc, stmt).err()
+            } else {
+                Some(Why::NotThreadSafe(proc.name))
+            }
         };
         uses::hazard(self.an, proc, stmt)
             .or_else(|| Some(on_thread(self.threads.as_ref()?)?.at(stmt.location)))

@@ -4,7 +4,7 @@ use super::Grower;
 use crate::analysis::control::leaving;
 use crate::analysis::touches::{Hazard, LibraryHazard};
 use crate::threads::usage::{Usage, callees, is_thread_safe};
-use crate::threads::{as_construct, as_counted, listed, only_loop};
+use crate::threads::{as_construct, as_counted, has_threads, listed, only_loop};
 use pcc_dialects::ir::*;
 
 /// A team that is worth starting for any of its loops tests only this many of them.
@@ -108,7 +108,7 @@ impl<'p> Grower<'_, 'p> {
     }
 
     fn leads_to_threads(&self, stmt: &Stmt) -> bool {
-        super::has_threads(stmt)
+        has_threads(stmt)
             || self.profiles.reached(callees(self.an, stmt)).iter().any(|it| self.with_threads.contains(it))
     }
 

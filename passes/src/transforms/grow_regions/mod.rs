@@ -18,7 +18,7 @@ use crate::analysis::control::leaving;
 use crate::analysis::touches::{Class, Tag, Touches};
 use crate::edits::Edits;
 use crate::threads::usage::Profiles;
-use crate::threads::{as_construct, as_counted, barrier, list, listed, overlap};
+use crate::threads::{as_construct, as_counted, barrier, has_threads, list, listed, overlap};
 use crate::{Options, Pass, make};
 use itertools::Itertools;
 use members::{Member, Needs};
@@ -78,12 +78,6 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     drop(an);
     edits.apply(program);
     Ok(())
-}
-
-fn has_threads(stmt: &Stmt) -> bool {
-    let mut found = false;
-    stmt.walk(&mut |inner| found |= matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Task(_)));
-    found
 }
 
 impl<'p> Grower<'_, 'p> {

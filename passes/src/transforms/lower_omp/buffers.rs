@@ -8,6 +8,15 @@ use crate::threads::standard_call;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
+/// A thread's copy, with the statements that make it and free it.
+struct Allocation {
+    copy: Place,
+    /// The first and the last value of each subscript.
+    ranges: Vec<[Expr; 2]>,
+    setup: Vec<Stmt>,
+    release: Stmt,
+}
+
 impl Lowering<'_> {
     /// Makes a loop use a copy in place of an array. `None` if the variable is no array.
     pub(super) fn buffer(
@@ -19,10 +28,11 @@ impl Lowering<'_> {
     ) -> Option<()> {
         let (declared, at) = (&self.program[buffer.var], stmt.location);
         let (original, name) = (Place::var(declared), format!("my_{}", declared.name));
-        let (copy, ranges) = match self.proc.language {
-            Language::C => self.allocate_c(&original, &name, buffer, around, at)?,
-            _ => self.allocate_fortran(&original, &name, buffer, around, at)?,
-        };
+        let allocate =
+            if self.proc.language.is_fortran() { Self::allocate_fortran } else { Self::allocate_c };
+        let Allocation { copy, ranges, setup, release } = allocate(self, &original, &name, buffer, at)?;
+        around.before.extend(setup);
+        around.after.push(release);
         redirect(stmt, &original, &copy);
 
         let indices =
@@ -53,15 +63,13 @@ impl Lowering<'_> {
         Some(())
     }
 
-    /// Gives the copy, and the first and last value of each subscript.
     fn allocate_c(
         &mut self,
         original: &Place,
         name: &str,
         buffer: &Buffer,
-        around: &mut Around,
         at: Location,
-    ) -> Option<(Place, Vec<[Expr; 2]>)> {
+    ) -> Option<Allocation> {
         let row = original.ty.target().or_else(|| original.ty.is_array().then(|| original.ty.element()))?;
         let shapes = std::iter::successors(Some(row), |it| it.is_array().then(|| it.element()));
         let inner: Vec<u64> = shapes.flat_map(Type::dims).map(|dim| dim.extent).collect::<Option<_>>()?;
@@ -82,13 +90,14 @@ impl Lowering<'_> {
         let call = |name, args: Vec<Expr>, ty| standard_call(name, args.into_iter().map(Operand::Value), ty);
         let run = |name, args| Stmt::new(StmtKind::Eval(call(name, args, Type::Void)), at);
         let failed = Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(copy.clone().load())), Type::LOGICAL);
-        around.before.extend([
+        let setup = vec![
             make::assign(copy.clone(), call("__builtin_malloc", vec![bytes], copy.ty.clone()), at),
             make::branch(failed, vec![run("__builtin_abort", vec![])], vec![], at),
-        ]);
-        around.after.push(run("__builtin_free", vec![copy.clone().load()]));
+        ];
+        let release = run("__builtin_free", vec![copy.clone().load()]);
         let counts = [rows].into_iter().chain(inner.into_iter().map(|extent| Expr::int(extent as i64)));
-        Some((copy, counts.map(|count| [Expr::int(0), shifted(count, -1)]).collect()))
+        let ranges = counts.map(|count| [Expr::int(0), shifted(count, -1)]).collect();
+        Some(Allocation { copy, ranges, setup, release })
     }
 
     fn allocate_fortran(
@@ -96,9 +105,8 @@ impl Lowering<'_> {
         original: &Place,
         name: &str,
         buffer: &Buffer,
-        around: &mut Around,
         at: Location,
-    ) -> Option<(Place, Vec<[Expr; 2]>)> {
+    ) -> Option<Allocation> {
         let array = target(original.clone());
         let rank = Some(array.ty.dims().len()).filter(|rank| *rank > 0)?;
         let range = |dim: usize| {
@@ -131,12 +139,9 @@ impl Lowering<'_> {
                 at,
             )
         };
-        around.before.push(statement(
-            false,
-            ranges.iter().cloned().map(|[lower, upper]| (Some(lower), upper)).collect(),
-        ));
-        around.after.push(statement(true, vec![]));
-        Some((copy, ranges))
+        let bounds = ranges.iter().cloned().map(|[lower, upper]| (Some(lower), upper)).collect();
+        let (setup, release) = (vec![statement(false, bounds)], statement(true, vec![]));
+        Some(Allocation { copy, ranges, setup, release })
     }
 }
 

@@ -10,6 +10,7 @@
 
 mod blocks;
 mod buffers;
+mod headers;
 mod results;
 mod stack;
 mod teams;
@@ -17,6 +18,7 @@ mod teams;
 use crate::edits::Edits;
 use crate::make::shifted;
 use crate::threads::{as_construct, as_counted, list, standard_call};
+use crate::trips::has_trips;
 use crate::{Options, Pass, PassOption, make};
 use pcc_dialects::ir::*;
 
@@ -79,6 +81,11 @@ impl Lowering<'_> {
                 Some(Construct::Barrier) if teams::take_barrier(block.stmts.last_mut()) => {}
                 construct => {
                     stmt.blocks_mut().into_iter().try_for_each(|inner| self.block(inner))?;
+                    if let (StmtKind::Omp(op), Some(Construct::Share | Construct::Simd)) =
+                        (&mut stmt.kind, construct)
+                    {
+                        headers::make_canonical(op);
+                    }
                     match stmt.kind {
                         StmtKind::Omp(op) if construct == Some(Construct::Share) => {
                             block.stmts.extend(self.share(*op, stmt.location)?);
@@ -100,6 +107,12 @@ impl Lowering<'_> {
         let fault = |message: &str| self.program.error_at(at, message);
         let (mut clauses, mut around, mut combined, mut skew) = (vec![], Around::default(), vec![], None);
         let is_reversed = op.clauses.contains(&Clause::Schedule(Schedule::Reversed));
+        // Without iterations, what only they touch need not exist, and OpenMP's last values are unspecified.
+        let needs_trips = |clause: &Clause| match clause {
+            Clause::Combine { place, step, .. } => place.as_var().is_none() || step.is_some(),
+            other => matches!(other, Clause::Buffer(_) | Clause::Data(Sharing::Lastprivate, _)),
+        };
+        let guard = as_counted(&stmt).filter(|_| op.clauses.iter().any(needs_trips)).and_then(has_trips);
         for clause in op.clauses {
             match clause {
                 Clause::Combine { op, place, step: None } if self.is_per_thread(&place) => {
@@ -118,7 +131,6 @@ impl Lowering<'_> {
         }
         self.combine(combined, &mut stmt, is_reversed, &mut around);
         if let StmtKind::For(counted) = &mut stmt.kind {
-            make_canonical(counted);
             // No directive applies to the text of a DO CONCURRENT.
             stmt.origin = stmt.origin.filter(|_| !self.program[counted.index].flags.generated);
             let is_by_hand = is_reversed || skew.is_some();
@@ -147,7 +159,10 @@ impl Lowering<'_> {
             ));
         }
         stmts.extend(around.after);
-        Ok(stmts)
+        Ok(match guard {
+            Some(has_trips) => vec![make::branch(has_trips, stmts, vec![], at)],
+            None => stmts,
+        })
     }
 
     fn is_per_thread(&self, place: &Place) -> bool {
@@ -185,14 +200,6 @@ impl Lowering<'_> {
             true => make::test(BinaryOp::And, is_set(ran), make::test(BinaryOp::Eq, thread, Expr::int(0))),
             false => is_set(ran),
         }
-    }
-}
-
-/// OpenMP has long had no `!=` in a loop's test.
-fn make_canonical(counted: &mut For) {
-    if counted.test == LoopTest::Ne {
-        let is_upward = crate::analysis::control::constant(&counted.step) > Some(0);
-        counted.test = if is_upward { LoopTest::Lt } else { LoopTest::Gt };
     }
 }
 

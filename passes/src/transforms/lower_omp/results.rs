@@ -1,7 +1,7 @@
 //! Scalars that threads combine in their own order, so that every run gives the same bits.
 
 use super::{Around, Lowering, is_set, rewrite, thread_number};
-use crate::analysis::effects::extreme_with_companions;
+use crate::analysis::effects::{extreme_with_companions, zero_ties};
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -25,6 +25,8 @@ impl Lowering<'_> {
                 leaders.extend(extreme.companions.iter().map(|it| (it.target.clone(), extreme.best.clone())));
             }
         });
+        let inclusive = zero_ties(stmt).into_iter().filter(|it| it.is_inclusive).map(|it| it.best.clone());
+        let inclusive = inclusive.collect_vec();
         let names =
             results.iter().map(|it| it.1.variable().map_or("value", |var| self.program[var].name.as_str()));
         let mut seen = vec![];
@@ -55,10 +57,18 @@ impl Lowering<'_> {
                     let is_written = self.track_writes(stmt, part, &format!("{name}_set"), None, around);
                     let restarts =
                         self.track_writes(stmt, part, &format!("{name}_nan"), Some(is_nan), around);
-                    let order = if *op == Combiner::ForgetfulMin { BinaryOp::Lt } else { BinaryOp::Gt };
+                    let order = beating(*op, inclusive.contains(total));
                     let stays = make::test(order, total.clone().load(), part.clone().load());
                     let gives_way = Expr::new(ExprKind::Unary(UnaryOp::Not, Box::new(stays)), Type::LOGICAL);
                     make::test(BinaryOp::And, is_written, make::test(BinaryOp::Or, restarts, gives_way))
+                }
+                // The last of equal values wins, so a part must not start as a zero that its thread never met.
+                Combiner::Min | Combiner::Max if inclusive.contains(total) => {
+                    let is_zero = make::test(BinaryOp::Eq, part.clone().load(), Expr::int(0));
+                    let beaten =
+                        make::assign(part.clone(), Expr::int(if *op == Combiner::Min { 1 } else { -1 }), at);
+                    around.before.push(make::branch(is_zero, vec![beaten], vec![], at));
+                    make::test(beating(*op, true), part.clone().load(), total.clone().load())
                 }
                 _ => {
                     let follows = |(result, _): &(&(Combiner, Place), &Place)| {
@@ -158,6 +168,16 @@ pub fn identity(op: Combiner, ty: &Type) -> Option<Expr> {
     }
 }
 
+/// The comparison by which one value is a better extreme than another, or with `is_inclusive` as good a one.
+fn beating(op: Combiner, is_inclusive: bool) -> BinaryOp {
+    match (matches!(op, Combiner::Min | Combiner::ForgetfulMin), is_inclusive) {
+        (true, false) => BinaryOp::Lt,
+        (true, true) => BinaryOp::Le,
+        (false, false) => BinaryOp::Gt,
+        (false, true) => BinaryOp::Ge,
+    }
+}
+
 /// Only C has the conditional expression that forgets its start at a NaN.
 fn not_a_number(ty: &Type) -> Expr {
     let text = Expr::new(
@@ -176,8 +196,7 @@ pub fn fold(op: Combiner, total: &Place, part: Expr, companions: Vec<Stmt>, at: 
     let when = |condition| make::branch(condition, take, vec![], at);
     let operator = match op {
         Combiner::Min | Combiner::Max => {
-            let beats =
-                make::test(if op == Combiner::Min { BinaryOp::Lt } else { BinaryOp::Gt }, part, old.clone());
+            let beats = make::test(beating(op, false), part, old.clone());
             // `fmax` drops a NaN that it starts with; a comparison keeps it, and then the part is one too.
             let is_nan =
                 (total.ty.is_floating() && is_plain).then(|| make::test(BinaryOp::Ne, old.clone(), old));

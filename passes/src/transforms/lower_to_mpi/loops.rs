@@ -5,6 +5,7 @@ use crate::analysis::control::constant;
 use crate::make;
 use crate::transforms::resolve_communication::as_mpi;
 use crate::transforms::resolve_communication::regions::{range_of, type_ending};
+use crate::trips::ResultGuard;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -30,6 +31,8 @@ impl Lowering<'_> {
         };
         let transfers = self.transfers(&partition.setup, at);
         let Results { resets, before, sends, after } = self.results(&partition.results, at)?;
+        let guard = ResultGuard::new(partition, self.proc, self.edits, at);
+        let [resets, before, sends, after] = [resets, before, sends, after].map(|stmts| guard.around(stmts));
         // What an iteration allocates is its rank's alone, and its loop may be DO CONCURRENT.
         let clears_memory = std::mem::take(&mut self.clears_memory);
         let mut body = self.block(std::mem::take(&mut partition.body))?.stmts;
@@ -81,6 +84,7 @@ impl Lowering<'_> {
         let resets = Vec::from_iter((!resets.is_empty()).then(|| make::branch(follows, resets, vec![], at)));
         let begin = vec![Stmt::new(StmtKind::Eval(begin), at)];
         Ok([
+            guard.setup,
             begin,
             transfers.before,
             resets,

@@ -5,6 +5,7 @@ use crate::analysis::control::{constant, is_zero};
 use crate::analysis::symbolic::widened;
 use crate::distribution::as_footprint;
 use crate::make;
+use crate::trips::ResultGuard;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -14,6 +15,7 @@ impl Lowering<'_> {
         mut partition: Partition,
         at: Location,
     ) -> Result<Vec<Stmt>, SourceError> {
+        let guard = ResultGuard::new(&partition, self.proc, self.edits, at);
         let mut tiles = self.tiles(&mut partition, at);
         let Partition { order, on, work, setup, body, results, keeps_index, bounds, .. } = partition;
         let mut body = self.block(body)?.stmts;
@@ -65,12 +67,13 @@ impl Lowering<'_> {
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
             results.into_iter().filter_map(|op| combine(op, at)).multiunzip();
         let [at_start, skip_ahead, count_done, catch_up] = stepping;
-        let [prepare, take] = [prepare, take].map(|calls| calls.into_iter().flatten().collect_vec());
+        let [prepare, take] =
+            [prepare, take].map(|calls| guard.around(calls.into_iter().flatten().collect()));
         let [before, after] = [before, after].map(Vec::from_iter);
         let [begin, end] =
             [make::branch(begin, describing, vec![], at), call("end", [], at)].map(|stmt| vec![stmt]);
-        let running = tiles.around(prepare, [skip_ahead, before, body].concat(), put, at);
-        Ok([at_start, begin, running, count_done, end, take, catch_up, after].concat())
+        let running = tiles.around(prepare, [skip_ahead, before, body].concat(), guard.around(put), at);
+        Ok([guard.setup, at_start, begin, running, count_done, end, take, catch_up, after].concat())
     }
 
     /// Moves induction variables to where this rank's block starts, and afterwards to where the loop ends.
@@ -139,11 +142,9 @@ impl Lowering<'_> {
         let mut end = function(if beyond == 0 { "last" } else { "stop" }, [], Type::I64);
         let mut before = None;
         if counted.test != LoopTest::Counted {
-            let held = self.edits.variable(
-                self.proc,
-                "limit",
-                if origin.is_some() { &Type::I64 } else { &index.ty },
-            );
+            // A limit that allows no trip may be beyond the type of the index.
+            let is_wide = origin.is_some() || counted.limit.ty == Type::I64;
+            let held = self.edits.variable(self.proc, "limit", if is_wide { &Type::I64 } else { &index.ty });
             before = Some(make::assign(held.clone(), std::mem::replace(&mut end, held.load()), at));
         }
         (counted.first, counted.limit) = (position(function("first", [], Type::I64)), position(end));

@@ -2,6 +2,7 @@
 
 use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
 use super::streams::speedup;
+use crate::analysis::call_graph::CallSite;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
@@ -27,6 +28,17 @@ const FEW: f64 = 8.0;
 const THREAD_STATE: [&str; 11] = [
     "fork", "vfork", "pthread_", "thrd_", "feset", "fetest", "feupdate", "feenable", "fehold", "ieee_set",
     "ieee_get",
+];
+
+/// The routines of OpenMP's library that generated code calls.
+const LIBRARY: [&str; 7] = [
+    "omp_get_thread_num",
+    "omp_get_num_threads",
+    "omp_get_max_threads",
+    "omp_init_lock",
+    "omp_destroy_lock",
+    "omp_set_lock",
+    "omp_unset_lock",
 ];
 
 pub struct Choice {
@@ -99,13 +111,16 @@ impl<'a, 'p> Chooser<'a, 'p> {
         let obstacle = thread_state(an);
         let running: FxHashSet<ProcId> = reachable(an).iter().map(|proc| proc.id).collect();
         for proc in an.calls.top_down() {
-            let mut calls =
-                an.calls.sites(proc.id).iter().filter(|it| running.contains(&it.caller.id)).peekable();
-            let excuse = match calls.peek() {
+            let calls = an.calls.sites(proc.id).iter().filter(|it| running.contains(&it.caller.id));
+            let (inside, outside) =
+                calls.partition::<Vec<&CallSite>, _>(|it| self.outcome.inside.contains(&site(it.stmt)));
+            let excuse = match inside[..] {
                 _ if !running.contains(&proc.id) => Some(Why::NeverRuns.at(proc.location)),
-                Some(first) => Some(Why::InsidePartition.at(first.stmt.location))
-                    .filter(|_| calls.all(|call| self.outcome.inside.contains(&site(call.stmt)))),
-                None => None,
+                // Teams that run side by side would share what pcc declares among saved variables.
+                [first, ..] if outside.is_empty() || proc.flags.saves_locals => {
+                    Some(Why::InsidePartition.at(first.stmt.location))
+                }
+                _ => None,
             };
             match obstacle.clone().or(excuse) {
                 Some(reason) => self.enclose(&proc.body, &reason),
@@ -309,5 +324,11 @@ pub fn thread_state(an: &Analysis) -> Option<Reason> {
             .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
     };
     let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
-    obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location))
+    let obstacle = obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location));
+    // An external procedure, or one in a module `omp_lib`, would take the place of the library's own.
+    let is_stub = |proc: &&Proc| {
+        proc.language.is_fortran() && proc.id.0.starts_with("omp_") && LIBRARY.contains(&proc.name.as_str())
+    };
+    obstacle
+        .or_else(|| an.program.procs.values().find(is_stub).map(|it| Why::ThreadState(it.id).at(it.location)))
 }

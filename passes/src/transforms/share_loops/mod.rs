@@ -17,7 +17,6 @@ mod streams;
 pub use choices::thread_state;
 
 use super::{FP_MODEL, PARALLELIZE};
-use crate::analysis::control::constant;
 use crate::analysis::{Analysis, site};
 use crate::edits::Edits;
 use crate::threads::{as_construct, as_counted, barrier, needs_runtime};
@@ -64,19 +63,16 @@ fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut
         });
     let holders: [Option<Place>; 3] = std::array::from_fn(|_| holders.next().flatten());
     edits.replace(stmt, move |mut stmt| {
-        let (at, mut stmts, mut has_trips) = (stmt.location, vec![], None);
+        let (at, mut stmts) = (stmt.location, vec![]);
         let copy = has_serial_copy.then(|| serial_copy(&stmt));
         if let StmtKind::For(counted) = &mut stmt.kind {
-            let For { first, limit, step, test, facts, body, .. } = &mut **counted;
+            let For { first, limit, step, facts, body, .. } = &mut **counted;
             for (bound, holder) in [&mut *first, &mut *limit, &mut *step].into_iter().zip(holders) {
                 stmts.extend(
                     holder.map(|it| make::assign(it.clone(), std::mem::replace(bound, it.load()), at)),
                 );
             }
-            // Without iterations `lastprivate` sets nothing, or with a longer step a wrong value.
-            if plan.keeps_index && !matches!(constant(step), Some(1 | -1)) {
-                has_trips = Some(goes_on(index.clone().load(), *test, limit.clone(), step.clone()));
-            }
+            // The loop leaves this value if it has no trips.
             stmts.extend(plan.keeps_index.then(|| make::assign(index, first.clone(), at)));
             (facts.partitioned, facts.undivided) = (true, None);
             let collapsed = body.stmts.iter_mut().filter(|_| plan.clauses.contains(&Clause::Collapse(2)));
@@ -89,11 +85,7 @@ fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut
         }
         let worth = plan.team.iter().position(|it| matches!(it, Clause::Worth(_))).filter(|_| copy.is_some());
         let worth = worth.map(|position| plan.team.remove(position));
-        let shared = team(plan.team, make::omp(Construct::Share, plan.clauses, vec![stmt], at));
-        stmts.push(match has_trips {
-            Some(condition) => make::branch(condition, vec![shared], vec![], at),
-            None => shared,
-        });
+        stmts.push(team(plan.team, make::omp(Construct::Share, plan.clauses, vec![stmt], at)));
         match (worth, copy) {
             (Some(Clause::Worth(condition)), Some(copy)) => {
                 vec![make::branch(condition, stmts, vec![copy], at)]
@@ -101,23 +93,6 @@ fn share(proc: &Proc, stmt: &Stmt, choice: Choice, held: &mut usize, edits: &mut
             _ => stmts,
         }
     });
-}
-
-/// Whether a loop has a trip at this index.
-fn goes_on(index: Expr, test: LoopTest, limit: Expr, step: Expr) -> Expr {
-    let compare = |op| make::test(op, index.clone(), limit.clone());
-    let heading =
-        |sign, op| make::test(BinaryOp::And, make::test(sign, step.clone(), Expr::int(0)), compare(op));
-    match (test, constant(&step)) {
-        (LoopTest::Lt, _) => compare(BinaryOp::Lt),
-        (LoopTest::Gt, _) => compare(BinaryOp::Gt),
-        (LoopTest::Ne, _) => compare(BinaryOp::Ne),
-        (LoopTest::Le, _) | (LoopTest::Counted, Some(0..)) => compare(BinaryOp::Le),
-        (LoopTest::Ge, _) | (LoopTest::Counted, Some(_)) => compare(BinaryOp::Ge),
-        (LoopTest::Counted, None) => {
-            make::test(BinaryOp::Or, heading(BinaryOp::Gt, BinaryOp::Le), heading(BinaryOp::Lt, BinaryOp::Ge))
-        }
-    }
 }
 
 /// Makes a loop that counts down by one count up.

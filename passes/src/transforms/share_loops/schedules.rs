@@ -75,7 +75,8 @@ pub fn should_turn(counted: &For, plan: &Plan) -> bool {
     let is_bound_to_order = |it: &Clause| matches!(it, Clause::If(_) | Clause::Data(Sharing::Lastprivate, _));
     constant(&counted.step) == Some(-1)
         && matches!(counted.test, LoopTest::Counted | LoopTest::Ge | LoopTest::Gt)
-        && [&counted.first, &counted.limit].iter().all(|it| matches!(it.ty, Type::Int { signed: true, .. }))
+        && matches!(counted.first.ty, Type::Int { signed: true, .. })
+        && counted.limit.ty == counted.first.ty
         && !plan.needs_blocks()
         && !plan.team.iter().chain(&plan.clauses).any(is_bound_to_order)
 }

@@ -15,7 +15,7 @@ use super::LOCALITY;
 use crate::analysis::Analysis;
 use crate::edits::Edits;
 use crate::locality::errno::Roots;
-use crate::locality::sites::{Then, search};
+use crate::locality::sites::{Then, has_own_locals, search};
 use crate::{Options, Pass};
 use pcc_dialects::ir::*;
 use plan::{candidate, plan};
@@ -41,7 +41,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     }
     let least_trips = if options.get(&LOCALITY) == "always" { 1 } else { LEAST_TRIPS };
     let (an, mut edits, mut roots) = (Analysis::new(program)?, Edits::default(), Roots::default());
-    for proc in program.procs.values() {
+    for proc in program.procs.values().filter(|it| has_own_locals(program, it)) {
         search(proc, &mut |site| {
             if let Some(version) =
                 plan(&an, site).and_then(|plan| version(&an, site, &plan, least_trips, &mut edits))

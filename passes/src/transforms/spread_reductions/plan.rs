@@ -1,5 +1,6 @@
 //! Finds the loops whose reductions can have lanes, and would then vectorize.
 
+use crate::analysis::effects::zero_ties;
 use crate::analysis::verdict::{Body, Judgement};
 use crate::analysis::{Analysis, Group, Role};
 use crate::locality::copy::is_lazy;
@@ -20,6 +21,8 @@ pub struct Plan<'p> {
     pub statements: Vec<&'p Stmt>,
     /// Each reduction, as the loop's statements name it.
     pub reductions: Vec<(Combiner, &'p Place)>,
+    /// The extremes that only the serial order gives the right sign, should they come to be zero.
+    pub tied: Vec<&'p Place>,
     /// The elements that are copied side by side first, because they lie far apart.
     pub gathered: Vec<&'p Place>,
     pub is_independent: bool,
@@ -69,6 +72,8 @@ pub fn plan<'p>(an: &Analysis<'p>, Site { proc, stmt, .. }: Site<'p>) -> Option<
             _ => {}
         }
     }
+    let ties = zero_ties(stmt).into_iter().filter(|tie| reductions.iter().any(|it| it.1 == tie.best));
+    let tied = ties.map(|tie| (!tie.is_inclusive).then_some(tie.best)).collect::<Option<_>>()?;
     let is_harmless = |group: &Group| match group.role {
         Role::ReadOnly | Role::Independent { proved: true } | Role::Reduction(_) => true,
         _ => group.cell().and_then(Place::as_var).is_some_and(|var| is_renamable(&var)),
@@ -80,6 +85,7 @@ pub fn plan<'p>(an: &Analysis<'p>, Site { proc, stmt, .. }: Site<'p>) -> Option<
         hole,
         statements,
         reductions,
+        tied,
         gathered,
         is_independent,
     })

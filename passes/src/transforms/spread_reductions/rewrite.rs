@@ -29,7 +29,16 @@ pub fn version<'p>(
         .zip(constant(&plan.counted.first))
         .map(|(limit, first)| limit.saturating_sub(first));
     gap.is_none_or(|gap| gap >= least_trips - 1).then_some(())?;
-    let condition = make::test(BinaryOp::Ge, minus(last.clone(), first.clone()), int(least_trips - 1));
+    let is_long = make::test(BinaryOp::Ge, minus(last.clone(), first.clone()), int(least_trips - 1));
+    // No zero can become an extreme that starts there or beyond.
+    let are_past_zero = plan.reductions.iter().filter(|it| plan.tied.contains(&it.1)).map(|&(op, target)| {
+        make::test(
+            if op == Combiner::Max { BinaryOp::Ge } else { BinaryOp::Le },
+            target.clone().load(),
+            int(0),
+        )
+    });
+    let condition = make::joined(BinaryOp::And, [is_long].into_iter().chain(are_past_zero))?;
     let mut code = Code::new(edits, site.proc, site.stmt.location);
     let [start, rest, end, strip, lane] =
         ["start", "rest", "end", "strip", "lane"].map(|name| code.counter(name));

@@ -1,0 +1,56 @@
+//! Guards for the code around a loop that must not run unless the loop does.
+
+use crate::analysis::control::{constant, has_side_effects};
+use crate::edits::Edits;
+use crate::make;
+use crate::threads::as_counted;
+use pcc_dialects::ir::*;
+
+/// The test that a loop has any trip, unless it is sure to.
+pub fn has_trips(For { first, test, limit, step, .. }: &For) -> Option<Expr> {
+    let ends = constant(first).zip(constant(limit)).zip(constant(step));
+    let is_sure =
+        ends.is_some_and(|((first, limit), step)| if step > 0 { first < limit } else { first > limit });
+    let compare = |op| make::test(op, first.clone(), limit.clone());
+    let heading =
+        |sign, op| make::test(BinaryOp::And, make::test(sign, step.clone(), Expr::int(0)), compare(op));
+    (!is_sure).then(|| match (test, constant(step)) {
+        (LoopTest::Lt, _) => compare(BinaryOp::Lt),
+        (LoopTest::Gt, _) => compare(BinaryOp::Gt),
+        (LoopTest::Ne, _) => compare(BinaryOp::Ne),
+        (LoopTest::Le, _) | (LoopTest::Counted, Some(0..)) => compare(BinaryOp::Le),
+        (LoopTest::Ge, _) | (LoopTest::Counted, Some(_)) => compare(BinaryOp::Ge),
+        (LoopTest::Counted, None) => {
+            make::test(BinaryOp::Or, heading(BinaryOp::Gt, BinaryOp::Le), heading(BinaryOp::Lt, BinaryOp::Ge))
+        }
+    })
+}
+
+/// Keeps ranks from combining a result behind a C pointer, which may be null if the loop has no trips.
+#[derive(Default)]
+pub struct ResultGuard {
+    /// What must run before the partition.
+    pub setup: Vec<Stmt>,
+    has_trips: Option<(Expr, Location)>,
+}
+
+impl ResultGuard {
+    pub fn new(partition: &Partition, proc: &Proc, edits: &mut Edits, at: Location) -> Self {
+        let is_pointed_at =
+            |node: Node| matches!(node, Node::Place(Place { kind: PlaceKind::Deref(..), .. }));
+        let mut is_needed = false;
+        partition.results.walk(&mut |stmt| stmt.walk_nodes(&mut |node| is_needed |= is_pointed_at(node)));
+        let counted = partition.body.stmts.first().and_then(as_counted);
+        let test = counted.filter(|_| is_needed && proc.language == Language::C).and_then(has_trips);
+        let Some(test) = test.filter(|it| !has_side_effects(Node::Expr(it))) else { return Self::default() };
+        let held = edits.variable(proc, "has_trips", &Type::I32);
+        Self { setup: vec![make::assign(held.clone(), test, at)], has_trips: Some((held.load(), at)) }
+    }
+
+    pub fn around(&self, stmts: Vec<Stmt>) -> Vec<Stmt> {
+        match self.has_trips.clone().filter(|_| !stmts.is_empty()) {
+            Some((condition, at)) => vec![make::branch(condition, stmts, vec![], at)],
+            None => stmts,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+/* The two zeros compare equal, so the order of the iterations decides which of them an extreme is. */
+#include <math.h>
+#include <stdio.h>
+
+#define N 200
+
+double v[N];
+
+static void show(double extreme) { puts(signbit(extreme) ? "negative" : "positive"); }
+
+static void extremes(int n, double start) {
+    double most = start;
+    for (int i = 0; i < n; i++) /* expect: parallel */
+        if (v[i] > most)
+            most = v[i];
+    show(most);
+    most = start;
+    for (int i = n - 1; i >= 0; i--)
+        if (v[i] > most)
+            most = v[i];
+    show(most);
+    most = start;
+    for (int i = 0; i < n; i++)
+        if (v[i] >= most)
+            most = v[i];
+    show(most);
+    most = start;
+    for (int i = 0; i < n; i++)
+        most = most >= v[i] ? most : v[i];
+    show(most);
+    most = start;
+    for (int i = 0; i < n; i++)
+        most = most > v[i] ? most : v[i];
+    show(most);
+    most = start;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            if (v[i] * (j + 1) > most)
+                most = v[i] * (j + 1);
+    show(most);
+}
+
+int main(void) {
+    for (int trial = 0; trial < 4; trial++) {
+        double zero = trial % 2 ? -0.0 : 0.0;
+        for (int i = 0; i < N; i++)
+            v[i] = -2;
+        v[7] = zero;
+        v[30] = v[34] = v[110] = -zero;
+        extremes(N, trial < 2 ? -5 : zero);
+    }
+    return 0;
+}
