@@ -1,12 +1,12 @@
 ! One loop reads a neighbour's plane. It is fetched once, and the first loop and the last need nothing.
-! RUN: pcc %s --parallelize=always --communication=runtime --emit=mlir -o %t.mlir
+! RUN: pcc %s --parallelize=always --locality=never --communication=runtime --emit=mlir -o %t.mlir
 ! RUN: pcc %t.mlir --pass-pipeline=resolve-communication --verify-each -o %t.resolved.mlir
 ! RUN: grep -v 'loop.file' %t.resolved.mlir | grep 'mpi[.]\(resol\|planes\|measure\)' | FileCheck %s
 !
 ! The pass changes nothing the second time, and the pipeline can be cut after it.
 ! RUN: pcc %t.resolved.mlir --pass-pipeline=resolve-communication | diff - %t.resolved.mlir
-! RUN: pcc %t.resolved.mlir --emit=source -o %t.resumed
-! RUN: pcc %s --parallelize=always --emit=source | diff - %t.resumed
+! RUN: pcc %t.resolved.mlir --emit=source --locality=never -o %t.resumed
+! RUN: pcc %s --parallelize=always --locality=never --emit=source | diff - %t.resumed
 
 ! CHECK: mpi.resolution{{$}}
 ! CHECK-NEXT: mpi.resolved blocks 1

@@ -209,11 +209,11 @@ pub fn pipeline(settings: &Settings) -> String {
                 Distribution::Unified => "optimize-communication".into(),
                 baseline => format!("centralize-data{{distribution={baseline}}}"),
             },
-            resolution(settings),
             settings.fusing(
                 "join-partitions",
                 if *target == Target::Hybrid { "threads=yes" } else { "threads=no" },
             ),
+            resolution(settings),
             if *target == Target::Hybrid { settings.restructuring("threads") } else { settings.for_cores() },
         ],
     };

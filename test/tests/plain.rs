@@ -7,8 +7,12 @@ const OPEN_MPI: &str = "mpirun.openmpi --oversubscribe --bind-to none";
 
 /// Emits a program's source, and compares its runs with the serial program's.
 fn check(name: &str) {
-    let sandbox = Sandbox::copy_of(&fixtures(&format!("plain/{name}")));
-    let flags = "--parallelize=always --communication=direct";
+    check_with(&format!("plain/{name}"), "");
+}
+
+fn check_with(folder: &str, more_flags: &str) -> Sandbox {
+    let sandbox = Sandbox::copy_of(&fixtures(folder));
+    let flags = format!("--parallelize=always --communication=direct {more_flags}");
     let listing = sandbox.listing();
     let is_source = |name: &&str| [".c", ".f", ".f90"].iter().any(|ending| name.ends_with(ending));
     let sources = listing.split(' ').filter(is_source).collect::<Vec<_>>().join(" ");
@@ -32,6 +36,7 @@ fn check(name: &str) {
             assert_eq!(ran.stderr.matches(line).count(), 1, "{library}, {width}: {}", ran.stderr);
         }
     }
+    sandbox
 }
 
 #[test]
@@ -52,6 +57,16 @@ fn c_transfers() {
 #[test]
 fn c_library() {
     check("c-world");
+}
+
+#[test]
+fn fused_sweeps() {
+    for (folder, file) in
+        [("plain/c-fused", "main.c"), ("programs/workloads/f-shifted-stencil", "shifted.f90")]
+    {
+        let source = check_with(folder, "--locality=always").read(&format!("out/{file}"));
+        assert!(source.contains("pcc_slab_first = spmd_first"), "{source}");
+    }
 }
 
 #[test]

@@ -223,9 +223,13 @@ fn moved(section: &Section, effect: Effect, ends: [i64; 2]) -> Section {
     section
 }
 
-/// The partitions as they were, if a statement chooses between them and a joined one.
-pub fn unjoined(stmt: &mut Stmt) -> Option<&mut Block> {
-    let StmtKind::If { then, otherwise, .. } = &mut stmt.kind else { return None };
+/// The joined partition that a statement runs, if it chooses between one and the partitions as they were.
+pub fn joined(stmt: &Stmt) -> Option<&Partition> {
+    let StmtKind::If { then, .. } = &stmt.kind else { return None };
     let [only] = &then.stmts[..] else { return None };
-    only_loop(&as_partition(only)?.body)?.loop_facts()?.joins.then_some(otherwise)
+    as_partition(only).filter(|it| is_joined(it))
+}
+
+pub fn is_joined(partition: &Partition) -> bool {
+    only_loop(&partition.body).and_then(Stmt::loop_facts).is_some_and(|it| it.joins)
 }

@@ -181,6 +181,19 @@ static void spmd_divide(int number, long first, long last, long step, long shift
     spmd_job.cut = trips > 0 ? *blocks : none;
 }
 
+/* Whether a loop of so many trips gives each rank enough planes for its fused version to pay. */
+static int spmd_in_slabs(int number, long planes, long least)
+{
+    return planes / (spmd_job.blocks[number].cells ? spmd_job.ranks : 1) >= least;
+}
+
+/* Ranks lay out their storage differently, and must agree on a test of it. */
+static int spmd_everywhere(int holds)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_LAND, spmd_job.comm);
+    return holds;
+}
+
 /* Starts code that the owner of one cell runs. */
 static void spmd_delegate(int number, long cell)
 {

@@ -190,6 +190,19 @@ contains
     if (trips == 0) cut = spmd_blocks()
   end subroutine
 
+  ! Whether a loop of so many trips gives each rank enough planes for its fused version to pay.
+  logical function spmd_in_slabs(blocks, planes, least)
+    integer, intent(in) :: blocks
+    class(*), intent(in) :: planes, least
+    spmd_in_slabs = spmd_long(planes)/merge(ranks, 1, all_blocks(blocks)%cells > 0) >= spmd_long(least)
+  end function
+
+  ! Ranks lay out their storage differently, and must agree on a test of it.
+  logical function spmd_everywhere(holds) result(agreed)
+    logical, value :: holds
+    call MPI_Allreduce(holds, agreed, 1, MPI_LOGICAL, MPI_LAND, comm, ierror)
+  end function
+
   ! Starts code that the owner of one cell runs.
   subroutine spmd_delegate(blocks, cell)
     integer, intent(in) :: blocks

@@ -3,6 +3,7 @@
 use super::{Lowering, call, comment, function, int, resolved, value, with_keywords};
 use crate::analysis::control::constant;
 use crate::make;
+use crate::transforms::join_partitions::is_joined;
 use crate::transforms::resolve_communication::as_mpi;
 use crate::transforms::resolve_communication::regions::{range_of, type_ending};
 use crate::trips::ResultGuard;
@@ -30,6 +31,7 @@ impl Lowering<'_> {
             return Ok(vec![]);
         };
         let transfers = self.transfers(&partition.setup, at);
+        let slab = partition.bounds.filter(|_| is_joined(partition));
         let Results { resets, before, sends, after } = self.results(&partition.results, at)?;
         let guard = ResultGuard::new(partition, self.proc, self.edits, at);
         let [resets, before, sends, after] = [resets, before, sends, after].map(|stmts| guard.around(stmts));
@@ -67,7 +69,11 @@ impl Lowering<'_> {
                     ("shift", Expr::int(*shift), Some(0)),
                     ("work", work, Some(-1)),
                 ];
-                let (bounds, after) = self.narrow(counted, at);
+                let (bounds, after) = self.narrow(counted, slab, at);
+                // Fused loops run once for the whole block.
+                if slab.is_some() {
+                    body = std::mem::take(&mut counted.body.stmts);
+                }
                 (
                     with_keywords("divide", args, Type::Void, language),
                     bounds,
@@ -100,8 +106,8 @@ impl Lowering<'_> {
     }
 
     /// Narrows a loop to this rank's block. Gives what sets the block's bounds, and what sets the index to the
-    /// value that the whole loop leaves.
-    fn narrow(&mut self, counted: &mut For, at: Location) -> (Vec<Stmt>, Stmt) {
+    /// value that the whole loop leaves. `held` are variables for those bounds, if there are some already.
+    fn narrow(&mut self, counted: &mut For, held: Option<[VarId; 2]>, at: Location) -> (Vec<Stmt>, Stmt) {
         let index = &self.program[counted.index];
         let origin = index.ty.is_pointer().then(|| counted.first.clone());
         let position = |offset: Expr| {
@@ -112,9 +118,13 @@ impl Lowering<'_> {
         let function =
             |name: &str| function(&format!("{name}{}", if is_wide { "_long" } else { "" }), [], Type::I64);
         let stem = index.name.trim_start_matches("pcc_");
-        let ends = ["first", "last"].map(|end| {
+        let ends = [(0, "first"), (1, "last")].map(|(position, end)| {
             let ty = if origin.is_some() { &Type::I64 } else { &index.ty };
-            (self.edits.variable_named(self.proc, &format!("{stem}_{end}"), ty), function(end))
+            let held = held.map(|it| Place::var(&self.program[it[position]]));
+            (
+                held.unwrap_or_else(|| self.edits.variable_named(self.proc, &format!("{stem}_{end}"), ty)),
+                function(end),
+            )
         });
         [counted.first, counted.limit] = ends.each_ref().map(|(bound, _)| position(bound.clone().load()));
         if counted.test != LoopTest::Counted {

@@ -13,11 +13,11 @@
 //! ```
 
 mod allocations;
+mod joins;
 mod loops;
 mod transfers;
 mod world;
 
-use super::join_partitions::unjoined;
 use super::resolve_communication::as_mpi;
 use crate::edits::Edits;
 use crate::make::{self, int, support_call as function, value};
@@ -69,7 +69,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
         }
         // The runtime has functions for these in Fortran, and C has `sizeof`.
         body.walk_mut(&mut |stmt| {
-            let is_transfer = world::calls_support(stmt);
+            let is_transfer = world::calls_support(stmt) && !matches!(stmt.kind, StmtKind::If { .. });
             if proc.language.is_fortran() && (is_self_contained || is_transfer) {
                 // Only the arrays of transfers are known to have no gaps.
                 if !is_transfer {
@@ -136,14 +136,8 @@ impl Lowering<'_> {
         let (mut lowered, mut is_measured) = (vec![], false);
         for mut stmt in std::mem::take(&mut block.stmts) {
             let at = stmt.location;
-            // Only the runtime can run a joined partition, and it must then run all others on the same arrays.
-            let is_resolved = |all: &&mut Block| {
-                let mut found = self.is_self_contained;
-                all.walk(&mut |it| found |= matches!(as_mpi(it), Some(MpiOp::Direct(_))));
-                found
-            };
-            if let Some(partitions) = unjoined(&mut stmt).filter(is_resolved) {
-                lowered.extend(self.block(std::mem::take(partitions))?.stmts);
+            if let Some(partitions) = self.choose_join(&mut stmt) {
+                lowered.extend(self.block(partitions)?.stmts);
                 continue;
             }
             let mut after =

@@ -13,6 +13,7 @@ use crate::analysis::{Analysis, site};
 use crate::distribution::as_partition;
 use crate::edits::Edits;
 use crate::make;
+use crate::transforms::join_partitions::is_joined;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -213,8 +214,11 @@ impl<'a, 'p> Annotator<'a, 'p> {
                 && is_plain
                 && self.plan.trace.visits_of(number).all(has_same_edges)
         };
-        // The analysis has compared the accesses under one name, but ranks exchange whole planes or rows.
         let is_own = alignment.is_own(number, used, form);
+        if !is_own && as_partition(region.stmt).is_some_and(is_joined) {
+            return Err("fused loops write planes that other ranks own");
+        }
+        // The analysis has compared the accesses under one name, but ranks exchange whole planes or rows.
         let must_be_apart = |other: &Use| {
             other.footprint.base == used.footprint.base
                 && (used.footprint.unproved || (other.writes() && !is_own))

@@ -32,6 +32,7 @@ mod trace;
 mod values;
 pub mod world;
 
+use super::join_partitions::joined;
 use crate::analysis::Analysis;
 use crate::distribution::reachable;
 use crate::edits::Edits;
@@ -62,13 +63,45 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     };
     let starts = |main: &&Proc| main.body.stmts.iter().rev().find_map(|it| is_unresolved(&it)) == Some(true);
     let Some(main) = program.main().filter(starts) else { return Ok(()) };
-    let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let an = Analysis::new(program)?;
     let procs = reachable(&an);
-    let mut obstacles = Obstacles::default();
-    world::check(&an, main, &procs, &mut obstacles);
-    let regions = regions::survey(&an, &procs, &mut obstacles);
-    if let Some(trace) = trace::follow(&an, main, &regions, &mut obstacles) {
-        let forms = forms::classify(&an, &regions, &trace, &mut obstacles);
+    let is_weighed = options.get(&WHEN) == "profitable";
+    let (obstacles, mut edits) = resolve(&an, main, &procs, is_weighed, Joins::LeftOut);
+    let mut has_joins = false;
+    procs.iter().for_each(|proc| proc.body.walk(&mut |stmt| has_joins |= joined(stmt).is_some()));
+    if has_joins && obstacles.is_empty() {
+        let (further, with_joins) = resolve(&an, main, &procs, is_weighed, Joins::Taken);
+        edits = if further.is_empty() { with_joins } else { edits };
+    }
+    let resolution = DirectOp::Resolution { obstacles };
+    if let Some(init) = main.body.stmts.iter().find(|it| is_unresolved(it).is_some()) {
+        edits.after(init, [direct(resolution, main.location)]);
+    }
+    drop(an);
+    edits.apply(program);
+    Ok(())
+}
+
+/// Whether joined partitions count. They are only a faster version, so they must keep nothing on the runtime.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joins {
+    Taken,
+    LeftOut,
+}
+
+/// What needs the runtime, and the edits that resolve all else.
+fn resolve<'p>(
+    an: &Analysis<'p>,
+    main: &'p Proc,
+    procs: &[&'p Proc],
+    is_weighed: bool,
+    joins: Joins,
+) -> (Vec<Reason>, Edits) {
+    let (mut obstacles, mut edits) = (Obstacles::default(), Edits::default());
+    world::check(an, main, procs, joins, &mut obstacles);
+    let regions = regions::survey(an, procs, joins, &mut obstacles);
+    if let Some(trace) = trace::follow(an, main, &regions, joins, &mut obstacles) {
+        let forms = forms::classify(an, &regions, &trace, &mut obstacles);
         let alignment = alignment::align(&regions, &forms);
         let demands = freshness::demands(&regions, &trace, &forms, &alignment);
         let plan = Plan {
@@ -78,18 +111,12 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
             alignment: &alignment,
             demands: &demands,
         };
-        if options.get(&WHEN) == "profitable" {
-            speed::object(program, plan, &mut obstacles);
+        if is_weighed {
+            speed::object(an.program, plan, &mut obstacles);
         }
-        annotate::annotate(&an, &procs, plan, &mut obstacles, &mut edits);
+        annotate::annotate(an, procs, plan, &mut obstacles, &mut edits);
     }
-    let resolution = DirectOp::Resolution { obstacles: obstacles.reasons() };
-    if let Some(init) = main.body.stmts.iter().find(|it| is_unresolved(it).is_some()) {
-        edits.after(init, [direct(resolution, main.location)]);
-    }
-    drop(an);
-    edits.apply(program);
-    Ok(())
+    (obstacles.reasons(), edits)
 }
 
 /// All that is known about the regions. `forms` and `demands` have an entry for each use of each region.

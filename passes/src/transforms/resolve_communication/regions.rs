@@ -1,13 +1,14 @@
 //! The partitions and needs of a program, as far as plain code can run them. All else is refused here.
 
-use super::as_mpi;
 use super::obstacles::{Obstacles, Subject, Why};
 use super::world::calls_runtime;
+use super::{Joins, as_mpi};
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
 use crate::distribution::{Families, as_dist, as_footprint, as_partition};
 use crate::make;
+use crate::transforms::join_partitions::is_joined;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
@@ -113,7 +114,12 @@ struct Surveyor<'a, 'p> {
 }
 
 /// `procs` are the procedures that may run, callers first.
-pub fn survey<'p>(an: &Analysis<'p>, procs: &[&'p Proc], obstacles: &mut Obstacles) -> Vec<Region<'p>> {
+pub(super) fn survey<'p>(
+    an: &Analysis<'p>,
+    procs: &[&'p Proc],
+    joins: Joins,
+    obstacles: &mut Obstacles,
+) -> Vec<Region<'p>> {
     let (run_apart, communicating) = (run_apart(an, procs), communicating(an));
     let mut surveyor = Surveyor {
         an,
@@ -124,7 +130,10 @@ pub fn survey<'p>(an: &Analysis<'p>, procs: &[&'p Proc], obstacles: &mut Obstacl
         regions: vec![],
     };
     for proc in procs.iter().sorted_by_key(|proc| an.program.procs.get_index_of(&proc.id)) {
-        proc.body.walk(&mut |stmt| surveyor.statement(proc, stmt));
+        proc.body.walk(&mut |stmt| match as_partition(stmt) {
+            Some(partition) if joins == Joins::LeftOut && is_joined(partition) => {}
+            _ => surveyor.statement(proc, stmt),
+        });
     }
     surveyor.regions
 }
@@ -234,10 +243,15 @@ impl<'p> Surveyor<'_, 'p> {
             _ => (Runner::Everyone, Some("a partition holds more than a loop".to_owned())),
         };
         let calls_parallel = callees_within(self.an, stmt).iter().any(|it| self.communicating.contains(it));
-        let mut is_by_block = partition.bounds.is_some();
+        let mut is_by_block = partition.bounds.is_some() && !is_joined(partition);
         stmt.walk(&mut |inner| is_by_block |= inner.loop_facts().is_some_and(|it| it.whole_block.is_some()));
+        let results = partition.results.stmts.iter().filter_map(as_mpi);
+        let mut results =
+            results.filter_map(|it| if let MpiOp::Allreduce { place, .. } = it { Some(place) } else { None });
+        let repeats_result = is_joined(partition) && !results.all_unique();
         let obstacle = obstacle
             .or_else(|| is_by_block.then(|| "ranks compute the edges of their blocks twice".into()))
+            .or_else(|| repeats_result.then(|| "joined loops have the same result".into()))
             .or_else(|| calls_parallel.then(|| "a divided loop calls a procedure that has one too".into()))
             .or_else(|| partition.results.stmts.iter().find_map(|result| uncombined(result, proc.language)));
         if let Some(cause) = obstacle {

@@ -1,7 +1,7 @@
 //! Whether a program can meet the outside world without the runtime, which intercepts C's library.
 
-use super::as_mpi;
 use super::obstacles::{Obstacles, Why};
+use super::{Joins, as_mpi, joined};
 use crate::analysis::Analysis;
 use crate::analysis::library::Kind;
 use bstr::ByteSlice;
@@ -49,7 +49,13 @@ const ODD_FLAGS: [&str; 12] = [
     "-m32",
 ];
 
-pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: &mut Obstacles) {
+pub(super) fn check<'p>(
+    an: &Analysis<'p>,
+    main: &Proc,
+    procs: &[&'p Proc],
+    joins: Joins,
+    obstacles: &mut Obstacles,
+) {
     if let Some(cause) = unfit_source(an) {
         obstacles.refuse_all(Why::RuntimeService, &cause, main.location);
     }
@@ -82,10 +88,10 @@ pub fn check<'p>(an: &Analysis<'p>, main: &Proc, procs: &[&'p Proc], obstacles: 
             obstacles.need_service(&cause, site.stmt.location);
         }
     }
-    procs.iter().for_each(|proc| check_block(main, proc, &proc.body, obstacles));
+    procs.iter().for_each(|proc| check_block(main, proc, &proc.body, joins, obstacles));
 }
 
-fn check_block(main: &Proc, proc: &Proc, block: &Block, obstacles: &mut Obstacles) {
+fn check_block(main: &Proc, proc: &Proc, block: &Block, joins: Joins, obstacles: &mut Obstacles) {
     let is_foreign = proc.language.is_fortran() != main.language.is_fortran();
     for stmt in &block.stmts {
         let cause = match &stmt.kind {
@@ -100,10 +106,16 @@ fn check_block(main: &Proc, proc: &Proc, block: &Block, obstacles: &mut Obstacle
             StmtKind::Io(io) if !io.is_internal() && (is_foreign || !writes_to_standard_output(io)) => {
                 Some("every rank runs this output statement")
             }
+            _ if joined(stmt).is_some() => {
+                let lacks_twin =
+                    |callee: &Callee| matches!(callee, Callee::Runtime(name) if twin_of_test(name).is_none());
+                (joins == Joins::Taken && has_call(stmt, lacks_twin))
+                    .then_some("the runtime must test whether loops can be fused")
+            }
             _ => calls_runtime(stmt).then_some("a statement asks for a size that the runtime knows"),
         };
         cause.inspect(|cause| obstacles.need_service(cause, stmt.location));
-        stmt.blocks().into_iter().for_each(|inner| check_block(main, proc, inner, obstacles));
+        stmt.blocks().into_iter().for_each(|inner| check_block(main, proc, inner, joins, obstacles));
     }
 }
 
@@ -121,6 +133,11 @@ pub fn has_call(stmt: &Stmt, test: impl Fn(&Callee) -> bool) -> bool {
         found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if test(&it.callee))
     });
     found
+}
+
+/// The support routine for one of the runtime's tests of whether to run a joined partition.
+pub fn twin_of_test(name: &str) -> Option<&str> {
+    name.strip_prefix("pcc_").filter(|it| ["in_slabs", "everywhere"].contains(it))
 }
 
 pub fn calls_runtime(stmt: &Stmt) -> bool {

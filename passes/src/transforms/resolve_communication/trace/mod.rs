@@ -8,6 +8,7 @@ mod calls;
 use super::obstacles::{Obstacles, Why};
 use super::regions::Region;
 use super::values::{Values, Versions};
+use super::{Joins, joined};
 use crate::analysis::control::{Target, constant, ends_at, leaving, own_targets};
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::symbolic::Poly;
@@ -83,15 +84,17 @@ struct Tracer<'a, 'p> {
     /// The jumps of the current procedure that have not landed yet, each with the budget when it was made.
     jumps: Vec<(Target, State, usize)>,
     budget: usize,
+    joins: Joins,
     has_pruned: bool,
     failure: Option<(&'static str, Location)>,
 }
 
 /// `None` if nothing is left to resolve, or the program cannot be followed.
-pub fn follow<'p>(
+pub(super) fn follow<'p>(
     an: &Analysis<'p>,
     main: &'p Proc,
     regions: &[Region<'p>],
+    joins: Joins,
     obstacles: &mut Obstacles,
 ) -> Option<Trace> {
     if !regions.is_empty() && obstacles.refused(regions.len()).iter().all(|it| *it) {
@@ -112,6 +115,7 @@ pub fn follow<'p>(
         trace,
         jumps: vec![],
         budget: BUDGET + BUDGET_PER_REGION * regions.len(),
+        joins,
         has_pruned: false,
         failure: None,
     };
@@ -256,6 +260,9 @@ impl<'p> Tracer<'_, 'p> {
         let since = self.budget;
         let mut ends = match &stmt.kind {
             StmtKind::For(_) | StmtKind::While(_) => self.looping(proc, stmt, state),
+            StmtKind::If { otherwise, .. } if self.joins == Joins::LeftOut && joined(stmt).is_some() => {
+                Vec::from_iter(self.statements(proc, &otherwise.stmts, Some(state)))
+            }
             StmtKind::If { condition, then, .. } if self.values.holds(condition, &state.versions) => {
                 self.has_pruned = true;
                 Vec::from_iter(self.statements(proc, &then.stmts, Some(state)))
