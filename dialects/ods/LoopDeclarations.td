@@ -61,7 +61,8 @@ def Loop_ProcOp : Loop_RegionOp<"proc", "A procedure that has a body", [TopLevel
   let description = [{
     `imports` lists the variables of other scopes that can be named here, as `@var` or
     `[@var, "local name"]`. `imports_at` and `declarations_at` are the offsets in its file where the
-    printer may add a USE or `#include`, and declarations.
+    printer may add a USE or `#include`, and declarations. `constants` lists the real constants
+    that can be named here, as `"scope.name"`.
 
     ```mlir
     loop.proc @norm_(@norm.x, @norm.n) -> @norm.norm language free_fortran { ... }
@@ -72,6 +73,7 @@ def Loop_ProcOp : Loop_RegionOp<"proc", "A procedure that has a body", [TopLevel
                        OptionalAttr<FlatSymbolRefAttr>:$returns, OptionalAttr<Loop_Language>:$language,
                        OptionalAttr<FlatSymbolRefAttr>:$host, OptionalAttr<DictionaryAttr>:$flags,
                        OptionalAttr<ArrayAttr>:$entries, OptionalAttr<ArrayAttr>:$imports,
+                       OptionalAttr<ArrayAttr>:$constants,
                        OptionalAttr<I64Attr>:$imports_at, OptionalAttr<I64Attr>:$declarations_at);
   let regions = (region Body:$body);
   let assemblyFormat = [{

@@ -45,12 +45,19 @@ void leaves_its_index(int n) {
 }
 
 int main(int n, char **words) {
-    reverses(n);
-    gathers(n);
-    reaches_far(n);
-    needs_the_sum(n);
-    sets_a_boundary(n);
-    changes_its_bound(n);
-    leaves_its_index(n);
+    if (n)
+        reverses(n);
+    if (n)
+        gathers(n);
+    if (n)
+        reaches_far(n);
+    if (n)
+        needs_the_sum(n);
+    if (n)
+        sets_a_boundary(n);
+    if (n)
+        changes_its_bound(n);
+    if (n)
+        leaves_its_index(n);
     return i + a[1] + b[1];
 }

@@ -32,6 +32,11 @@ pub fn omp(construct: Construct, clauses: Vec<Clause>, body: Vec<Stmt>, at: Loca
     Stmt::new(StmtKind::Omp(Box::new(OmpOp { construct, clauses, body: Block::of(body) })), at)
 }
 
+/// The condition that always holds.
+pub fn always() -> Expr {
+    Expr::new(ExprKind::Int(1), Type::LOGICAL)
+}
+
 /// A comparison or a logical operation.
 pub fn test(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     Expr { ty: Type::LOGICAL, ..Expr::binary(op, left, right) }

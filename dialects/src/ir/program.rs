@@ -73,6 +73,8 @@ pub struct VarFlags {
     pub volatile: bool,
     /// `const`, or a named array constant: never written.
     pub constant: bool,
+    /// Only its own Fortran module may change it.
+    pub protected: bool,
     /// An optional dummy argument.
     pub optional: bool,
     /// A `register` variable, whose address cannot be taken.
@@ -106,6 +108,8 @@ pub struct Proc {
     /// The variables of other scopes that can be named here, with the names that they have here. It holds all
     /// those that the procedure uses, and, up to a few hundred, the others that are in scope.
     pub imports: Table<VarId, Name>,
+    /// The real constants of Fortran that can be named here, up to a few hundred, each as `scope.name`.
+    pub constants: Vec<Name>,
     /// Its span leaves out a Fortran procedure's specification part, and ends before CONTAINS or END.
     pub body: Block,
     /// The offset in the body's file where a USE statement or, before a C function, an `#include` can go.

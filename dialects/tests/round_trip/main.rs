@@ -156,6 +156,7 @@ impl Random {
             result: self.maybe(Self::var),
             entries: self.some(|r| Entry { id: r.proc(), params: r.some(Self::var) }),
             imports: self.some(|r| (r.var(), r.name())).into_iter().collect(),
+            constants: self.some(Self::name),
             body: Block { stmts: (0..8).map(|_| self.stmt()).collect(), ..self.block() },
             imports_at: self.rng.u32(..2),
             declarations_at: self.rng.u32(..2),

@@ -14,13 +14,16 @@
 //!
 //! | Module | Does |
 //! |---|---|
-//! | `search` | Finds the runs of sweeps in a block, and moves the assignments between them out of the way |
+//! | `inline` | Brings together the sweeps of different procedures |
+//! | `parts`, `search` | Find the runs of sweeps in a block, and move the assignments between them out of the way |
 //! | `sweep` | Checks one loop |
 //! | `chain` | Finds how far apart the dependences between sweeps reach, and what must be tested at run time |
 //! | `strips` | Makes the fused loops |
 //! | `rings` | Contracts a temporary array to a few of its planes |
 
 mod chain;
+mod inline;
+mod parts;
 mod rings;
 mod search;
 mod strips;

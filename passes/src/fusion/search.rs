@@ -1,12 +1,11 @@
 //! Finds the runs of neighbouring sweeps, and puts fused code in their place.
 
+use super::inline::{end_trials, start_trials};
+use super::parts::{Opener, Part, moved_steps, parts_of};
 use super::{Chain, Sweep};
 use crate::analysis::Analysis;
-use crate::analysis::control::has_side_effects;
-use crate::analysis::touches::Touches;
 use crate::edits::{Edits, forget_text};
-use crate::locality::nest::is_idle;
-use crate::locality::temporaries::declared_in;
+use crate::locality::sites::has_own_locals;
 use crate::make;
 use crate::threads::overlap::Interiors;
 use itertools::Itertools;
@@ -25,26 +24,11 @@ pub struct Fused {
     pub summary: String,
 }
 
-/// A loop that is divided among threads or ranks.
-#[derive(Clone)]
-pub struct Member<'p> {
-    pub stmt: &'p Stmt,
-    /// The team or partition that divides it.
-    pub division: &'p Stmt,
-    /// The division, or the tests around it that an array assignment does not reallocate.
-    holder: &'p Stmt,
-    guards: Vec<&'p Expr>,
+pub struct FusedChain<'p> {
+    pub loops: Vec<&'p Stmt>,
+    pub summary: String,
 }
 
-enum Part<'p> {
-    Loop(Member<'p>),
-    /// An assignment that may be moved past loops.
-    Step(&'p Stmt),
-    Other(&'p Stmt),
-}
-
-/// Gives the loop that a statement divides, if it is a division that can be fused.
-type Opener = fn(&Stmt) -> Option<&Stmt>;
 type Rewrite<'r> = dyn Fn(&Chain, &mut Edits) -> Option<Fused> + 'r;
 
 /// Offers each chain to `rewrite`, longer ones first.
@@ -54,161 +38,68 @@ pub fn fuse_all(
     open: Opener,
     rewrite: &Rewrite,
 ) -> Result<(), SourceError> {
+    start_trials(program, open)?;
     let mut runs = vec![];
-    for proc in program.procs.values().filter(|it| !it.flags.frozen) {
+    for proc in program.procs.values().filter(|it| !it.flags.frozen && has_own_locals(program, it)) {
         find_runs(&proc.body, open, &mut |run| runs.push((proc, run)));
     }
-    if runs.is_empty() {
-        return Ok(());
-    }
-    let (an, interiors, mut edits) = (Analysis::new(program)?, Interiors::default(), Edits::default());
-    for (proc, run) in &runs {
+    let an = (!runs.is_empty()).then(|| Analysis::new(program)).transpose()?;
+    let (interiors, mut edits, mut chains) = (Interiors::default(), Edits::default(), vec![]);
+    for (an, (proc, run)) in an.iter().cartesian_product(&runs) {
         let sweep = |(position, part): (usize, &Part<'_>)| matches!(part, Part::Loop(_)).then_some(position);
         let positions = run.iter().enumerate().filter_map(sweep).collect_vec();
         let sweeps = run.iter().filter_map(|part| match part {
-            Part::Loop(member) => Some(Sweep::of(&an, proc, member.clone(), is_forced)),
+            Part::Loop(member) => Some(Sweep::of(an, proc, member.clone(), is_forced)),
             _ => None,
         });
         let (sweeps, mut start) = (sweeps.collect_vec(), 0);
         while start < sweeps.len() {
             let usable = sweeps[start..].iter().take(MOST_SWEEPS).map_while(Option::as_ref).collect_vec();
-            let fuse = |length: &usize| {
-                let parts = &run[positions[start]..=positions[start + length - 1]];
-                let fused = moved_steps(&an, parts).and_then(|steps| {
-                    let chain = Chain::new(&an, proc, &usable[..*length], is_forced, &interiors)?;
-                    let guards = chain.sweeps.iter().flat_map(|it| &it.member.guards).map(|it| (*it).clone());
-                    let mut guards = guards.chain(chain.assumptions.clone()).unique().collect_vec();
-                    guards.iter().all(|it| chain.keeps(it)).then_some(())?;
-                    let mut fused = rewrite(&chain, &mut edits)?;
-                    guards.append(&mut fused.conditions);
-                    Some((Fused { conditions: guards, ..fused }, steps))
-                });
-                fused.map(|(fused, steps)| install(parts, fused, steps, &mut edits)).is_some()
+            let parts = |length: usize| &run[positions[start]..=positions[start + length - 1]];
+            let fuse = |length: usize| {
+                let steps = moved_steps(an, parts(length))?;
+                let chain = Chain::new(an, proc, &usable[..length], is_forced, &interiors)?;
+                Some((length, guarded(&chain, rewrite, &mut edits)?, steps))
             };
-            start += (2..=usable.len()).rev().find(fuse).unwrap_or(1);
+            let Some((length, fused, steps)) = (2..=usable.len()).rev().find_map(fuse) else {
+                start += 1;
+                continue;
+            };
+            let loops = usable[..length].iter().map(|it| it.member.stmt).collect();
+            chains.push(FusedChain { loops, summary: fused.summary.clone() });
+            install(parts(length), fused, steps, &mut edits);
+            start += length;
         }
     }
+    end_trials(program, &chains, &mut edits);
     drop(an);
     edits.apply(program);
     Ok(())
 }
 
+/// The rewritten chain, under the conditions that the chain itself rests on too.
+fn guarded(chain: &Chain, rewrite: &Rewrite, edits: &mut Edits) -> Option<Fused> {
+    let guards = chain.sweeps.iter().flat_map(|it| &it.member.guards).map(|it| (*it).clone());
+    let guards = guards.chain(chain.assumptions.clone()).unique().collect_vec();
+    guards.iter().all(|it| chain.keeps(it)).then_some(())?;
+    let fused = rewrite(chain, edits)?;
+    Some(Fused { conditions: [guards, fused.conditions].concat(), ..fused })
+}
+
 /// Reports each stretch of loops and steps that has two loops or more.
 fn find_runs<'p>(block: &'p Block, open: Opener, found: &mut dyn FnMut(Vec<Part<'p>>)) {
-    let mut parts = vec![];
-    add_parts(block, open, &mut parts);
-    for (is_other, run) in &parts.into_iter().chunk_by(|it| matches!(it, Part::Other(_))) {
+    for (is_other, run) in
+        &parts_of(&block.stmts, open).into_iter().chunk_by(|it| matches!(it, Part::Other(_)))
+    {
         let run = run.collect_vec();
         if !is_other && run.iter().filter(|it| matches!(it, Part::Loop(_))).count() > 1 {
             found(run);
             continue;
         }
-        for stmt in run.iter().filter_map(|it| if let Part::Other(it) = it { Some(*it) } else { None }) {
-            let is_divided = matches!(stmt.kind, StmtKind::Omp(_) | StmtKind::Dist(_) | StmtKind::Task(_));
-            let is_final = stmt.loop_facts().is_some_and(|it| it.settled || it.restructured.is_some());
-            if !is_divided && !is_final {
-                stmt.blocks().into_iter().for_each(|inner| find_runs(inner, open, found));
-            }
+        for part in run.iter().filter(|it| it.may_hold_sweeps()) {
+            part.stmt().blocks().into_iter().for_each(|inner| find_runs(inner, open, found));
         }
     }
-}
-
-fn add_parts<'p>(block: &'p Block, open: Opener, parts: &mut Vec<Part<'p>>) {
-    for stmt in block.stmts.iter().filter(|it| !is_idle(it)) {
-        match &stmt.kind {
-            StmtKind::Group(body) => add_parts(body, open, parts),
-            _ if is_step(stmt) => parts.push(Part::Step(stmt)),
-            _ => parts.push(member(stmt, open).map_or(Part::Other(stmt), Part::Loop)),
-        }
-    }
-}
-
-fn member(holder: &Stmt, open: Opener) -> Option<Member<'_>> {
-    match &holder.kind {
-        StmtKind::If { condition, then, otherwise }
-            if holder.origin.is_none() && !otherwise.stmts.is_empty() =>
-        {
-            let inner = member(then.stmts.iter().exactly_one().ok()?, open)?;
-            let is_expansion = inner.stmt.loop_facts().is_some_and(|it| it.implied);
-            is_expansion.then(|| Member { holder, guards: [vec![condition], inner.guards].concat(), ..inner })
-        }
-        _ => Some(Member { stmt: open(holder)?, division: holder, holder, guards: vec![] }),
-    }
-}
-
-fn is_step(stmt: &Stmt) -> bool {
-    let mut is_simple = match &stmt.kind {
-        StmtKind::Assign(assign) => assign.target.ty.is_arithmetic(),
-        StmtKind::Declare(_) => true,
-        _ => return false,
-    };
-    stmt.parts(&mut |part| is_simple &= !has_side_effects(part));
-    is_simple
-}
-
-/// The steps that go before all the loops, and those that go after them.
-fn moved_steps<'p>(an: &Analysis<'p>, parts: &[Part<'p>]) -> Option<[Vec<&'p Stmt>; 2]> {
-    let [mut before, mut loops, mut after]: [Vec<&Stmt>; 3] = Default::default();
-    for part in parts {
-        match part {
-            Part::Loop(Member { holder, .. }) => {
-                after.iter().all(|step| can_swap(an, step, holder)).then_some(())?;
-                loops.push(*holder);
-            }
-            Part::Step(step) if loops.iter().chain(&after).all(|it| can_swap(an, it, step)) => {
-                before.push(*step)
-            }
-            Part::Step(step) if declared_in(step).is_empty() => after.push(*step),
-            _ => return None,
-        }
-    }
-    Some([before, after])
-}
-
-fn can_swap<'p>(an: &Analysis<'p>, earlier: &'p Stmt, later: &'p Stmt) -> bool {
-    let [left, right] = [earlier, later].map(|it| an.touches(it));
-    let disturbs = |writer: &Touches, other: &Touches| {
-        writer.writes.keys().any(|it| other.reads.contains_key(it) || other.writes.contains_key(it))
-    };
-    let can_rise = |var: VarId| {
-        let var = &an.program[var];
-        var.ty.is_arithmetic() && !mentions(an, earlier, &var.name)
-    };
-    let is_declaration = matches!(later.kind, StmtKind::Declare(_));
-    left.hazards.is_empty()
-        && right.hazards.is_empty()
-        && !disturbs(&left, &right)
-        && !disturbs(&right, &left)
-        && (!is_declaration || declared_in(later).into_iter().all(can_rise))
-}
-
-/// Whether a declaration of this name could hide something that a statement uses.
-fn mentions(an: &Analysis, stmt: &Stmt, name: &Name) -> bool {
-    let is_in = |text: &Text| {
-        text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|word| word == name.as_bytes())
-    };
-    let is_named = |var: VarId| an.program[var].name == *name;
-    let mut found = false;
-    stmt.walk(&mut |inner| {
-        found |= matches!(&inner.kind, StmtKind::For(it) if is_named(it.index));
-        found |=
-            declared_in(inner).into_iter().filter_map(|it| an.program[it].declaration.as_ref()).any(is_in);
-        inner.walk_nodes(&mut |node| {
-            found |= match node {
-                Node::Place(place) => place.as_var().is_some_and(is_named),
-                Node::Expr(expr) => match &expr.kind {
-                    ExprKind::Named { text, .. }
-                    | ExprKind::Literal(text)
-                    | ExprKind::Convert { cast: Some(text), .. } => is_in(text),
-                    ExprKind::Call(call) => {
-                        matches!(call.callee, Callee::Direct(_, called) if called == *name)
-                    }
-                    _ => false,
-                },
-            }
-        })
-    });
-    found
 }
 
 fn install(parts: &[Part], fused: Fused, [before, after]: [Vec<&Stmt>; 2], edits: &mut Edits) {
@@ -239,8 +130,7 @@ fn install(parts: &[Part], fused: Fused, [before, after]: [Vec<&Stmt>; 2], edits
     }
     let mut stmts = Some(all.stmts);
     for part in parts {
-        let (Part::Loop(Member { holder: stmt, .. }) | Part::Step(stmt) | Part::Other(stmt)) = part;
         let stmts = stmts.take().unwrap_or_default();
-        edits.replace(stmt, |_| stmts);
+        edits.replace(part.stmt(), |_| stmts);
     }
 }

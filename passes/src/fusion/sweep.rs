@@ -1,6 +1,6 @@
 //! Checks that one loop can run a strip at a time, between strips of other loops.
 
-use super::search::Member;
+use super::parts::Member;
 use crate::analysis::effects::{Access, FrameKind, Iterations};
 use crate::analysis::symbolic::{Poly, Symbols, widened};
 use crate::analysis::{Analysis, Group, Role};
@@ -101,7 +101,7 @@ fn leaps(symbols: &Symbols, access: &Access) -> bool {
 const LEAST_TRIPS: i64 = 16;
 
 /// Whether a loop has no label, name or static variable that a second copy of it would repeat.
-fn can_be_copied(an: &Analysis, root: &Stmt) -> bool {
+pub fn can_be_copied(an: &Analysis, root: &Stmt) -> bool {
     let mut is_plain = true;
     root.walk(&mut |stmt| {
         is_plain &= match &stmt.kind {

@@ -17,6 +17,7 @@ pub mod lockstep;
 pub mod nest;
 mod overlaps;
 mod pivots;
+pub mod portable;
 mod products;
 mod references;
 mod scan;

@@ -128,12 +128,13 @@ impl<'p> Site<'p> {
         self.narrowed().into_iter().enumerate().map(|(level, stmt)| (stmt, ends(level))).collect()
     }
 
-    /// The first and the last index of the loop, or of a rank's block of it.
+    /// The first and the last index of the loop, or of a rank's block of it, unless inner loops are narrowed too.
     pub fn ends(&self, edits: &mut Edits) -> Option<[Expr; 2]> {
         let StmtKind::For(counted) = &self.stmt.kind else { return None };
-        match self.block(edits).pop() {
-            Some((_, ends)) => Some(ends.map(Place::load)),
-            None => Some([widened(counted.first.clone()), last_index(counted)?]),
+        match &self.block(edits)[..] {
+            [] => Some([widened(counted.first.clone()), last_index(counted)?]),
+            [(_, ends)] => Some(ends.clone().map(Place::load)),
+            _ => None,
         }
     }
 

@@ -12,7 +12,7 @@
 //! A team of one has one block and no edges, so it keeps the order within each sweep.
 
 use super::{FP_MODEL, LOCALITY};
-use crate::analysis::symbolic::widened;
+use crate::analysis::effects::zero_ties;
 use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, Span, copied, fuse_all, is_plain_reduction, narrowed};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
@@ -60,7 +60,9 @@ fn fuse(chain: &Chain, is_strict: bool, edits: &mut Edits) -> Option<Fused> {
     // Which of two zeros is the greater depends on their order.
     let keeps_order =
         |it: &Clause| is_strict && matches!(it, Clause::Combine { place, .. } if place.ty.is_floating());
-    let is_reordered = peeled.iter().any(|it| parts[*it][1].clauses.iter().any(keeps_order));
+    let is_reordered = peeled.iter().any(|it| {
+        parts[*it][1].clauses.iter().any(keeps_order) || !zero_ties(chain.sweeps[*it].member.stmt).is_empty()
+    });
     (!is_reordered).then_some(())?;
     let team = team_clauses(chain, &parts.iter().map(|[team, _]| *team).collect_vec())?;
 
@@ -79,15 +81,16 @@ fn fuse(chain: &Chain, is_strict: bool, edits: &mut Edits) -> Option<Fused> {
         [make::omp(Construct::Share, clauses, vec![blocks], at), barrier(at)]
     };
 
-    let (cut, mut body) = Cut::new(chain, &mut code, &block);
-    let spans = margins.iter().enumerate().map(|(sweep, it)| chain.clipped(sweep, cut.inside(*it))).collect();
+    let mut cut = Cut::new(chain, &mut code, &block);
+    let inside =
+        |(sweep, margins): (usize, &[i64; 2])| chain.clipped(sweep, cut.inside(&mut code, sweep, *margins));
+    let spans = margins.iter().enumerate().map(inside).collect();
     let loops = chain.sweeps.iter().map(|it| it.member.stmt.clone()).collect();
     let (strips, summary) = chain.in_strips(&mut code, loops, spans);
-    body.extend(strips);
+    let body = [cut.stmts, strips].concat();
     stmts.extend(share(&(0..parts.len()).collect_vec(), code.close(vec![], body)));
     for sweep in peeled {
-        let (cut, mut body) = Cut::new(chain, &mut code, &block);
-        body.extend(cut.edges(chain, &mut code, sweep, margins[sweep]));
+        let body = Cut::new(chain, &mut code, &block).edges(chain, &mut code, sweep, margins[sweep]);
         stmts.extend(share(&[sweep], code.close(vec![], body)));
     }
     let code = make::omp(Construct::Parallel, team, stmts, at);
@@ -139,17 +142,18 @@ fn team_size() -> Expr {
 /// One thread's block of the iterations that any sweep has.
 struct Cut {
     ends: Span,
-    /// 1 if another block lies beyond that end, and otherwise 0.
-    neighbours: [Expr; 2],
+    /// How many blocks lie beyond each end.
+    beyond: [Expr; 2],
+    /// What works out the variables.
+    stmts: Vec<Stmt>,
 }
 
 impl Cut {
-    /// Also gives the statements that work it out.
-    fn new(chain: &Chain, code: &mut Code, block: &Place) -> (Self, Vec<Stmt>) {
+    fn new(chain: &Chain, code: &mut Code, block: &Place) -> Self {
         let [blocks, start, count, lo, hi] =
             ["blocks", "start", "count", "lo", "hi"].map(|it| code.counter(it));
         let [first, last] = chain.hull(&vec![0; chain.sweeps.len()]);
-        let block = widened(block.clone().load());
+        let block = block.clone().load();
         let edge = |beyond: i64| {
             let passed = arithmetic(Mul, count.clone().load(), plus(block.clone(), int(beyond)));
             plus(start.clone().load(), arithmetic(Div, passed, blocks.clone().load()))
@@ -157,26 +161,36 @@ impl Cut {
         let stmts = vec![
             code.set(&blocks, team_size()),
             code.set(&start, first),
-            code.set(&count, arithmetic(Max, plus(minus(last, start.clone().load()), int(1)), int(0))),
+            code.set(&count, plus(minus(last, start.clone().load()), int(1))),
             code.set(&lo, edge(0)),
             code.set(&hi, minus(edge(1), int(1))),
         ];
         let later = minus(minus(blocks.load(), block.clone()), int(1));
-        let neighbours = [block, later].map(|it| arithmetic(Min, it, int(1)));
-        (Self { ends: [lo.load(), hi.load()], neighbours }, stmts)
+        Self { ends: [lo.load(), hi.load()], beyond: [block, later], stmts }
     }
 
-    fn inside(&self, margins: [i64; 2]) -> Span {
-        let width = |end: usize| match margins[end] {
-            0 => int(0),
-            planes => arithmetic(Mul, int(planes), self.neighbours[end].clone()),
-        };
-        [plus(self.ends[0].clone(), width(0)), minus(self.ends[1].clone(), width(1))]
+    /// The block less these margins, at the ends where it has a neighbour.
+    fn inside(&mut self, code: &mut Code, sweep: usize, margins: [i64; 2]) -> Span {
+        [(0, "lo", 1), (1, "hi", -1)].map(|(end, name, inwards)| {
+            if margins[end] == 0 {
+                return self.ends[end].clone();
+            }
+            let inner = code.counter(&format!("{name}{}", sweep + 1));
+            let has_neighbour = make::test(BinaryOp::Gt, self.beyond[end].clone(), int(0));
+            let moved = code.set(&inner, plus(self.ends[end].clone(), int(inwards * margins[end])));
+            self.stmts.push(make::branch(
+                has_neighbour,
+                vec![moved],
+                vec![code.set(&inner, self.ends[end].clone())],
+                code.at,
+            ));
+            inner.load()
+        })
     }
 
     /// Runs a sweep on all of the block but its inside.
-    fn edges(&self, chain: &Chain, code: &mut Code, sweep: usize, margins: [i64; 2]) -> Vec<Stmt> {
-        let ([lo, hi], [inner_lo, inner_hi]) = (self.ends.clone(), self.inside(margins));
+    fn edges(mut self, chain: &Chain, code: &mut Code, sweep: usize, margins: [i64; 2]) -> Vec<Stmt> {
+        let ([lo, hi], [inner_lo, inner_hi]) = (self.ends.clone(), self.inside(code, sweep, margins));
         let [from, to, side] = ["from", "to", "side"].map(|it| code.counter(it));
         let aim = |span: Span| {
             [&from, &to].into_iter().zip(chain.clipped(sweep, span)).map(|(it, end)| code.set(it, end))
@@ -185,13 +199,14 @@ impl Cut {
         let right = aim([arithmetic(Max, inner_lo, plus(inner_hi, int(1))), hi]);
         let copy = copied(chain.sweeps[sweep].member.stmt.clone());
         let run = narrowed(copy, [&from, &to].map(|it| it.clone().load()), true);
-        match margins {
+        let edges: Vec<Stmt> = match margins {
             [_, 0] => left.chain([run]).collect(),
             [0, _] => right.chain([run]).collect(),
             _ => {
                 let each_side = [run].into_iter().chain(right).collect();
                 left.chain([code.count(&side, [int(1), int(2)], 1, each_side)]).collect()
             }
-        }
+        };
+        [self.stmts, edges].concat()
     }
 }

@@ -125,8 +125,7 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let pays = (!chain.is_forced).then(|| ask("in_slabs", planes.into()));
     // Ranks lay out their storage differently, and must agree on which partitions they run.
     let is_right = make::joined(BinaryOp::And, chain.tests.clone()).map(|it| ask("everywhere", vec![it]));
-    let always = || Expr::new(ExprKind::Int(1), Type::LOGICAL);
-    let conditions = [pays.unwrap_or_else(always)].into_iter().chain(is_right).collect();
+    let conditions = [pays.unwrap_or_else(make::always)].into_iter().chain(is_right).collect();
     Some(Fused {
         conditions,
         code: make::dist(DistOp::Partition(partition), at),

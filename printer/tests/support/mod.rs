@@ -76,6 +76,7 @@ impl File {
             result: None,
             entries: Vec::new(),
             imports: Table::default(),
+            constants: vec![],
             imports_at: self.span(header).end,
             declarations_at: body.span.expect("a body has text").start,
             body,

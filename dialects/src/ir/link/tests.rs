@@ -48,6 +48,7 @@ fn add_proc<'a>(unit: &'a mut Program, id: &str, body: Vec<Expr>) -> &'a mut Pro
         result: None,
         entries: vec![],
         imports: Table::default(),
+        constants: vec![],
         body: Block::of(body.into_iter().map(|it| Stmt::new(StmtKind::Eval(it), at(3))).collect()),
         imports_at: 0,
         declarations_at: 0,

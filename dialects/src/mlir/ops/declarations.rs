@@ -29,11 +29,12 @@ ops! {
     }
     Proc, "a procedure" {
         op "loop.proc" => (Self {
-            id: sym_name, name, language, flags, host, params, result: returns, entries, imports, body,
+            id: sym_name, name, language, flags, host, params, result: returns, entries, imports, constants, body,
             imports_at, declarations_at, location: at,
         }) {
             at: location, sym_name: defines, name: spelling, language: opt, flags: opt, host: opt, params: opt,
-            returns: opt, entries: opt, imports: opt, imports_at: opt, declarations_at: opt, body: block,
+            returns: opt, entries: opt, imports: opt, constants: opt, imports_at: opt, declarations_at: opt,
+            body: block,
         }
     }
 }

@@ -116,6 +116,7 @@ impl<'u> Lowering<'_, 'u> {
             result: None,
             entries: vec![],
             imports: self.imports(preceding),
+            constants: vec![],
             body: block,
             imports_at: imports_at.unwrap_or(0),
             declarations_at: span.map_or(0, |span| span.start),

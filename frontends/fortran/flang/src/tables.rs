@@ -141,6 +141,8 @@ pub enum Attribute {
     Parameter,
     #[serde(rename = "POINTER")]
     Pointer,
+    #[serde(rename = "PROTECTED")]
+    Protected,
     #[serde(rename = "RECURSIVE")]
     Recursive,
     #[serde(rename = "VALUE")]

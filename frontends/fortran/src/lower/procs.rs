@@ -106,6 +106,7 @@ impl<'t> Lowerer<'t> {
             result: symbol.and_then(|symbol| symbol.result).map(|result| self.variable(result)),
             entries,
             imports: std::mem::take(&mut self.current.imports),
+            constants: self.visible_constants(scope),
             body,
             imports_at,
             declarations_at,

@@ -4,9 +4,12 @@ use super::names::bind_name;
 use super::places::address_of;
 use super::*;
 use itertools::Itertools;
+use pcc_flang::Category;
 
 /// How many variables of other scopes a procedure lists as visible, beyond those that it uses.
 const MOST_UNUSED_IMPORTS: usize = 300;
+/// How many names a procedure searches for the constants that it can see.
+const MOST_CONSTANTS_SEEN: usize = 500;
 
 impl<'t> Lowerer<'t> {
     /// Whether a symbol names storage. A constant that is an array or a structure counts, for its parts.
@@ -53,6 +56,7 @@ impl<'t> Lowerer<'t> {
             // What a Cray pointer points at cannot be followed.
             volatile: symbol.is(Attribute::Volatile) || symbol.is(Attribute::CrayPointee),
             constant,
+            protected: symbol.is(Attribute::Protected),
             optional: symbol.is(Attribute::Optional),
             // Linking finds the unit that defines it.
             external: symbol.at.is_none() && self.tree[symbol.owner].from_module_file && !constant,
@@ -203,6 +207,24 @@ impl<'t> Lowerer<'t> {
             let id = self.variable(symbol.ultimate);
             self.current.imports.entry(id).or_insert(symbol.name.as_str().into());
         }
+    }
+
+    /// The real constants that have their own names in a procedure's scope.
+    pub(super) fn visible_constants(&self, scope: ScopeId) -> Vec<Name> {
+        let tree = self.tree;
+        let scopes = self.enclosing(scope).filter(|&it| tree[it].kind != ScopeKind::Global);
+        let symbols = scopes.flat_map(|it| &tree[it].symbols).map(|&id| &tree[id]).take(MOST_CONSTANTS_SEEN);
+        let constant = |symbol: &Symbol| {
+            let ultimate = &tree[symbol.ultimate];
+            let is_real = ultimate.ty.is_some_and(|ty| tree[ty].category == Category::Real);
+            (is_real
+                && ultimate.is(Attribute::Parameter)
+                && ultimate.rank == 0
+                && ultimate.name == symbol.name)
+                .then(|| self.qualified_name(ultimate).as_str().into())
+        };
+        // The innermost symbol of a name hides the others.
+        symbols.unique_by(|it| &it.name).filter_map(constant).collect()
     }
 
     fn list_variables(&mut self, scope: ScopeId) {

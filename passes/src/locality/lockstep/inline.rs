@@ -4,8 +4,9 @@
 
 use crate::analysis::Analysis;
 use crate::analysis::touches::{Tag, Touches};
-use crate::locality::copy::{type_name, unwrap_name};
+use crate::locality::copy::unwrap_name;
 use crate::locality::nest::parts;
+use crate::locality::portable::{make_portable, without_detour};
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -375,42 +376,4 @@ fn reference(place: Place, dummy: &Type) -> Option<Argument> {
 
 fn is_vector_of(ty: &Type, element: &Type) -> bool {
     ty.dims().len() == 1 && ty.element() == element
-}
-
-/// `x` for `*&x`, and `a[i]` for a subscript on the pointer that `a` decays to.
-fn without_detour(place: &Place) -> Option<Place> {
-    let PlaceKind::Deref(pointer, at) = &place.kind else { return None };
-    let ExprKind::AddressOf(target) = &pointer.bare().kind else { return None };
-    match at {
-        None if target.ty == place.ty => Some((**target).clone()),
-        Some(at) if target.ty.is_array() && *target.ty.element() == place.ty => {
-            Some(make::element((**target).clone(), [(**at).clone()]))
-        }
-        _ => None,
-    }
-}
-
-/// Rids an expression's own spelling of the names of constants, kinds and types, which the caller may lack.
-fn make_portable(expr: &mut Expr) -> Option<()> {
-    while let ExprKind::Named { value, .. } = &expr.kind {
-        expr.kind = if matches!(value.kind, ExprKind::Int(_)) {
-            value.kind.clone()
-        } else {
-            ExprKind::Paren(value.clone())
-        };
-    }
-    match (&mut expr.kind, &expr.ty) {
-        (ExprKind::Literal(text), Type::Real { bytes })
-            if text.first().is_some_and(|it| b"0123456789.".contains(it)) =>
-        {
-            if let Some(kind) = text.iter().position(|it| *it == b'_') {
-                text.truncate(kind + 1);
-                text.extend(bytes.to_string().bytes());
-            }
-        }
-        (ExprKind::Literal(_), _) => return None,
-        (ExprKind::Convert { cast: Some(name), .. }, ty) => *name = type_name(ty)?.into(),
-        _ => {}
-    }
-    Some(())
 }

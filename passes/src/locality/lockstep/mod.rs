@@ -20,7 +20,7 @@ mod scratch;
 mod steps;
 mod strips;
 
-use super::nest::parts;
+use super::nest::{has_plain_shape, parts};
 use super::sites::{Site, is_undone};
 use super::temporaries::is_dead_after;
 use super::{Settings, Version};
@@ -73,7 +73,9 @@ pub fn restructure<'p>(
     let Site { proc, stmt, .. } = site;
     let counted = candidate(stmt).filter(|it| it.first.ty.is_integer())?;
     let inlined = inline::body(an, proc, counted)?;
-    (settings.is_forced || gain::may_pay(counted, &inlined.stmts)).then_some(())?;
+    // Forcing must not take a plain sweep away from the passes that fuse it.
+    let is_sweep = counted.facts.fused.is_some() || settings.has_threads && has_plain_shape(stmt);
+    (settings.is_forced && !is_sweep || gain::may_pay(counted, &inlined.stmts)).then_some(())?;
 
     let judgement = an.judge(proc, stmt);
     let body = judgement

@@ -110,6 +110,39 @@ static void by_rows(int n, double **a, double **b)
             a[i][j] = b[i][j] + 0.125;
 }
 
+static void average(int n, double from[][WIDTH], double to[][WIDTH], double weight)
+{
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 0; j < WIDTH; j++) {
+            double both = from[i - 1][j] + from[i + 1][j];
+
+            to[i][j] = weight * both;
+        }
+}
+
+static int above(int n, const double (*v)[WIDTH], const double *least)
+{
+    int count = 0;
+
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 0; j < WIDTH; j++)
+            count += v[i][j] > *least;
+    return count;
+}
+
+/* Each sweep is in a function of its own. */
+static int through_calls(int n)
+{
+    double least = 0.5;
+
+    average(n, ex, ey, 0.5);
+    average(n, ey, ex, 1 - 0.5 * least);
+
+    int count = 1 + above(n, ex, &least);
+
+    return count;
+}
+
 int main(void)
 {
     int n, all = MOST * WIDTH;
@@ -136,6 +169,7 @@ int main(void)
             conserve(n);
             copy_rim(n);
             fields(n);
+            printf(" %d", through_calls(n));
         }
         show("u", &u[0][0], all);
         show("hz", &hz[0][0], all);

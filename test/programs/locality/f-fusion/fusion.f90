@@ -2,6 +2,7 @@
 module grids
   implicit none
   integer, parameter :: most = 40, width = 18
+  double precision, parameter :: half = 0.5d0
   double precision, allocatable :: u(:,:), unew(:,:), rhs(:,:), work(:,:)
   double precision :: a(width, most), b(width, most), c(width, most)
 contains
@@ -63,6 +64,34 @@ contains
     rhs = 0.25d0*(work + u)
   end subroutine
 
+  subroutine smooth(n, from, to)
+    integer, intent(in) :: n
+    double precision, intent(in) :: from(width, n)
+    double precision, intent(inout) :: to(width, n)
+    integer :: i, j
+    do j = 2, n - 1
+      do i = 1, width
+        to(i,j) = half*(from(i,j-1) + from(i,j+1))
+      end do
+    end do
+  end subroutine
+
+  ! Its arrays count from 1, whatever their bounds are in the caller.
+  subroutine blend(n, from, to, weight)
+    integer, intent(in) :: n
+    double precision, intent(in) :: from(:,:), weight
+    double precision, intent(inout) :: to(:,:)
+    to(:,2:n-1) = weight*(to(:,2:n-1) + from(:,2:n-1))
+  end subroutine
+
+  subroutine through_calls(n, lowest)
+    integer, intent(in) :: n, lowest
+    double precision, allocatable :: spare(:,:)
+    allocate (spare(width, lowest:lowest+most-1))
+    call smooth(most, u, spare)
+    call blend(most, spare, u, half + 0.001d0*n)
+  end subroutine
+
   subroutine show(v)
     double precision, intent(in) :: v(:,:)
     double precision :: total
@@ -102,6 +131,7 @@ program fusion
       call transport(n)
       call relax(n, change)
       call cascade(n, count)
+      call through_calls(n, mod(step, 2))
       call diffuse(n, old)
       print '(2i6,es26.17)', n, count, change
     end do
