@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::fixed::wanted_division;
-use super::sizes::{Sizes, UNKNOWN};
+use super::sizes::{SHORT, Sizes, UNKNOWN};
 use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
 use crate::analysis::points_to::{Object, ObjectId};
@@ -17,9 +17,6 @@ use pcc_dialects::ir::*;
 
 /// Dimensions and loops of at most this many elements are components, not a grid.
 const FEW: f64 = 8.0;
-
-/// An array this short says more about a loop's trips than the guess for an unknown bound does.
-const SHORT: f64 = 32.0;
 
 /// What lets the ranks of an in-order loop work at the same time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,6 +119,7 @@ pub(super) fn nest<'p>(
     };
     let Some(body) = judged.and_then(|it| it.body) else { return nest };
     let (each, context) = (&body.iterations.each, [body.iterations.frame.clone()]);
+    sizes.bound_by(&each.accesses);
     let most = most_trips(&body).filter(|most| *most <= SHORT);
     nest.trips = sizes.trips(&body.iterations.frame, &[]).min(most.unwrap_or(f64::MAX));
     let selecting = selecting_loops(an, sizes, proc, stmt, &body);

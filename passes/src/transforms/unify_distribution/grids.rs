@@ -14,6 +14,8 @@ use pcc_dialects::ir::*;
 
 /// A grid saves a few planes in a thousand of what its nests touch.
 const SAVED_BY_GRID: f64 = 0.002;
+/// A nest that crosses every plane, if only along a face, brings in at least this part of an array's pages.
+const PAGES_OF_FACE: f64 = 1.0 / 16.0;
 /// Blocks leave about this part of the ranks' time idle over the calls of a loop that shrinks to nothing.
 const IDLE_IN_TRIANGLE: f64 = 1.0 / 3.0;
 
@@ -185,8 +187,12 @@ fn can_follow(users: &[User], inside: isize) -> bool {
         is_placed && nest.any_order && user.offsets(inside).is_some()
     };
     let (following, others): (Vec<_>, Vec<_>) = users.iter().partition(follows);
-    let elements = |users: Vec<&User>| users.into_iter().map(User::elements).sum::<f64>();
-    elements(others) <= SAVED_BY_GRID * elements(following)
+    let whole = following.iter().map(|it| it.walk.elements).fold(0.0, f64::max);
+    let moved = |user: &User| {
+        let least = if user.walk.along == Some(user.aligned) { PAGES_OF_FACE * whole } else { 0.0 };
+        user.choice.runs * user.walk.elements.max(least)
+    };
+    others.into_iter().map(moved).sum::<f64>() <= SAVED_BY_GRID * following.into_iter().map(User::elements).sum::<f64>()
 }
 
 /// Whether balancing the loops that shrink is worth more than the halos and gathers that many blocks bring.

@@ -2,13 +2,17 @@
 
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
-use crate::analysis::effects::{Frame, FrameKind};
+use crate::analysis::effects::{Access, Frame, FrameKind};
 use crate::analysis::symbolic::{Atom, Meaning, Monomial, Poly};
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 
 /// A size that is only known at run time is taken to be large; the runtime leaves small loops undivided.
 pub const UNKNOWN: f64 = 1000.0;
+
+/// An array this short says more about a loop's trips than the guess for an unknown bound does.
+pub const SHORT: f64 = 32.0;
 
 pub struct Sizes<'a, 'p> {
     an: &'a Analysis<'p>,
@@ -18,12 +22,14 @@ pub struct Sizes<'a, 'p> {
     sweeping: FxHashSet<VarId>,
     /// The variables that loops start from more often than they end at.
     starts: FxHashSet<VarId>,
+    /// The unknown bounds of loops along short dimensions, with the most that those allow.
+    short: RefCell<FxHashMap<Atom, f64>>,
 }
 
 impl<'a, 'p> Sizes<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
         let mut this =
-            Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default(), starts: starts(an) };
+            Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default(), starts: starts(an), short: RefCell::default() };
         for proc in an.calls.top_down() {
             for (position, param) in
                 (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer())
@@ -61,6 +67,26 @@ impl<'a, 'p> Sizes<'a, 'p> {
         self.sweeping.contains(&var) || around.any(is_index)
     }
 
+    /// Learns from the short dimensions that these accesses walk, so that all levels of a nest are judged alike.
+    pub fn bound_by(&self, accesses: &[Access]) {
+        for (access, subscript) in accesses.iter().flat_map(|it| it.address.subscripts().map(move |at| (it, at))) {
+            let span = subscript.limits.as_ref().and_then(|[least, greatest]| (greatest - least).as_constant());
+            let Some(extent) = span.map(|span| span as f64 + 1.0).filter(|it| (2.0..=SHORT).contains(it)) else { continue };
+            for frame in access.context.iter() {
+                if let FrameKind::Loop { index, first, last, .. } = &**frame
+                    && !subscript.at.split(*index).0.is_zero()
+                    && let Some(bound) = (last - first).atoms().next().filter(|_| (last - first).atoms().count() == 1)
+                {
+                    self.short.borrow_mut().entry(bound).or_insert(extent);
+                }
+            }
+        }
+    }
+
+    fn is_short(&self, poly: &Poly) -> bool {
+        poly.atoms().all(|atom| self.short.borrow().contains_key(&atom))
+    }
+
     fn of_var(&self, var: VarId) -> Option<i64> {
         self.constants.get(&var).copied().flatten()
     }
@@ -88,7 +114,7 @@ impl<'a, 'p> Sizes<'a, 'p> {
         let span = last - first;
         let trips = self.value(&span, context) / step.unwrap_or(1) as f64 + 1.0;
         // Two unknown bounds would cancel.
-        if self.is_known(&span) { trips.max(1.0) } else { trips.abs().max(UNKNOWN / 2.0) }
+        if self.is_known(&span) || self.is_short(&span) { trips.max(1.0) } else { trips.abs().max(UNKNOWN / 2.0) }
     }
 
     fn atom(&self, atom: Atom, context: &[Frame]) -> f64 {
@@ -103,7 +129,7 @@ impl<'a, 'p> Sizes<'a, 'p> {
                 .as_load()
                 .and_then(Place::as_var)
                 .and_then(|var| self.of_var(var))
-                .map_or(UNKNOWN, |it| it as f64),
+                .map_or_else(|| self.short.borrow().get(&atom).copied().unwrap_or(UNKNOWN), |it| it as f64),
             Meaning::Local { .. } => {
                 match context.iter().find(|frame| frame.index() == Some(atom)).map(|it| &**it) {
                     Some(FrameKind::Loop { first, last, .. }) => {
