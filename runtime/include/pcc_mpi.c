@@ -16,6 +16,9 @@ typedef union {
   uint64_t bits;
 } handle;
 
+/* The persistent receive for the letters of hand-written code. */
+static handle inbox;
+
 #ifndef PCC_SIMULATED
 /* These are null unless the program is linked with OpenMP, or has stand-ins for some of them. */
 __attribute__((weak)) int omp_get_max_threads(void);
@@ -65,6 +68,8 @@ void pcc_mpi_start(int *rank, int *ranks) {
 }
 
 void pcc_mpi_finish(void) {
+  if (inbox.bits)
+    MPI_Request_free(&inbox.request);
 #ifndef PCC_SIMULATED
   MPI_Finalize();
 #endif
@@ -132,10 +137,12 @@ uint64_t pcc_mpi_send_letter(const void *data, int bytes, int peer, int tag) {
   return sent.bits;
 }
 
+/* Every call must give the same buffer. */
 uint64_t pcc_mpi_receive_letter(void *data, int bytes) {
-  handle posted = {.bits = 0};
-  MPI_Irecv(data, bytes, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, letters, &posted.request);
-  return posted.bits;
+  if (!inbox.bits)
+    MPI_Recv_init(data, bytes, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, letters, &inbox.request);
+  MPI_Start(&inbox.request);
+  return inbox.bits;
 }
 
 /* As pcc_mpi_test, but gives the size, sender and tag of the letter; else -1. */

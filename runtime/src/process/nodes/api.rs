@@ -3,12 +3,13 @@
 use super::files::Mode;
 use super::post::{FIRST_SYSTEM_KIND, Filter, Kind, Ticket};
 use super::topology::{MOST_DIMENSIONS, Topology};
-use super::{ANY, Handler, Message, NOBODY, Node, serve};
+use super::{ANY, Handler, Message, NOBODY, Node, PATIENT_POLLS, serve};
 use crate::process::api::export;
 use crate::process::bytes_at;
 use crate::process::fortran::Descriptor;
 use crate::process::libc::{c_char, c_int};
 use crate::process::number::{Class, Op, Type};
+use crate::process::observe::{Phase, watchdog};
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 
@@ -147,7 +148,14 @@ export! {
     }
     fn pcc_receive(buffer: *mut u8, room: i64, from: c_int, kind: c_int) -> Message {
         serve("pcc_receive", |node| {
-            let ticket = node.start_receive(node.bytes(buffer, room), from, kind);
+            let buffer = node.bytes(buffer, room);
+            if from != NOBODY && !node.has_duties() {
+                watchdog::note(node.call.as_bytes(), Phase::Replicated);
+                if let Some(envelope) = node.post.receive_next(node.filter(from, kind), buffer, PATIENT_POLLS) {
+                    return node.message(envelope, envelope.length);
+                }
+            }
+            let ticket = node.start_receive(buffer, from, kind);
             node.conclude(ticket)
         })
     }

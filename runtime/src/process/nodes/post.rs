@@ -216,18 +216,35 @@ impl Post {
     /// Takes in one letter, if one has come.
     #[inline]
     pub fn poll(&mut self) -> bool {
-        if !self.has_peers {
-            return false;
-        }
+        self.listen(1).map(|envelope| self.open_letter(envelope)).is_some()
+    }
+
+    /// The short way for a blocking receive, if nothing else is pending and the next letter is the one that it wants.
+    /// It gives up after so many polls.
+    #[inline]
+    pub fn receive_next(&mut self, filter: Filter, buffer: &mut [u8], polls: u32) -> Option<Envelope> {
+        (self.unclaimed.is_empty() && self.unmatched.is_empty()).then_some(())?;
+        let envelope = self.listen(polls)?;
+        let Some(room) = buffer.get_mut(..envelope.length).filter(|_| filter.accepts(&envelope)) else {
+            self.open_letter(envelope);
+            return None;
+        };
+        room.copy_from_slice(&self.inbox[..envelope.length]);
+        self.count(envelope.from, self.rank, envelope.kind, -1);
+        Some(envelope)
+    }
+
+    /// Waits for a letter to be in the inbox, for so many polls.
+    #[inline]
+    fn listen(&mut self, polls: u32) -> Option<Envelope> {
+        self.has_peers.then_some(())?;
         // It is opened again only now, after any answer to the last letter has left.
         let listen = || unsafe { pcc_mpi_receive_letter(self.inbox.as_mut_ptr(), LONGEST_SHORT as c_int) };
         let (request, mut from, mut tag) = (*self.listening.get_or_insert_with(listen), 0, 0);
-        let Ok(length) = usize::try_from(unsafe { pcc_mpi_test_letter(request, &mut from, &mut tag) }) else {
-            return false;
-        };
+        let test = |_| usize::try_from(unsafe { pcc_mpi_test_letter(request, &mut from, &mut tag) }).ok();
+        let length = (0..polls).find_map(test)?;
         self.listening = None;
-        self.open_letter(Envelope { from: from as Rank, kind: tag as Kind, length });
-        true
+        Some(Envelope { from: from as Rank, kind: tag as Kind, length })
     }
 
     #[inline]
