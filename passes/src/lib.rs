@@ -44,6 +44,7 @@ pub const PASSES: &[Pass] = &[
     transforms::lower_to_mpi::PASS,
     transforms::restructure_nests::PASS,
     transforms::spread_reductions::PASS,
+    transforms::inspect_indices::PASS,
     transforms::lower_to_runtime::PASS,
     transforms::run_whole_blocks::PASS,
     transforms::enable_sharing::PASS,

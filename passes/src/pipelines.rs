@@ -305,7 +305,9 @@ pub fn lowering(settings: &Settings) -> String {
     let direct = if is_resolved(settings) { "lower-to-mpi" } else { "" };
     module(
         [
-            ["lower-tasks-to-omp", direct, "lower-to-runtime", "run-whole-blocks"].map(String::from).into(),
+            ["lower-tasks-to-omp", direct, "inspect-indices", "lower-to-runtime", "run-whole-blocks"]
+                .map(String::from)
+                .into(),
             threads,
         ]
         .concat(),

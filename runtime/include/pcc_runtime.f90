@@ -23,6 +23,7 @@ module pcc_runtime
   public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
   public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
   public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
+  public :: pcc_named, pcc_input, pcc_input_at, pcc_inspect, pcc_names, pcc_reindex
   public :: pcc_root, pcc_alone, pcc_barrier, pcc_share, pcc_share_seed, pcc_stride, pcc_bytes
   public :: pcc_item, pcc_end_record, pcc_read_items, pcc_write_items, whole
 
@@ -59,6 +60,24 @@ module pcc_runtime
     end subroutine
     subroutine pcc_must_cut() bind(c)
     end subroutine
+    subroutine pcc_named() bind(c)
+    end subroutine
+    subroutine pcc_reindex() bind(c)
+    end subroutine
+    subroutine pcc_names(element) bind(c)
+      type(*), intent(in) :: element(..)
+    end subroutine
+    subroutine add_input(n) bind(c, name="pcc_input")
+      import
+      integer(wide), value :: n
+    end subroutine
+    subroutine add_input_at(address) bind(c, name="pcc_add_input_at")
+      import
+      type(c_ptr), value :: address
+    end subroutine
+    integer(c_int) function inspect() bind(c, name="pcc_inspect")
+      import
+    end function
     subroutine pcc_broadcast() bind(c)
     end subroutine
     subroutine pcc_unpacked() bind(c)
@@ -528,6 +547,20 @@ contains
     end if
     call begin_group(start_of(address), whole(family), 0_c_int)
   end subroutine
+
+  subroutine pcc_input(n)
+    class(*), intent(in) :: n
+    call add_input(whole(n))
+  end subroutine
+
+  subroutine pcc_input_at(address)
+    type(*), target :: address(..)
+    call add_input_at(start_of(address))
+  end subroutine
+
+  logical function pcc_inspect()
+    pcc_inspect = inspect() /= 0
+  end function
 
   subroutine pcc_reads(bytes, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, x12, x13, x14, x15)
     class(*), intent(in) :: bytes

@@ -308,6 +308,28 @@ void pcc_writes_object(void);
 /* Loads a pointer from the address so far, and goes on from its target. Null pointers are skipped. */
 #define pcc_follow() {3, 0, 0, 0, 0, 0, 1}
 
+/* ---- Reads through index arrays -------------------------------------------------------------------------
+ *
+ *     pcc_array(x, 1); pcc_reads_object(); pcc_named();
+ *     pcc_input_at(start); pcc_input_at(column);
+ *     if (pcc_inspect())
+ *         for (i = pcc_first(); i <= pcc_last(); i++)
+ *             for (k = start[i]; k < start[i + 1]; k++) pcc_names(&x[column[k]]);
+ *     pcc_divide();
+ *
+ * A rank then fetches only what it has named. The loop must not be in order, and has no tiles. */
+
+/* The group is only read, and the inspector names every element of it that the block reads. */
+void pcc_named(void);
+/* The names are kept for later calls with the same inputs: integers, and addresses other than a named group's. */
+void pcc_input(pcc_int);
+#define pcc_input_at(address) pcc_add_input_at((void *)(address))
+/* Ends the description, moves all other groups, and says whether the inspector must run. */
+int pcc_inspect(void);
+#define pcc_names(element) pcc_add_name((void *)(element), sizeof *(element))
+/* Replicated code calls this between any change to memory that an inspector reads and the next pcc_inspect. */
+void pcc_reindex(void);
+
 /* ---- The outside world ----------------------------------------------------------------------------------
  * The C library's input, files, clocks and environment are intercepted at link time (wrapped.txt). */
 
@@ -368,6 +390,8 @@ void pcc_begin_timing(const char *, pcc_int, const char *, pcc_int);
 void pcc_add_time(const char *, pcc_int, pcc_int);
 void pcc_require_true(int);
 int pcc_true_everywhere(int);
+void pcc_add_input_at(void *);
+void pcc_add_name(void *, pcc_int);
 void pcc_begin_group(void *, pcc_int, int);
 void pcc_add_section(int, pcc_int, const struct pcc_axis *, pcc_int);
 void pcc_prepare_values(pcc_int, int, void *, pcc_int);

@@ -217,3 +217,39 @@ fn a_pipeline_hands_over_each_tile_as_it_is_done() {
     assert!(plan.steps.iter().all(|step| step.handovers.len() == 1));
     assert_eq!(plan.traffic, Traffic { messages: 3 * 11, bytes: 3 * 999 * 8 });
 }
+
+#[test]
+fn a_few_members_of_each_record_travel_without_the_others() {
+    let (mut bench, all) = (Bench::new(0, 4), Block::between(0, 999, 1));
+    let members = |first, last| [along(88, 0, 0), range(8, first, last)];
+    bench.run_loop(1, all, Work::Unknown, &[(A, Overwrites, &members(0, 10))]);
+    let positions = [range(88, 0, 999), range(8, 0, 2)];
+    let plan =
+        bench.run_loop(2, all, Work::Unknown, &[(A, Reads, &positions), (A, Overwrites, &members(6, 8))]);
+    assert_eq!((plan.traffic.bytes, plan.receives[0].pieces.len()), (3 * 1000 * 24, 1));
+}
+
+#[test]
+fn replicated_code_that_walks_through_distributed_data_reads_ahead() {
+    let mut bench = Bench::new(0, 2);
+    bench.run_loop(1, Block::between(0, 9999, 1), Work::Unknown, &[(A, Overwrites, &[along(8, 0, 0)])]);
+    let read = |at| bench.run_code(Runner::Everyone, &[(A, Reads, &[range(8, at, at)])]).traffic;
+    let fetches: Vec<_> = (0..10_000).map(read).filter(|traffic| traffic.messages > 0).collect();
+    assert_eq!((fetches.len(), fetches.iter().map(|it| it.bytes).sum::<i64>()), (19, 80_000));
+}
+
+#[test]
+fn a_nest_returns_to_its_own_layout_rather_than_write_on_another() {
+    let (mut bench, all) = (Bench::new(0, 4), Block::between(0, 999, 1));
+    bench.run_loop(1, all, Work::Unknown, &[(B, Overwrites, &rows(0, 0))]);
+    let columns = [range(8000, 0, 999), along(8, 0, 0)];
+    bench.run_nest(2, all, Work::Unknown, &[(A, Overwrites, &columns)], |it| {
+        it.last_level().template = Some((2, 0))
+    });
+    let cells = [along(8000, 0, 0), tracking(8, 1, 0, 999)];
+    let plan = bench.run_nest(3, all, Work::Unknown, &[(A, Reads, &cells), (B, Overwrites, &cells)], |it| {
+        with_inner(all)(it);
+        it.last_level().share = pcc_cost::Share::Never;
+    });
+    assert_eq!(plan.steps[0].tile.0[..2], [Block::between(0, 249, 1), all]);
+}

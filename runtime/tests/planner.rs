@@ -166,7 +166,7 @@ impl Job {
     fn new(ranks: usize) -> Self {
         let planner = |rank| {
             // Tiles cost next to nothing here, so that small loops have them.
-            let machine = Machine { division: 1, latency: 1000, jump: 1, ..Machine::DEFAULT };
+            let machine = Machine { division: 1, latency: 1000, jump: 1, copied_byte: 1, ..Machine::DEFAULT };
             let mut planner = Planner::new(Team { rank, ranks, checking: true, machine });
             for object in (0..=TABLE).map(|turn| (turn + rank) % (TABLE + 1)) {
                 let size = if object == TABLE { 8 * ROWS } else { SIZE };

@@ -11,6 +11,7 @@ pub mod expand_array_operations;
 pub mod fuse_sweeps;
 pub mod grow_regions;
 pub mod insert_communication;
+pub mod inspect_indices;
 pub mod instrument_tasks;
 pub mod isolate_effects;
 pub mod join_partitions;

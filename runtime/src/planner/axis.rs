@@ -1,6 +1,6 @@
 //! From the axes of a section and a block of iterations to lattices.
 
-use super::lattice::{Lattice, Repeat, Run};
+use super::lattice::{Dimensions, Lattice, Repeat, Run};
 
 /// The iterations `first`, `first + step`, ...
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Block {
 
     /// How many of these iterations come before a part of them.
     pub fn trips_before(self, part: Self) -> i64 {
-        ((i128::from(part.first) - i128::from(self.first)) / i128::from(self.step)) as i64
+        (part.first.abs_diff(self.first) / self.step.unsigned_abs().max(1)) as i64
     }
 
     pub fn singles(self) -> impl Iterator<Item = Self> {
@@ -118,14 +118,14 @@ impl Axis {
     }
 
     /// The offset of the span's first subscript, and its copies. `None` if it is empty.
-    fn repeat(&self, (mut lo, mut hi): Span) -> Option<(i64, Repeat)> {
-        let stride = i128::from(self.stride);
-        if lo.abs().max(hi.abs()).max(1).saturating_mul(stride.abs().max(1)) > FAR {
-            let limit = FAR / stride.abs().max(1);
+    fn repeat(&self, (lo, hi): Span) -> Option<(i64, Repeat)> {
+        let (mut lo, mut hi) = (lo.clamp(-FAR, FAR + 1) as i64, hi.clamp(-FAR - 1, FAR) as i64);
+        let stride = self.stride.saturating_abs().max(1);
+        if lo.abs().max(hi.abs()).max(1).saturating_mul(stride) > FAR as i64 {
+            let limit = FAR as i64 / stride;
             (lo, hi) = (lo.max(-limit), hi.min(limit));
         }
-        (lo <= hi)
-            .then(|| ((lo * stride) as i64, Repeat { stride: self.stride, count: (hi - lo + 1) as i64 }))
+        (lo <= hi).then(|| (lo * self.stride, Repeat { stride: self.stride, count: hi - lo + 1 }))
     }
 }
 
@@ -148,18 +148,22 @@ pub fn cover(element: i64, axes: &[Axis], block: Block, out: &mut Vec<Lattice>) 
         return true;
     }
     let element = Run { start: 0, end: element };
+    let mut repeats = Dimensions::NONE;
     let moving = || axes.iter().filter(|axis| axis.moves());
     if block.trips == 1 || moving().count() <= 1 && moving().all(|axis| axis.is_gapless(block)) {
-        return cover_product(element, axes, block, Vec::new(), out);
+        return cover_product(element, axes, block, &mut repeats, out);
     }
     if let Some(slide) = slide(axes, block) {
-        return cover_product(element, axes, block.part(0, 1), vec![slide], out);
+        repeats.push(slide);
+        return cover_product(element, axes, block.part(0, 1), &mut repeats, out);
     }
     if block.trips > MOST_LISTED_TRIPS {
-        cover_product(element, axes, block, Vec::new(), out);
+        cover_product(element, axes, block, &mut repeats, out);
         return false;
     }
-    block.singles().fold(true, |exact, single| cover_product(element, axes, single, Vec::new(), out) & exact)
+    block
+        .singles()
+        .fold(true, |exact, single| cover_product(element, axes, single, &mut repeats, out) & exact)
 }
 
 /// How the section repeats over the block, if it slides along without changing its shape.
@@ -188,22 +192,17 @@ fn cover_product(
     run: Run,
     axes: &[Axis],
     block: Block,
-    mut repeats: Vec<Repeat>,
+    repeats: &mut Dimensions,
     out: &mut Vec<Lattice>,
 ) -> bool {
     let Some((axis, inner)) = axes.split_first() else { return Lattice::cover(run, repeats, out) };
     let ([low, high], mut exact) = axis.spans(block);
     for span in [high, low] {
         let Some((offset, repeat)) = axis.repeat(span) else { continue };
-        let mut repeats = if span == low { std::mem::take(&mut repeats) } else { repeats.clone() };
-        repeats.extend((repeat.count > 1).then_some(repeat));
-        exact &= cover_product(
-            Run { start: run.start + offset, end: run.end + offset },
-            inner,
-            block,
-            repeats,
-            out,
-        );
+        let moved = Run { start: run.start + offset, end: run.end + offset };
+        repeats.push(repeat);
+        exact &= cover_product(moved, inner, block, repeats, out);
+        repeats.pop();
     }
     exact
 }

@@ -25,6 +25,9 @@ const MOST_TRIED: usize = 3;
 /// A loop that was stopped by the cost of gathering its output forgets one divided call's worth of that
 /// cost in this many calls, so that it tries again now and then.
 const FORGETTING: i64 = 32;
+/// A review plans one more split only if what that might save pays for it within so many calls, or within a quarter
+/// of those so far.
+const PAYING_CALLS: i64 = 8;
 
 /// What is known about the calls of one site whose work is of one order of magnitude.
 #[derive(Default)]
@@ -40,6 +43,8 @@ pub struct History {
     /// The most that it has cost on a call with new sections, since the last scheduled review.
     dearest: Cost,
     pub has_results: bool,
+    /// What it last cost to fetch the elements that an inspector named.
+    pub fetching: Cost,
     /// How often replicated code gathered its output, and at what cost.
     gathers: i64,
     gathering: Cost,
@@ -53,6 +58,7 @@ impl History {
         let gathering = if self.gathers > 1 { self.gathering / Cost::from(calls.max(1)) } else { 0 };
         Cost::from(machine.division)
             + gathering
+            + self.fetching
             + if self.has_results { machine.collective(0, *ranks) } else { 0 }
     }
 
@@ -175,18 +181,21 @@ impl Review<'_> {
         let busiest = |split: &Split| nest.description.busiest(&split.tiles(nest, 0));
         let balanced = busiest(&fresh) + Machine::noise(busiest(&fresh));
         let last = self.history.last.as_ref().map(|split| split.digest);
-        let known = templates.likeliest(nest, last);
+        let mut known = templates.likeliest(nest, last);
+        known.sort_by_key(|split| (Some(split.digest) != last, split.is_foreign(nest)));
 
         // What computing costs on any balanced split: their small differences must not pay for moving data.
         let mut even = None;
         for split in &known {
             let choice = Some(split.clone());
-            let Some(plan) = plan(&choice) else { continue };
+            let Some(plan) = self.may_pay(split).then(|| plan(&choice)).flatten() else { continue };
             // A cyclic split is balanced over the calls of a loop that shrinks, if not in each.
             let is_balanced = busiest(split) <= balanced || split.is_cyclic() && split.unfollowed(nest) == 0;
             let computing = if is_balanced { *even.get_or_insert(plan.computing) } else { plan.computing };
+            // What it writes on another loop's layout will have to return to its own.
+            let returning = if split.is_foreign(nest) { 2 * plan.written_bytes / *ranks as i64 } else { 0 };
             let is_ideal = is_balanced && plan.moving <= Machine::noise(plan.computing);
-            self.consider(choice, plan, computing, 0);
+            self.consider(choice, plan, computing, machine.transfer(returning));
             if is_ideal {
                 break;
             }
@@ -220,6 +229,15 @@ impl Review<'_> {
             (self.history.next_review, self.history.dearest) = (2 * self.history.calls, 0);
         }
         chosen
+    }
+
+    /// A split that cuts arrays into many short runs can take longer to plan than the loop takes to run.
+    fn may_pay(&self, split: &Split) -> bool {
+        self.best.as_ref().is_none_or(|(cost, _, plan)| {
+            let ideal = plan.computing * plan.order.len() as Cost / self.region.team.ranks as Cost;
+            let calls = Cost::from(PAYING_CALLS.max(self.history.calls / 4));
+            self.region.planning(split) <= (cost - ideal.min(plan.computing)) * calls
+        })
     }
 
     fn serial(&self) -> Cost {

@@ -50,6 +50,8 @@ pub struct Group {
     pub unproved: bool,
     /// Pointers lie between its elements.
     pub exact: bool,
+    /// An inspector can name the elements that a block reads.
+    pub named: bool,
 }
 
 #[derive(Debug)]
@@ -89,6 +91,8 @@ pub struct Description {
     pub refuted: bool,
     /// The families that it may read anywhere.
     pub families: Vec<i64>,
+    /// Stands for the values and addresses that its inspector starts from.
+    pub inputs: Digest,
     pub(super) groups: Vec<Group>,
     pub(super) sections: Vec<Section>,
     axes: Vec<Axis>,
@@ -109,6 +113,7 @@ impl Default for Description {
             is_unpacked: false,
             refuted: false,
             families: Vec::new(),
+            inputs: Digest::default(),
             groups: Vec::new(),
             sections: Vec::new(),
             axes: Vec::new(),
@@ -122,6 +127,7 @@ impl Description {
         (self.levels[0], self.depth) = (Level { share: Share::IfCheaper, ..Level::of(iterations) }, 1);
         (self.work, self.is_even, self.tiling) = (work, true, Tiling::Single);
         (self.overlaps, self.in_order, self.broadcasts, self.refuted) = (false, false, false, false);
+        self.inputs = Digest::default();
         self.tracks.clear();
         self.families.clear();
         self.groups.clear();
@@ -167,6 +173,7 @@ impl Description {
             may_stray,
             unproved: false,
             exact: false,
+            named: false,
         });
     }
 
@@ -205,10 +212,10 @@ impl Description {
     /// The axes of all sections, as they are for one tile.
     pub(super) fn axes_in(&self, tile: &Tile) -> Cow<'_, [Axis]> {
         let (mut axes, whole) = (Cow::from(&self.axes), self.whole());
+        let margins: [_; LEVELS] = std::array::from_fn(|level| tile.margins(&whole, level));
         for track in self.tracks.iter().filter(|it| tile.0.get(it.level) != whole.0.get(it.level)) {
             let advance = track.slope.saturating_mul(whole.0[track.level].step);
-            let [before, after] =
-                tile.margins(&whole, track.level).map(|it| it.saturating_mul(advance.abs()));
+            let [before, after] = margins[track.level].map(|it| it.saturating_mul(advance.abs()));
             let axis = &mut axes.to_mut()[track.axis];
             axis.lo = axis.lo.saturating_add(if advance > 0 { before } else { after });
             axis.hi = axis.hi.saturating_sub(if advance > 0 { after } else { before });
@@ -234,8 +241,8 @@ impl Description {
                     digest.with([-3]).with(locate(place)).with(locate(before))
                 }
             };
-            let flags =
-                i64::from(group.may_stray) | i64::from(group.unproved) << 1 | i64::from(group.exact) << 2;
+            let flags = [group.may_stray, group.unproved, group.exact, group.named];
+            let flags = flags.into_iter().fold(0, |all, flag| all << 1 | i64::from(flag));
             digest = digest.with([group.family, flags]);
         }
         digest

@@ -2,7 +2,7 @@
 
 use super::digest::Digest;
 use super::lattice::{Lattice, Run};
-use super::ranks::Ranks;
+use super::ranks::{Rank, Ranks};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -21,11 +21,18 @@ impl Edge {
 
 const LONGEST_CHUNK: usize = 64;
 
+/// Some edges in a row, and where the first is.
+#[derive(Clone, Debug, Default)]
+struct Chunk {
+    start: i64,
+    edges: Rc<Vec<Edge>>,
+}
+
 /// The edges are kept in shared chunks, so the many states that cached plans refer to cost only their
 /// differences. No edge repeats the holders before it, so equal states have equal fingerprints.
 #[derive(Clone, Debug, Default)]
 pub struct Directory {
-    chunks: Vec<Rc<Vec<Edge>>>,
+    chunks: Vec<Chunk>,
     /// The sum of the edges' fingerprints.
     sum: i64,
     /// The families under which the object was written, in ascending order.
@@ -63,36 +70,34 @@ impl Directory {
 
     /// The memory that this state shares with no other.
     pub fn own_bytes(&self) -> usize {
-        let own = self.chunks.iter().filter(|chunk| Rc::strong_count(chunk) == 1);
+        let own = self.chunks.iter().filter(|chunk| Rc::strong_count(&chunk.edges) == 1);
         size_of::<Self>()
             + size_of_val(&*self.chunks)
-            + own.map(|chunk| size_of_val(&chunk[..])).sum::<usize>()
+            + own.map(|chunk| size_of_val(&chunk.edges[..])).sum::<usize>()
     }
 
-    /// The chunk where an edge at `offset` belongs, and how many of its edges are at or before it.
-    fn locate(&self, offset: i64) -> (usize, usize) {
-        let (chunk, before) = self.finger.get();
-        let chunk = count_near(&self.chunks, chunk + 1, |chunk| chunk[0].start <= offset).saturating_sub(1);
-        let edges = self.chunks.get(chunk).map_or(&[][..], |edges| edges);
-        self.finger.set((chunk, count_near(edges, before, |edge| edge.start <= offset)));
-        self.finger.get()
+    /// The chunk where an edge at `offset` belongs, its edges, and how many of them are at or before it.
+    #[inline]
+    fn locate(&self, offset: i64) -> (usize, &[Edge], usize) {
+        let (last, before) = self.finger.get();
+        let chunk = count_near(&self.chunks, last + 1, |chunk| chunk.start <= offset).saturating_sub(1);
+        let edges = self.chunks.get(chunk).map_or(&[][..], |chunk| &chunk.edges);
+        let before = count_near(edges, if chunk == last { before } else { 0 }, |edge| edge.start <= offset);
+        self.finger.set((chunk, before));
+        (chunk, edges, before)
     }
 
     /// The holders of the byte at `offset`, and the offset at which they change.
     pub fn at(&self, offset: i64) -> (&Ranks, i64) {
-        let (chunk, before) = self.locate(offset);
-        let Some(edges) = self.chunks.get(chunk) else { return (&Ranks::All, i64::MAX) };
-        let next = edges.get(before).or_else(|| self.chunks.get(chunk + 1).map(|edges| &edges[0]));
-        let holders = edges[..before].last().map_or(&Ranks::All, |edge| &edge.holders);
-        (holders, next.map_or(i64::MAX, |edge| edge.start))
+        let (chunk, edges, before) = self.locate(offset);
+        let next = edges.get(before).map(|it| it.start).or_else(|| Some(self.chunks.get(chunk + 1)?.start));
+        (holders_after(&edges[..before]), next.unwrap_or(i64::MAX))
     }
 
     /// The bytes around `offset` that have the same holders.
     pub fn stretch(&self, offset: i64) -> Run {
-        let (chunk, before) = self.locate(offset);
-        let start =
-            self.chunks.get(chunk).and_then(|edges| edges[..before].last()).map_or(0, |edge| edge.start);
-        Run { start, end: self.at(offset).1 }
+        let (_, edges, before) = self.locate(offset);
+        Run { start: edges[..before].last().map_or(0, |edge| edge.start), end: self.at(offset).1 }
     }
 
     /// The parts of `lattice` in the first `size` bytes whose holders are `wanted`. It leaps over other
@@ -129,13 +134,44 @@ impl Directory {
     }
 
     pub fn assign(&mut self, run: Run, holders: Ranks) {
-        let after = self.at(run.end).0.clone();
-        self.remove_edges(run);
-        if after != holders {
-            self.insert(Edge { start: run.end, holders: after });
+        if run.start >= run.end {
+            return;
         }
-        if *self.at(run.start).0 != holders {
-            self.insert(Edge { start: run.start, holders });
+        let (chunk, _, from) = self.locate(run.start - 1);
+        let beyond = self.remove_edges(chunk + 1, run.end);
+        if self.chunks.is_empty() {
+            self.chunks.push(Chunk::default());
+        }
+        let edges = Rc::make_mut(&mut self.chunks[chunk].edges);
+        let to = from + edges[from..].iter().take_while(|edge| edge.start <= run.end).count();
+        let after = beyond.unwrap_or_else(|| holders_after(&edges[..to]).clone());
+        let closing = (after != holders).then_some(Edge { start: run.end, holders: after });
+        let opening =
+            (*holders_after(&edges[..from]) != holders).then_some(Edge { start: run.start, holders });
+        self.sum = self.sum.wrapping_sub(sum_of(&edges[from..to]));
+        let mut next = from;
+        for edge in [opening, closing].into_iter().flatten() {
+            self.sum = self.sum.wrapping_add(edge.fingerprint());
+            if next < to {
+                edges[next] = edge
+            } else {
+                edges.insert(next, edge)
+            }
+            next += 1;
+        }
+        if next < to {
+            edges.drain(next..to);
+        }
+        self.mend(chunk);
+    }
+
+    /// Makes a rank one more holder of a run, out of `ranks` in all.
+    pub fn share(&mut self, mut run: Run, rank: Rank, ranks: usize) {
+        while run.start < run.end {
+            let (holders, change) = self.at(run.start);
+            let part = Run { start: run.start, end: run.end.min(change) };
+            self.assign(part, holders.with(rank, ranks));
+            run.start = part.end;
         }
     }
 
@@ -148,50 +184,48 @@ impl Directory {
         other.families.iter().for_each(|&family| self.add_family(family));
     }
 
-    /// Removes the edges from `run.start` to `run.end`, both included.
-    fn remove_edges(&mut self, run: Run) {
-        let (mut chunk, mut from) = self.locate(run.start - 1);
-        while let Some(edges) = self.chunks.get_mut(chunk).filter(|edges| edges[0].start <= run.end) {
-            let to = edges.partition_point(|edge| edge.start <= run.end);
-            self.sum =
-                edges[from..to].iter().fold(self.sum, |sum, edge| sum.wrapping_sub(edge.fingerprint()));
-            if to - from == edges.len() {
-                self.chunks.remove(chunk);
-                continue;
-            }
-            if from < to {
-                Rc::make_mut(edges).drain(from..to);
-            }
-            (chunk, from) = (chunk + 1, 0);
+    /// Removes the edges up to `last` from this chunk on, and gives the holders of the last of them.
+    fn remove_edges(&mut self, chunk: usize, last: i64) -> Option<Ranks> {
+        let mut holders = None;
+        while let Some(Chunk { edges, .. }) = self.chunks.get_mut(chunk).filter(|it| it.start <= last) {
+            let count = edges.partition_point(|edge| edge.start <= last);
+            self.sum = self.sum.wrapping_sub(sum_of(&edges[..count]));
+            holders = Some(edges[count - 1].holders.clone());
+            *edges = Rc::new(edges[count..].to_vec());
+            self.mend(chunk);
         }
+        holders
     }
 
-    fn insert(&mut self, edge: Edge) {
-        self.sum = self.sum.wrapping_add(edge.fingerprint());
-        let (chunk, before) = self.locate(edge.start);
-        let Some(edges) = self.chunks.get_mut(chunk) else { return self.chunks.push(Rc::new(vec![edge])) };
-        let edges = Rc::make_mut(edges);
-        edges.insert(before, edge);
+    /// Drops or splits a chunk whose edges have changed, if they are none or many.
+    fn mend(&mut self, chunk: usize) {
+        let Chunk { start, edges } = &mut self.chunks[chunk];
+        let Some(first) = edges.first() else { return drop(self.chunks.remove(chunk)) };
+        *start = first.start;
         if edges.len() >= LONGEST_CHUNK {
-            let upper = edges.split_off(LONGEST_CHUNK / 2);
-            self.chunks.insert(chunk + 1, Rc::new(upper));
+            let upper = Rc::make_mut(edges).split_off(LONGEST_CHUNK / 2);
+            self.chunks.insert(chunk + 1, Chunk { start: upper[0].start, edges: Rc::new(upper) });
         }
     }
 }
 
-/// `partition_point`, after a few steps from `guess`.
+fn holders_after(edges: &[Edge]) -> &Ranks {
+    edges.last().map_or(&Ranks::All, |edge| &edge.holders)
+}
+
+fn sum_of(edges: &[Edge]) -> i64 {
+    edges.iter().fold(0, |sum, edge| sum.wrapping_add(edge.fingerprint()))
+}
+
+/// `partition_point`, which looks at `guess` and just after it first.
+#[inline]
 fn count_near<T>(items: &[T], guess: usize, is_before: impl Fn(&T) -> bool) -> usize {
-    let mut count = guess.min(items.len());
-    for _ in 0..4 {
-        if items.get(count).is_some_and(&is_before) {
-            count += 1;
-        } else if items[..count].last().is_some_and(|item| !is_before(item)) {
-            count -= 1;
-        } else {
-            return count;
-        }
+    let (lower, upper) = items.split_at(guess.min(items.len()));
+    if lower.last().is_some_and(|item| !is_before(item)) {
+        return lower.partition_point(is_before);
     }
-    items.partition_point(is_before)
+    let near = upper.iter().take(3).position(|item| !is_before(item));
+    lower.len() + near.unwrap_or_else(|| upper.partition_point(is_before))
 }
 
 #[cfg(test)]

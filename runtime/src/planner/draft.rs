@@ -18,15 +18,15 @@ use pcc_cost::LARGE_RUN;
 use std::rc::Rc;
 
 /// Bytes that a reader lacks, with their holders.
-type Missing = (Slot, Run, Ranks);
+pub type Missing = (Slot, Run, Ranks);
 
 pub struct Draft<'a> {
-    region: &'a Region<'a>,
+    pub(super) region: &'a Region<'a>,
     /// The objects in order of first appearance, which orders the pieces of messages alike on all ranks.
     directories: Vec<(Slot, Rc<Directory>)>,
     positions: Map<Slot, usize>,
     pub widened: Map<Slot, ()>,
-    transfers: Transfers,
+    pub(super) transfers: Transfers,
     /// In a pipeline: for each rank that has begun, the bytes that each of its tiles has fetched or written.
     stages: Map<Rank, Vec<Vec<(Slot, Lattice)>>>,
     pub plan: Plan,
@@ -48,12 +48,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Plays the shares of different ranks, which run at the same time.
-    pub fn play_at_once(&mut self, shares: &[Share], writer: Option<usize>) {
+    pub fn play_at_once(&mut self, mut shares: Vec<Share>, writer: Option<usize>) {
+        shares.iter_mut().for_each(|(rank, touches)| self.sieve(*rank, touches));
         // Only those who held a byte before the exchange can send it, so all look before any fetches.
         let missing: Vec<_> =
             shares.iter().map(|(rank, touches)| self.missing(touches, &Ranks::One(*rank))).collect();
         shares.iter().zip(missing).for_each(|((rank, _), missing)| self.fetch(missing, &Ranks::One(*rank)));
-        for (rank, touches) in shares {
+        for (rank, touches) in &shares {
             writes(touches).for_each(|touch| self.own(touch, *rank, writer));
         }
     }
@@ -63,7 +64,7 @@ impl<'a> Draft<'a> {
         for (rank, touches) in shares {
             let missing = self.missing(touches, &Ranks::One(*rank));
             let fetched = missing.iter().map(|(slot, run, _)| (*slot, (*run).into()));
-            let changed = fetched.chain(writes(touches).map(|it| (it.slot, it.lattice.clone()))).collect();
+            let changed = fetched.chain(writes(touches).map(|it| (it.slot, it.lattice))).collect();
             self.fetch(missing, &Ranks::One(*rank));
             writes(touches).for_each(|touch| self.own(touch, *rank, writer));
             self.stages.entry(*rank).or_default().push(changed);
@@ -71,10 +72,11 @@ impl<'a> Draft<'a> {
     }
 
     /// An earlier stage of a pipeline sends a run after the last tile that changes it. Others send it at the start.
-    fn timing(&self, from: Rank, to: Rank, slot: Slot, run: Run) -> Timing {
+    fn timing(&self, from: Rank, to: Rank, slot: Slot, runs: impl Iterator<Item = Run> + Clone) -> Timing {
         let Some(tiles) = self.stages.get(&from) else { return Timing::default() };
-        let meets =
-            |(changed, lattice): &(Slot, Lattice)| *changed == slot && lattice.first_run(run).is_some();
+        let meets = |(changed, lattice): &(Slot, Lattice)| {
+            *changed == slot && runs.clone().any(|run| lattice.first_run(run).is_some())
+        };
         Timing {
             sent_after: Some(tiles.iter().rposition(|changed| changed.iter().any(meets)).unwrap_or(0)),
             needed_by: self.stages.get(&to).map_or(0, Vec::len),
@@ -125,7 +127,11 @@ impl<'a> Draft<'a> {
                 Access::Overwrites | Access::Leaves => {}
             }
         }
-        missing.sort_by_cached_key(|(slot, run, _)| (self.positions[slot], *run));
+        if !missing
+            .is_sorted_by(|a, b| a.0 == b.0 && a.1 <= b.1 || self.positions[&a.0] < self.positions[&b.0])
+        {
+            missing.sort_by_cached_key(|(slot, run, _)| (self.positions[slot], *run));
+        }
         missing.dedup_by(|next, kept| {
             let joins = next.0 == kept.0 && next.1.start <= kept.1.end && next.2 == kept.2;
             if joins {
@@ -139,35 +145,40 @@ impl<'a> Draft<'a> {
     pub fn fetch(&mut self, missing: Vec<Missing>, readers: &Ranks) {
         let ranks = self.region.team.ranks;
         self.plan.changed_runs += missing.len() as i64;
-        for (slot, run, holders) in missing {
-            let Ranks::One(reader) = *readers else {
-                for reader in (0..ranks).filter(|&reader| !holders.contains(reader)) {
-                    self.transfers.add(holders.nearest(reader), reader, slot, run, Timing::default());
-                }
-                Rc::make_mut(self.directory(slot)).assign(run, Ranks::All);
-                continue;
-            };
-            let sender = holders.nearest(reader);
-            self.transfers.add(sender, reader, slot, run, self.timing(sender, reader, slot, run));
-            // Other readers may have joined parts of the run by now.
-            for (_, part, holders) in self.select(slot, &run.into(), |_| true) {
-                Rc::make_mut(self.directory(slot)).assign(part, holders.with(reader, ranks));
+        for alike in missing.chunk_by(|a, b| a.0 == b.0 && a.2 == b.2) {
+            let ((slot, _, holders), runs) = (&alike[0], || alike.iter().map(|(_, run, _)| *run));
+            let lacking = if let Ranks::One(reader) = *readers { reader..reader + 1 } else { 0..ranks };
+            for reader in lacking.filter(|&reader| !holders.contains(reader)) {
+                let sender = holders.nearest(reader);
+                self.transfers.add(sender, reader, *slot, runs(), self.timing(sender, reader, *slot, runs()));
+            }
+            let directory = Rc::make_mut(self.directory(*slot));
+            match *readers {
+                Ranks::One(reader) => runs().for_each(|run| directory.share(run, reader, ranks)),
+                _ => runs().for_each(|run| directory.assign(run, Ranks::All)),
             }
         }
     }
 
     pub fn assign(&mut self, slot: Slot, lattice: &Lattice, holders: Ranks) {
-        let mut changing = self.select(slot, lattice, |old| *old != holders);
-        let is_taken = |(.., old): &&Missing| matches!(holders, Ranks::One(rank) if !old.contains(rank));
-        self.plan.taken_bytes += changing.iter().filter(is_taken).map(|(_, run, _)| run.bytes()).sum::<i64>();
-        changing
-            .dedup_by(|next, kept| (next.1.start == kept.1.end).then(|| kept.1.end = next.1.end).is_some());
+        let (size, position) = (self.region.objects[slot].size, self.position(slot));
+        let directory = &mut self.directories[position].1;
+        let mut changing: Vec<Run> = Vec::new();
+        for (run, old) in directory.select(lattice, size, |old| *old != holders) {
+            if matches!(holders, Ranks::One(rank) if !old.contains(rank)) {
+                self.plan.taken_bytes += run.bytes();
+            }
+            match changing.last_mut() {
+                Some(last) if last.end == run.start => last.end = run.end,
+                _ => changing.push(run),
+            }
+        }
         self.plan.changed_runs += changing.len() as i64;
-        for (_, run, _) in changing {
+        for run in changing {
             if run.bytes() >= LARGE_RUN && holders == Ranks::One(self.region.team.rank) {
                 self.plan.gained.push((slot, run));
             }
-            Rc::make_mut(self.directory(slot)).assign(run, holders.clone());
+            Rc::make_mut(directory).assign(run, holders.clone());
         }
     }
 

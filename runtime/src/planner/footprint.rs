@@ -1,9 +1,9 @@
 //! The bytes that a block of iterations touches, object by object.
 
 use super::axis::{self, Axis, AxisKind, Block};
-use super::description::{Access, Description, Section, Target};
+use super::description::{Access, Description, Group, Section, Target};
 use super::digest::{Digest, Map};
-use super::lattice::Lattice;
+use super::lattice::{Lattice, Run};
 use super::nest::Tile;
 use super::objects::{Objects, Place, Slot};
 
@@ -18,15 +18,27 @@ pub trait Memory {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub slot: Slot,
-    /// `None` for what is read through a family.
+    /// `None` for a read that no section describes, such as one through a family.
     pub group: Option<usize>,
     pub access: Access,
     pub lattice: Lattice,
     /// The lattice covers no more than the section.
     pub tight: bool,
+}
+
+impl Touch {
+    /// Whether the stretches of memory that the two span overlap.
+    pub fn lies_among(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.lattice.hull(), other.lattice.hull());
+        self.slot == other.slot && own.start < theirs.end && theirs.start < own.end
+    }
+
+    pub fn read(slot: Slot, run: Run) -> Self {
+        Self { slot, group: None, access: Access::Reads, lattice: run.into(), tight: false }
+    }
 }
 
 pub fn writes(touches: &[Touch]) -> impl Iterator<Item = &Touch> {
@@ -41,6 +53,8 @@ pub struct Survey {
     /// For each group, whether the ranks might disagree on its objects. Such a group has no touches.
     pub unsettled: Vec<bool>,
     pub writes_unknown_storage: bool,
+    /// The groups that are left to an inspector. Each lies in one object, which the region does not write.
+    pub named: Vec<(usize, Place)>,
     /// The description's digest, extended by where the tables lead.
     pub digest: Digest,
     /// The pointers that were loaded, by the address of each stretch of them.
@@ -71,6 +85,15 @@ impl Survey {
         let slots: Vec<_> =
             touches.iter().map(|touch| touch.slot).filter(|&s| seen.insert(s, ()).is_none()).collect();
 
+        let is_only_read = |place: &Place| writes(&touches).all(|write| write.slot != place.slot);
+        let place_of = |(number, group): (usize, &Group)| match group.target {
+            Target::Known(place, None) if group.named && !unsettled[number] && is_only_read(&place) => {
+                Some((number, place))
+            }
+            _ => None,
+        };
+        let named = description.groups.iter().enumerate().filter_map(place_of).collect();
+
         let mut digest = digest;
         for load in &loads {
             objects.mark_followed(load.table);
@@ -89,7 +112,16 @@ impl Survey {
         let stretches = loads.chunk_by(|a, b| a.address + POINTER == b.address);
         let tables =
             stretches.map(|loads| (loads[0].address, loads.iter().map(|l| l.pointer).collect())).collect();
-        Self { touches, slots, unsettled, writes_unknown_storage, digest, tables, epoch: objects.epoch() }
+        Self {
+            touches,
+            slots,
+            unsettled,
+            writes_unknown_storage,
+            named,
+            digest,
+            tables,
+            epoch: objects.epoch(),
+        }
     }
 
     pub fn is_current(&self, objects: &Objects, memory: &dyn Memory) -> bool {
@@ -104,7 +136,7 @@ impl Survey {
         2 * (size_of::<Self>() + size_of_val(&*self.touches))
     }
 
-    /// What a part of the region's iterations touches.
+    /// What a part of the region's iterations touches, but for the named groups.
     pub fn part(
         &self,
         description: &Description,
@@ -113,7 +145,9 @@ impl Survey {
         memory: &dyn Memory,
     ) -> Vec<Touch> {
         let mut tracer = Tracer::new(description, objects, memory);
-        let shared = |section: &&Section| !self.unsettled[section.group] && section.access != Access::Leaves;
+        let is_left_out =
+            |group| self.unsettled[group] || self.named.iter().any(|(named, _)| *named == group);
+        let shared = |section: &&Section| !is_left_out(section.group) && section.access != Access::Leaves;
         let axes = description.axes_in(tile);
         description
             .sections
@@ -140,13 +174,24 @@ struct Tracer<'a> {
     unsettled: Vec<bool>,
     writes_unknown_storage: bool,
     loads: Vec<Load>,
+    /// Room for the lattices of one section.
+    spare: Vec<Lattice>,
 }
 
 impl<'a> Tracer<'a> {
     fn new(description: &'a Description, objects: &'a Objects, memory: &'a dyn Memory) -> Self {
         let unsettled = vec![false; description.groups.len()];
-        let (touches, loads) = (Vec::new(), Vec::new());
-        Self { description, objects, memory, touches, unsettled, writes_unknown_storage: false, loads }
+        let (touches, loads) = (Vec::with_capacity(description.sections.len()), Vec::new());
+        Self {
+            description,
+            objects,
+            memory,
+            touches,
+            unsettled,
+            writes_unknown_storage: false,
+            loads,
+            spare: Vec::new(),
+        }
     }
 
     fn trace(&mut self, section: &Section, all_axes: &[Axis], block: Block) {
@@ -190,7 +235,7 @@ impl<'a> Tracer<'a> {
                 .singles()
                 .for_each(|single| self.descend(section, element, target, axes, single, tight));
         }
-        let mut lattices = Vec::new();
+        let mut lattices = std::mem::take(&mut self.spare);
         let tight =
             axis::cover(if rows.is_some() { POINTER as i64 } else { element }, head, block, &mut lattices)
                 && tight;
@@ -218,6 +263,8 @@ impl<'a> Tracer<'a> {
         }
         // A stray pointer falls into some other object on one rank and into none on the next.
         self.unsettled[section.group] |= !lands && self.description.groups[section.group].may_stray;
+        lattices.clear();
+        self.spare = lattices;
     }
 
     fn load(&mut self, section: &Section, table: Slot, entries: &Lattice) -> Vec<Target> {

@@ -8,6 +8,8 @@
 //! 3. `choice` picks a `split`, which cuts one `template` or several, or none, by the costs in `pcc_cost`.
 //! 4. `region` has `overlap` check the split's tiles, and a `draft` turn them into a [`Plan`].
 //!
+//! What a loop reads through index arrays is left to a second plan, after an `inspection`.
+//!
 //! Surveys are cached by description, and plans by survey, choice and the states of the directories.
 
 mod axis;
@@ -21,13 +23,16 @@ mod draft;
 mod file;
 mod footprint;
 mod gather;
+mod inspection;
 mod lattice;
+mod names;
 mod nest;
 mod objects;
 mod overlap;
 mod plan;
 mod ranks;
 mod region;
+mod sieve;
 mod split;
 pub mod tasks;
 mod template;
@@ -64,6 +69,11 @@ const SURVEY_BUDGET: usize = 2 << 20;
 const PLAN_BUDGET: usize = 16 << 20;
 /// How many shapes of descriptions are remembered.
 const MOST_SHAPES: usize = 1 << 14;
+/// Replicated code that walks through distributed data reads ahead from this miss on, by twice as much each time.
+const MISSES_BEFORE_READING_AHEAD: u32 = 8;
+const FARTHEST_AHEAD: i64 = 256 << 10;
+/// Owner code is taken to run so often, when a split might save it a move.
+const OWNER_CALLS: Cost = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Team {
@@ -87,13 +97,18 @@ pub enum Runner {
     Root,
     /// Rank 0 reads, and becomes the only holder.
     Recall,
+    /// The ranks fetch what the inspector of a divided loop has named.
+    Named,
 }
 
 pub struct Planner {
     pub team: Team,
     pub objects: Objects,
     pub description: Description,
+    pub inspections: inspection::Inspections,
     chooser: Chooser,
+    /// How often replicated code has fetched new sections since a region was last divided.
+    misses: u32,
     /// For each site, whether its loop is known to have the same work in every iteration.
     is_even: Vec<bool>,
     /// The history of the loop that was planned last.
@@ -111,7 +126,9 @@ impl Planner {
             team,
             objects: Objects::default(),
             description: Description::default(),
+            inspections: Default::default(),
             chooser: Chooser::default(),
+            misses: 0,
             is_even: Vec::new(),
             last_loop: None,
             shapes: Map::default(),
@@ -163,14 +180,18 @@ impl Planner {
             }
         }
         let plan = self.find_plan(runner, memory);
-        for (slot, directory) in &plan.directories {
-            self.objects.set_directory(*slot, directory.clone());
-        }
+        self.adopt(&plan);
         let gathered: i64 = plan.gathered.iter().map(|&(_, bytes)| bytes).sum();
         for &(writer, bytes) in &plan.gathered {
             self.chooser.histories[writer].charge(plan.moving * Cost::from(bytes) / Cost::from(gathered));
         }
         Some(plan)
+    }
+
+    fn adopt(&mut self, plan: &Plan) {
+        for (slot, directory) in &plan.directories {
+            self.objects.set_directory(*slot, directory.clone());
+        }
     }
 
     /// Notes that the loop planned last has results, whose cost then counts against dividing it.
@@ -188,11 +209,15 @@ impl Planner {
         let is_new = self.shapes.insert(shape.word(), ()).is_none();
         let (survey, is_repeated) = self.survey(shape, memory);
         let through_families = self.read_through_families(&survey);
-        let Self { team, description, objects, plans, chooser, .. } = self;
+        let doublings = self.misses.checked_sub(MISSES_BEFORE_READING_AHEAD).filter(|_| is_new);
+        let read_ahead = doublings.map_or(0, |doublings| FARTHEST_AHEAD.min(64 << doublings.min(32)));
+        let Self { team, description, objects, plans, chooser, inspections, .. } = self;
+        inspections.groups.clone_from(&survey.named);
         let region = Region {
             team,
             site: if let Runner::Loop { site } = runner { Some(site) } else { None },
             is_new,
+            read_ahead,
             description,
             survey: &survey,
             through_families: &through_families,
@@ -203,7 +228,7 @@ impl Planner {
         let flags =
             [description.in_order, description.broadcasts, description.refuted, description.overlaps, is_new];
         let flags = flags.into_iter().fold(description.tiling as i64, |all, flag| all << 1 | i64::from(flag));
-        let mut key = survey.digest.with([flags]);
+        let mut key = survey.digest.with([flags | read_ahead << 8]);
         key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
         key = key.with(
             through_families.iter().flat_map(|&slot| [slot as i64, objects[slot].size, objects[slot].state]),
@@ -247,16 +272,26 @@ impl Planner {
             // Under a process grid a plane has many owners, and a nest on it can follow their split.
             Runner::Owner => {
                 let alone = cached(key.with([-2]), &|| Some(region.on_owner()));
-                let splits = chooser.templates.likeliest(region.nest(), None);
-                let shared =
-                    splits.iter().filter_map(|it| cached(on_split(it, None), &|| region.on_split(it, None)));
+                let moving = alone.as_ref().map_or(0, |plan| plan.moving);
+                let splits =
+                    if moving > 0 { chooser.templates.likeliest(region.nest(), None) } else { vec![] };
+                let follow = |split: &Split| {
+                    (region.planning(split) <= OWNER_CALLS * moving).then(|| region.on_split(split, None))?
+                };
+                let shared = splits.iter().filter_map(|it| cached(on_split(it, None), &|| follow(it)));
                 alone.into_iter().chain(shared).min_by_key(|plan| plan.moving)
             }
+            Runner::Named => inspections.names.as_ref().and_then(|names| {
+                cached(key.with([-4, names.digest]), &|| Some(region.named(&survey.named, names)))
+            }),
             Runner::Recall => cached(key.with([-3]), &|| Some(region.recalled())),
             Runner::Everyone => cached(key.with([0]), &|| Some(region.replicated(false))),
             Runner::Root => cached(key.with([1]), &|| Some(region.replicated(true))),
         };
-        plan.expect("only a division can be illegal")
+        let plan = plan.expect("only a division can be illegal");
+        let has_missed = is_new && plan.traffic.messages > 0;
+        self.misses = if plan.is_divided() { 0 } else { self.misses.saturating_add(has_missed.into()) };
+        plan
     }
 
     /// The survey of the description, and whether that description has been seen before.

@@ -28,6 +28,8 @@ const NURSERY: usize = 16;
 pub struct Object {
     pub start: usize,
     pub size: i64,
+    /// Tells it from all other objects that this rank has known.
+    pub birth: i64,
     lifetime: Lifetime,
     pub directory: Rc<Directory>,
     /// The directory's fingerprint.
@@ -56,6 +58,7 @@ pub struct Objects {
     /// In the order in which they became distributed, which is the same on all ranks.
     distributed: BTreeMap<u64, Slot>,
     turns: u64,
+    births: i64,
     /// Changes whenever a followed object ends.
     epoch: u64,
     replicated: Rc<Directory>,
@@ -220,9 +223,11 @@ impl Objects {
             self.remove(stale);
         }
         let directory = self.replicated.clone();
+        self.births += 1;
         let object = Object {
             start,
             size: size as i64,
+            birth: self.births,
             lifetime,
             directory,
             state: 0,

@@ -1,16 +1,18 @@
 //! Whether the ranks' shares of one object keep out of each other's way.
 
 use super::description::{Access, Group};
-use super::directory::Directory;
 use super::footprint::Touch;
-use super::lattice::Lattice;
-use super::ranks::{Rank, Ranks};
+use super::lattice::{Lattice, Run};
+use super::ranks::Rank;
 
 /// All that the ranks touch of one object of `size` bytes.
 pub struct Shares<'a> {
     pub touches: &'a [(Rank, &'a Touch)],
     pub size: i64,
 }
+
+/// Who writes which runs, in address order.
+type Writers = Vec<(Run, Rank)>;
 
 impl Shares<'_> {
     /// Whether the ranks can run at the same time. Hulls settle most cases; the exact runs settle the rest.
@@ -23,7 +25,8 @@ impl Shares<'_> {
 
     /// Whether the writes stay disjoint when their small gaps are filled.
     pub fn can_widen(&self) -> bool {
-        let has_gaps = |(_, touch): &(Rank, &Touch)| touch.lattice.widened(drop) != touch.lattice;
+        let has_gaps =
+            |(_, touch): &(Rank, &Touch)| touch.lattice.widened(drop).bytes() > touch.lattice.bytes();
         self.touches.iter().filter(|(_, touch)| touch.access != Access::Reads).any(has_gaps)
             && (self.is_trivial()
                 || self.writers(|write| write.hull().into(), |_| true).is_some()
@@ -42,9 +45,9 @@ impl Shares<'_> {
         readers.sort_unstable();
         readers.dedup();
         readers.into_iter().all(|reader| {
-            let is_clear = |writers: &Directory| {
+            let is_clear = |writers: &Writers| {
                 let mut own = reads().filter(|(_, read)| read.group == reader);
-                own.all(|(rank, read)| !self.meets_another(writers, &read.lattice, *rank))
+                own.all(|(rank, read)| !meets_another(writers, &read.lattice, *rank))
             };
             if reader.is_some_and(|group| !groups[group].unproved) {
                 self.writers(shape, |write| write.group != reader).is_some_and(|others| is_clear(&others))
@@ -54,24 +57,33 @@ impl Shares<'_> {
         })
     }
 
-    /// Who writes each byte, with `All` for nobody. `None` if two ranks write the same byte.
-    fn writers(&self, shape: fn(&Lattice) -> Lattice, counts: impl Fn(&Touch) -> bool) -> Option<Directory> {
-        let mut writers = Directory::default();
-        for &(rank, write) in
-            self.touches.iter().filter(|(_, touch)| touch.access != Access::Reads && counts(touch))
-        {
-            let lattice = shape(&write.lattice);
-            if self.meets_another(&writers, &lattice, rank) {
-                return None;
-            }
-            let fresh = writers.select(&lattice, self.size, |writer| *writer == Ranks::All);
-            let fresh: Vec<_> = fresh.map(|(run, _)| run).collect();
-            fresh.into_iter().for_each(|run| writers.assign(run, Ranks::One(rank)));
+    /// `None` if two ranks write the same byte.
+    fn writers(&self, shape: fn(&Lattice) -> Lattice, counts: impl Fn(&Touch) -> bool) -> Option<Writers> {
+        let mut writers = Writers::new();
+        for &(rank, write) in self.touches.iter().filter(|(_, it)| it.access != Access::Reads && counts(it)) {
+            writers
+                .extend(shape(&write.lattice).runs(Run { start: 0, end: self.size }).map(|run| (run, rank)));
         }
-        Some(writers)
+        // The stable sort merges the stretches that are in order already.
+        writers.sort_by_key(|(run, _)| run.start);
+        let mut is_disjoint = true;
+        writers.dedup_by(|(next, rank), (kept, writer)| {
+            is_disjoint &= rank == writer || kept.end <= next.start;
+            (rank == writer && next.start <= kept.end).then(|| kept.end = kept.end.max(next.end)).is_some()
+        });
+        is_disjoint.then_some(writers)
     }
+}
 
-    fn meets_another(&self, writers: &Directory, lattice: &Lattice, rank: Rank) -> bool {
-        writers.select(lattice, self.size, |writer| !writer.contains(rank)).next().is_some()
+fn meets_another(writers: &Writers, lattice: &Lattice, rank: Rank) -> bool {
+    let (mut rest, mut writers) = (lattice.hull(), &writers[..]);
+    while let Some(read) = lattice.first_run(rest) {
+        writers = &writers[writers.partition_point(|(run, _)| run.end <= read.start)..];
+        let Some(&(written, writer)) = writers.first() else { break };
+        if writer != rank && written.start < read.end {
+            return true;
+        }
+        rest.start = if writer == rank { written.end } else { written.start };
     }
+    false
 }

@@ -2,7 +2,7 @@
 
 use super::directory::Directory;
 use super::doubling::Round;
-use super::lattice::Run;
+use super::lattice::{Repeat, Run};
 use super::nest::Tile;
 use super::objects::Slot;
 use super::ranks::Rank;
@@ -20,6 +20,10 @@ pub struct Piece {
 }
 
 impl Piece {
+    pub(super) fn of(slot: Slot, first: Run, Repeat { stride, count }: Repeat) -> Self {
+        Self { slot, start: first.start, length: first.bytes(), stride, count }
+    }
+
     pub fn starts(&self) -> impl Iterator<Item = i64> {
         (0..self.count).map(|copy| self.start + copy * self.stride)
     }
@@ -47,7 +51,7 @@ impl Message {
                 return;
             }
         }
-        self.pieces.push(Piece { slot, start: run.start, length: run.bytes(), stride: 0, count: 1 });
+        self.pieces.push(Piece::of(slot, run, Repeat::ONCE));
     }
 }
 
@@ -56,6 +60,14 @@ impl Message {
 pub struct Traffic {
     pub messages: i64,
     pub bytes: i64,
+}
+
+impl Traffic {
+    /// Each rank gives so many bytes to all others, in log2(ranks) rounds.
+    pub fn of_all_gather(bytes: usize, ranks: usize) -> Self {
+        let rounds = ranks.next_power_of_two().ilog2() as usize;
+        Self { messages: (ranks * rounds) as i64, bytes: (ranks * (ranks - 1) * bytes) as i64 }
+    }
 }
 
 /// One of this rank's tiles.
@@ -95,6 +107,8 @@ pub struct Plan {
     pub spread: Vec<Slot>,
     pub gained: Vec<(Slot, Run)>,
     pub traffic: Traffic,
+    /// Stands for the split that it follows, and the ranks that take part.
+    pub(super) split: i64,
     /// The cost of the traffic, on the rank that has most of it.
     pub(super) moving: Cost,
     /// The cost of the largest block.

@@ -48,16 +48,16 @@ impl Ranks {
         if self.contains(rank) {
             return self.clone();
         }
-        let members = || self.listed().chain([rank]);
-        if members().count() == ranks {
-            Self::All
-        } else if members().all(|member| member < 64) {
-            Self::Few(members().map(|member| 1 << member).sum())
-        } else {
-            let mut list: Vec<_> = members().collect();
-            list.sort_unstable();
-            Self::Many(Rc::new(list))
-        }
+        let bits = match *self {
+            Self::One(only) if only.max(rank) < 64 => 1 << only | 1 << rank,
+            Self::Few(bits) if rank < 64 => bits | 1 << rank,
+            _ => {
+                let mut list: Vec<_> = self.listed().chain([rank]).collect();
+                list.sort_unstable();
+                return if list.len() == ranks { Self::All } else { Self::Many(Rc::new(list)) };
+            }
+        };
+        if bits.count_ones() as usize == ranks { Self::All } else { Self::Few(bits) }
     }
 
     pub fn nearest(&self, to: Rank) -> Rank {
@@ -65,6 +65,11 @@ impl Ranks {
     }
 
     pub fn digest(&self, digest: Digest) -> Digest {
-        digest.with(self.listed().map(|member| member as i64))
+        match self {
+            Self::All => digest,
+            Self::One(only) => digest.with([*only as i64]),
+            Self::Few(bits) => digest.with([-1, *bits as i64]),
+            Self::Many(list) => digest.with(list.iter().map(|&member| member as i64)),
+        }
     }
 }

@@ -5,6 +5,7 @@ use super::description::{Access, Description};
 use super::digest::Map;
 use super::draft::Draft;
 use super::footprint::{Memory, Survey, Touch, writes};
+use super::lattice::Run;
 use super::nest::{Tile, Tiling};
 use super::objects::{Objects, Slot};
 use super::overlap::Shares;
@@ -12,6 +13,7 @@ use super::plan::{Plan, Step};
 use super::ranks::{Rank, Ranks};
 use super::split::{Nest, Split};
 use super::work::Work;
+use pcc_cost::Cost;
 use std::cmp::Reverse;
 
 /// All that a plan depends on.
@@ -23,6 +25,8 @@ pub struct Region<'a> {
     pub survey: &'a Survey,
     /// No recent region had the same iterations and sections. All ranks agree on this.
     pub is_new: bool,
+    /// The bytes that replicated code fetches on either side of what it lacks.
+    pub read_ahead: i64,
     /// The objects that it may read anywhere, through a family.
     pub through_families: &'a [Slot],
     pub objects: &'a Objects,
@@ -40,9 +44,22 @@ impl Region<'_> {
     /// The plan for running it on every rank, or for rank 0 alone to read.
     pub fn replicated(&self, on_root: bool) -> Plan {
         let mut draft = Draft::new(self);
-        let touches: Vec<_> = self.survey.touches.iter().cloned().chain(self.family_reads()).collect();
+        let touches: Vec<_> = self.survey.touches.iter().copied().chain(self.family_reads()).collect();
         let readers = if on_root { Ranks::One(0) } else { Ranks::All };
-        let missing = draft.missing(&touches, &readers);
+        let mut missing = draft.missing(&touches, &readers);
+        if self.read_ahead > 0 && !missing.is_empty() {
+            let around = |(slot, run, _): &(Slot, Run, Ranks)| {
+                Touch::read(*slot, Run { start: run.start - self.read_ahead, end: run.end + self.read_ahead })
+            };
+            // A stretch is looked at once, however many runs lie in it.
+            let mut wider: Vec<_> = missing.iter().map(around).collect();
+            wider.dedup_by(|next, kept| {
+                let (low, high) = (kept.lattice.hull(), next.lattice.hull());
+                let joins = next.slot == kept.slot && high.start <= low.end;
+                joins.then(|| kept.lattice = Run { end: high.end, ..low }.into()).is_some()
+            });
+            missing = draft.missing(&wider, &readers);
+        }
         let mut gathered = Map::<usize, i64>::default();
         for (slot, run, _) in &missing {
             if let Some(writer) = self.objects[*slot].directory.writer {
@@ -81,7 +98,7 @@ impl Region<'_> {
     /// The rank that holds most of what is written, or else read.
     fn owner(&self) -> Option<Rank> {
         let mut held = vec![(0, 0); self.team.ranks];
-        for touch in self.survey.touches.iter().cloned().chain(self.family_reads()) {
+        for touch in self.survey.touches.iter().copied().chain(self.family_reads()) {
             let object = &self.objects[touch.slot];
             let lattice = touch.lattice.coalesced(drop);
             for (run, holders) in
@@ -100,7 +117,8 @@ impl Region<'_> {
     /// The plan for following a split, or `None` if that is not legal.
     pub fn on_split(&self, split: &Split, writer: Option<usize>) -> Option<Plan> {
         let anchor = (split.unfollowed(self.nest()) > 0).then(|| self.owner()).flatten();
-        self.divided(&split.tiles(self.nest(), anchor.unwrap_or(0)), writer)
+        let plan = self.divided(&split.tiles(self.nest(), anchor.unwrap_or(0)), writer)?;
+        Some(Plan { split: split.digest.wrapping_add(plan.order[0] as i64), ..plan })
     }
 
     /// The plan for running these tiles, which are in iteration order, or `None` if that is not legal.
@@ -121,12 +139,12 @@ impl Region<'_> {
                 self.description.broadcasts || (touch.access == Access::Leaves && *rank == last_rank)
             };
             let needed = self.survey.touches.iter().filter(is_needed);
-            touches.extend(needed.map(|touch| Touch { access: Access::Reads, ..touch.clone() }));
+            touches.extend(needed.map(|touch| Touch { access: Access::Reads, ..*touch }));
         }
         if self.description.in_order {
             draft.play_in_turn(&shares, writer);
         } else {
-            draft.play_at_once(&by_rank(shares), writer);
+            draft.play_at_once(by_rank(shares), writer);
         }
         for touch in self.survey.touches.iter().filter(|touch| touch.access == Access::Leaves) {
             draft.own(touch, last_rank, writer);
@@ -191,15 +209,7 @@ impl Region<'_> {
     }
 
     fn family_reads(&self) -> impl Iterator<Item = Touch> {
-        let whole = |slot: Slot| self.objects[slot].whole().into();
-        let read = move |&slot| Touch {
-            slot,
-            group: None,
-            access: Access::Reads,
-            lattice: whole(slot),
-            tight: false,
-        };
-        self.through_families.iter().map(read)
+        self.through_families.iter().map(|&slot| Touch::read(slot, self.objects[slot].whole()))
     }
 
     fn bytes(&self, touch: &Touch) -> i64 {
@@ -208,6 +218,14 @@ impl Region<'_> {
 
     fn written_bytes(&self, touches: &[Touch]) -> i64 {
         writes(touches).map(|touch| self.bytes(touch)).sum()
+    }
+
+    /// What it may cost to plan a split that the data does not follow yet, judged by the runs of one tile.
+    pub fn planning(&self, split: &Split) -> Cost {
+        let tiles = split.tiles(self.nest(), 0);
+        let touches = self.survey.part(self.description, &tiles[0].1, self.objects, self.memory);
+        let runs: i128 = touches.iter().map(|it| i128::from(it.lattice.coalesced(drop).run_count())).sum();
+        self.team.machine.planning(0, (runs * tiles.len() as i128).min(1 << 50) as i64)
     }
 
     /// The bytes that the region covers in its largest array, whose rows may be objects of their own.

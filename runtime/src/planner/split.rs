@@ -97,6 +97,12 @@ impl Split {
         self.followed(nest).filter(|(_, level)| level.is_none()).count()
     }
 
+    /// Whether it cuts a loop that the nest would never cut of its own accord.
+    pub fn is_foreign(&self, nest: Nest) -> bool {
+        let levels = nest.description.levels();
+        self.followed(nest).any(|(_, level)| level.is_some_and(|at| levels[at].share == Share::Never))
+    }
+
     pub fn suits(&self, nest: Nest) -> bool {
         let levels = nest.description.levels();
         let is_forced = |level: &Level| level.share.weight().is_some();

@@ -42,10 +42,7 @@ impl Region<'_> {
     /// The compiler has shown that tiles keep the dependences within each group. This rules out any others.
     fn has_only_proved_dependences(&self) -> bool {
         let Self { description, survey, .. } = self;
-        let meet = |left: &Touch, right: &Touch| {
-            let (a, b) = (left.lattice.hull(), right.lattice.hull());
-            left.slot == right.slot && left.group != right.group && a.start < b.end && b.start < a.end
-        };
+        let meet = |left: &Touch, right: &Touch| left.group != right.group && left.lies_among(right);
         let is_apart = |write: &Touch| {
             !self.through_families.contains(&write.slot)
                 && !survey.touches.iter().any(|other| meet(write, other))

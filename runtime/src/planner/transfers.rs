@@ -5,7 +5,7 @@ use super::digest::{Digest, Map};
 use super::doubling::{self, FEWEST_RANKS, LONGEST_BLOCK};
 use super::lattice::Run;
 use super::objects::Slot;
-use super::plan::{Message, Plan};
+use super::plan::{Message, Piece, Plan};
 use super::ranks::Rank;
 
 /// One rank sending the same bytes to at least this many becomes a tree.
@@ -41,19 +41,44 @@ impl Transfers {
         Self { rank, links: Map::default(), arrays: is_unpacked.then(Map::default) }
     }
 
-    pub fn add(&mut self, from: Rank, to: Rank, slot: Slot, run: Run, timing: Timing) {
+    /// Adds runs of one object to a message.
+    pub fn add(
+        &mut self,
+        from: Rank,
+        to: Rank,
+        slot: Slot,
+        runs: impl IntoIterator<Item = Run>,
+        timing: Timing,
+    ) {
+        let is_own = from == self.rank || to == self.rank;
+        let link = self.link(from, to, slot, timing);
+        for run in runs {
+            link.bytes += run.bytes();
+            link.digest = link.digest.with([slot as i64, run.start, run.end]);
+            if is_own {
+                link.message.push(slot, run);
+            }
+        }
+    }
+
+    pub fn add_piece(&mut self, from: Rank, to: Rank, piece: Piece) {
+        let is_own = from == self.rank || to == self.rank;
+        let link = self.link(from, to, piece.slot, Timing::default());
+        link.bytes += piece.length * piece.count;
+        link.digest =
+            link.digest.with([piece.slot as i64, piece.start, piece.length, piece.stride, piece.count]);
+        link.message.pieces.extend(is_own.then_some(piece));
+    }
+
+    fn link(&mut self, from: Rank, to: Rank, slot: Slot, timing: Timing) -> &mut Link {
         let array = self.arrays.as_mut().map_or(0, |arrays| {
             let next = arrays.len();
             *arrays.entry(slot).or_insert(next)
         });
         let link = self.links.entry((from, to, timing.needed_by, array)).or_default();
-        link.bytes += run.bytes();
-        link.digest = link.digest.with([slot as i64, run.start, run.end]);
         link.sent_after = link.sent_after.max(timing.sent_after);
-        if from == self.rank || to == self.rank {
-            link.message.peer = from + to - self.rank;
-            link.message.push(slot, run);
-        }
+        link.message.peer = if from == self.rank { to } else { from };
+        link
     }
 
     pub fn finish(self, plan: &mut Plan, Team { ranks, machine, .. }: &Team, may_relay: bool) {

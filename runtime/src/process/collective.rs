@@ -3,7 +3,7 @@
 
 use super::Runtime;
 use super::network::{Channel, Network};
-use crate::planner::binomial_tree;
+use crate::planner::{Rank, binomial_tree};
 
 impl Network {
     /// Copies rank 0's `data` to all.
@@ -34,6 +34,49 @@ impl Network {
             have *= 2;
         }
         all.rotate_right(rank * length);
+    }
+
+    /// Folds every rank's `mine` in rank order, as a tree that is the same on all ranks. `fold` takes the values of
+    /// some ranks and of those after them. Returns the number of messages of all ranks.
+    pub fn fold_all(
+        &mut self,
+        mine: &mut Vec<u8>,
+        spare: &mut Vec<u8>,
+        fold: impl Fn(&mut [u8], &[u8]),
+    ) -> usize {
+        // The ranks beyond a power of two pair off with a neighbour, which speaks for both.
+        let (rank, speakers) = (self.rank, 1 << self.ranks.ilog2());
+        let pairs = self.ranks - speakers;
+        spare.resize(mine.len(), 0);
+        if rank < 2 * pairs && rank % 2 == 1 {
+            self.trade(rank - 1, mine, spare);
+            std::mem::swap(mine, spare);
+        } else {
+            if rank < 2 * pairs {
+                self.trade(rank + 1, &[], spare);
+                fold(mine, spare);
+            }
+            let number = rank - (rank / 2).min(pairs);
+            for other in (0..speakers.ilog2()).map(|round| number ^ 1 << round) {
+                self.trade(other + other.min(pairs), mine, spare);
+                if other < number {
+                    std::mem::swap(mine, spare);
+                }
+                fold(mine, spare);
+            }
+            if rank < 2 * pairs {
+                self.trade(rank + 1, mine, &mut []);
+            }
+        }
+        speakers * speakers.ilog2() as usize + 2 * pairs
+    }
+
+    fn trade(&mut self, peer: Rank, given: &[u8], taken: &mut [u8]) {
+        unsafe {
+            self.receive(Channel::Data, peer, taken);
+            self.send(Channel::Data, peer, given);
+        }
+        self.complete();
     }
 }
 

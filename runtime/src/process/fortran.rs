@@ -39,6 +39,10 @@ impl Descriptor {
         unsafe { std::slice::from_raw_parts(self.0.add(1).cast(), self.header().rank.into()) }
     }
 
+    pub fn address(self) -> usize {
+        self.header().base as usize
+    }
+
     pub fn bytes(self) -> usize {
         let elements: i64 = self.dimensions().iter().map(|dimension| dimension.extent.max(0)).product();
         if self.header().base.is_null() { 0 } else { elements as usize * self.header().element_length }

@@ -73,6 +73,7 @@ export! {
             runner: Runner::Everyone,
             divided: None,
             step: 0,
+            is_inspecting: false,
         }))));
         with_runtime(Runtime::read_machine);
         with_runtime(Runtime::start_observing);

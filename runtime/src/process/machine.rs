@@ -35,12 +35,17 @@ impl Runtime {
             text.parse().map_err(|MachineError { line, message }| format!("{name}:{line}: {message}"))
         });
         let machine: Option<Machine> = read.transpose().unwrap_or_else(|why| self.refuse(&why));
-        let values = machine.unwrap_or_default().figures().map(|(_, value, _)| machine.map_or(0, |_| value));
-        let mut bytes: Vec<_> = values.flat_map(i64::to_ne_bytes).collect();
-        self.broadcast(&mut bytes);
-        for ((name, ..), value) in Machine::DEFAULT.figures().zip(bytes.as_chunks().0) {
-            // Without a file the values are 0, which no figure takes.
-            IS_REPLACED.set(self.planner.team.machine.set(name, i64::from_ne_bytes(*value)).is_ok());
+        let mut is_replaced = [u8::from(machine.is_some())];
+        self.broadcast(&mut is_replaced);
+        IS_REPLACED.set(is_replaced != [0]);
+        if IS_REPLACED.get() {
+            let values = machine.unwrap_or_default().figures().map(|(_, value, _)| value);
+            let mut bytes: Vec<_> = values.flat_map(i64::to_ne_bytes).collect();
+            self.broadcast(&mut bytes);
+            for ((name, ..), value) in Machine::DEFAULT.figures().zip(bytes.as_chunks().0) {
+                // Rank 0 has checked the figures as it read them.
+                _ = self.planner.team.machine.set(name, i64::from_ne_bytes(*value));
+            }
         }
     }
 

@@ -11,6 +11,7 @@ mod exchange;
 mod file;
 mod fortran;
 mod heap;
+mod inspection;
 mod libc;
 mod lifecycle;
 mod machine;
@@ -47,6 +48,8 @@ struct Runtime {
     divided: Option<Rc<Plan>>,
     /// Which of its steps this rank is at.
     step: usize,
+    /// The region has been planned, and its inspector may be running.
+    is_inspecting: bool,
 }
 
 thread_local! {

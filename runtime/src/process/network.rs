@@ -50,6 +50,8 @@ pub const LONGEST_MESSAGE: usize = 1 << 30;
 /// How far a sender may run ahead.
 const MOST_BUFFERED_BYTES: usize = 32 << 20;
 const MOST_BUFFERED_MESSAGES: usize = 1024;
+/// Short messages are freed in batches, which takes the calls for that off the path of each exchange.
+const UNCHECKED_MESSAGES: usize = 32;
 /// Polls before a waiting rank offers its core to others.
 const PATIENT_POLLS: u32 = 200;
 /// How long a failing job waits for ranks that are still computing.
@@ -134,7 +136,9 @@ impl Network {
         self.meter.count_message(data.len());
         for part in data.chunks(channel.part_length(data.len())) {
             if part.len() <= EAGER || channel.runs_ahead() {
-                self.make_room();
+                if channel.runs_ahead() || self.buffered.len() >= UNCHECKED_MESSAGES {
+                    self.make_room();
+                }
                 let copy = part.to_vec();
                 self.buffered_bytes += copy.len();
                 self.buffered.push_back((send(&copy), copy));

@@ -95,6 +95,9 @@ pub fn begin(frame: Frame, describe: impl FnOnce(&mut Runtime) -> bool) -> bool 
 
 pub fn divide() {
     with_runtime(|runtime| {
+        if std::mem::take(&mut runtime.is_inspecting) {
+            return runtime.end_inspection();
+        }
         runtime.carry_out_description(Phase::Compute);
         runtime.enter_step(0);
     });
@@ -155,15 +158,17 @@ impl Runtime {
     /// Plans the described region, moves what it needs, and goes on to the `next` phase.
     pub(super) fn carry_out_description(&mut self, next: Phase) {
         self.observe(Phase::Transfer);
-        self.plan_and_move();
+        if let Some(plan) = self.planner.plan(self.runner, &ProgramMemory) {
+            self.carry_out(&plan);
+            self.divided = plan.is_divided().then_some(plan);
+        }
         self.observe(next);
     }
 
-    fn plan_and_move(&mut self) {
-        let Some(plan) = self.planner.plan(self.runner, &ProgramMemory) else { return };
+    pub(super) fn carry_out(&mut self, plan: &Plan) {
         self.sites.count(plan.is_divided(), plan.traffic);
-        self.observe_plan(&plan);
-        self.advise_pages(&plan);
+        self.observe_plan(plan);
+        self.advise_pages(plan);
         if plan.traffic.messages == 0 {
             self.network.begin_step();
         } else {
@@ -179,10 +184,9 @@ impl Runtime {
                 }
             }
         }
-        self.divided = plan.is_divided().then_some(plan);
     }
 
-    fn enter_step(&mut self, step: usize) {
+    pub(super) fn enter_step(&mut self, step: usize) {
         let Some(plan) = &self.divided else { return };
         self.step = step;
         let (tile, whole) = (plan.steps.get(step).map(|step| step.tile), self.planner.description.whole());

@@ -109,7 +109,12 @@ impl Runtime {
         self.begin_talking();
         let Self { network, results, sites, .. } = self;
         let (ranks, others) = (network.ranks as i64, network.ranks as i64 - 1);
-        if !results.entries.is_empty() {
+        if results.is_associative() && order.iter().copied().eq(0..network.ranks) {
+            let Results { entries, mine, all, .. } = results;
+            let messages = network.fold_all(mine, all, |mine, later| fold(entries, mine, later)) as i64;
+            sites.count(false, Traffic { messages, bytes: messages * mine.len() as i64 });
+            results.hand_out();
+        } else if !results.entries.is_empty() {
             let mut tiles = vec![0; network.ranks];
             order.iter().for_each(|&rank| tiles[rank] += 1);
             let length = results.mine.len() * tiles.into_iter().max().unwrap_or(1);
@@ -117,8 +122,8 @@ impl Runtime {
             results.shelved.resize(length, 0);
             network.gather_all(Channel::Data, &results.shelved, &mut results.all);
             results.fold_entries(order);
-            let rounds = i64::from(network.ranks.next_power_of_two().ilog2());
-            sites.count(false, Traffic { messages: ranks * rounds, bytes: ranks * others * length as i64 });
+            results.hand_out();
+            sites.count(false, Traffic::of_all_gather(length, network.ranks));
         }
         for array in results.long_arrays.drain(..) {
             fold_in_slices(network, array, order, &mut results.all);
@@ -154,23 +159,35 @@ impl Results {
         let mut of_rank =
             |rank: Rank| unread.get_mut(rank).and_then(|it| it.split_off(..length)).unwrap_or_default();
         self.mine.copy_from_slice(of_rank(order[0]));
-        for later in order[1..].iter().map(|&rank| of_rank(rank)) {
-            let (mut wins, mut restarts) = (false, false);
-            for Entry { values: Values { op, element, .. }, range, .. } in &self.entries {
-                let op = if restarts { Op::Final } else { *op };
-                restarts = op == Op::Restart && later[range.clone()].iter().any(|byte| *byte != 0);
-                if op != Op::With || wins {
-                    let changed = element.fold(op, &mut self.mine[range.clone()], &later[range.clone()]);
-                    wins = if matches!(op, Op::Min | Op::Max) { changed } else { wins };
-                }
-            }
-        }
+        order[1..].iter().for_each(|&rank| fold(&self.entries, &mut self.mine, of_rank(rank)));
+    }
+
+    /// Whether there are entries, and they can be folded in any grouping.
+    fn is_associative(&self) -> bool {
+        !self.entries.is_empty() && self.entries.iter().all(|entry| entry.values.op != Op::Restart)
+    }
+
+    /// Puts the combined arrays in their places, and keeps the scalars for `take`.
+    fn hand_out(&mut self) {
         for Entry { values, is_array, range } in self.entries.drain(..) {
             if is_array {
                 values.bytes().copy_from_slice(&self.mine[range]);
             } else {
                 self.untaken.push_back(range);
             }
+        }
+    }
+}
+
+/// Folds the values of a later block into those of the blocks before it.
+fn fold(entries: &[Entry], earlier: &mut [u8], later: &[u8]) {
+    let (mut wins, mut restarts) = (false, false);
+    for Entry { values: Values { op, element, .. }, range, .. } in entries {
+        let op = if restarts { Op::Final } else { *op };
+        restarts = op == Op::Restart && later[range.clone()].iter().any(|byte| *byte != 0);
+        if op != Op::With || wins {
+            let changed = element.fold(op, &mut earlier[range.clone()], &later[range.clone()]);
+            wins = if matches!(op, Op::Min | Op::Max) { changed } else { wins };
         }
     }
 }

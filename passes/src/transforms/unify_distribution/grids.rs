@@ -192,7 +192,8 @@ fn can_follow(users: &[User], inside: isize) -> bool {
         let least = if user.walk.along == Some(user.aligned) { PAGES_OF_FACE * whole } else { 0.0 };
         user.choice.runs * user.walk.elements.max(least)
     };
-    others.into_iter().map(moved).sum::<f64>() <= SAVED_BY_GRID * following.into_iter().map(User::elements).sum::<f64>()
+    others.into_iter().map(moved).sum::<f64>()
+        <= SAVED_BY_GRID * following.into_iter().map(User::elements).sum::<f64>()
 }
 
 /// Whether balancing the loops that shrink is worth more than the halos and gathers that many blocks bring.

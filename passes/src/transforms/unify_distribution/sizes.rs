@@ -28,8 +28,13 @@ pub struct Sizes<'a, 'p> {
 
 impl<'a, 'p> Sizes<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>) -> Self {
-        let mut this =
-            Self { an, constants: FxHashMap::default(), sweeping: FxHashSet::default(), starts: starts(an), short: RefCell::default() };
+        let mut this = Self {
+            an,
+            constants: FxHashMap::default(),
+            sweeping: FxHashSet::default(),
+            starts: starts(an),
+            short: RefCell::default(),
+        };
         for proc in an.calls.top_down() {
             for (position, param) in
                 (0..).zip(&proc.params).filter(|(_, var)| an.program[**var].ty.is_integer())
@@ -69,13 +74,20 @@ impl<'a, 'p> Sizes<'a, 'p> {
 
     /// Learns from the short dimensions that these accesses walk, so that all levels of a nest are judged alike.
     pub fn bound_by(&self, accesses: &[Access]) {
-        for (access, subscript) in accesses.iter().flat_map(|it| it.address.subscripts().map(move |at| (it, at))) {
-            let span = subscript.limits.as_ref().and_then(|[least, greatest]| (greatest - least).as_constant());
-            let Some(extent) = span.map(|span| span as f64 + 1.0).filter(|it| (2.0..=SHORT).contains(it)) else { continue };
+        for (access, subscript) in
+            accesses.iter().flat_map(|it| it.address.subscripts().map(move |at| (it, at)))
+        {
+            let span =
+                subscript.limits.as_ref().and_then(|[least, greatest]| (greatest - least).as_constant());
+            let Some(extent) = span.map(|span| span as f64 + 1.0).filter(|it| (2.0..=SHORT).contains(it))
+            else {
+                continue;
+            };
             for frame in access.context.iter() {
                 if let FrameKind::Loop { index, first, last, .. } = &**frame
                     && !subscript.at.split(*index).0.is_zero()
-                    && let Some(bound) = (last - first).atoms().next().filter(|_| (last - first).atoms().count() == 1)
+                    && let Some(bound) =
+                        (last - first).atoms().next().filter(|_| (last - first).atoms().count() == 1)
                 {
                     self.short.borrow_mut().entry(bound).or_insert(extent);
                 }
@@ -114,7 +126,11 @@ impl<'a, 'p> Sizes<'a, 'p> {
         let span = last - first;
         let trips = self.value(&span, context) / step.unwrap_or(1) as f64 + 1.0;
         // Two unknown bounds would cancel.
-        if self.is_known(&span) || self.is_short(&span) { trips.max(1.0) } else { trips.abs().max(UNKNOWN / 2.0) }
+        if self.is_known(&span) || self.is_short(&span) {
+            trips.max(1.0)
+        } else {
+            trips.abs().max(UNKNOWN / 2.0)
+        }
     }
 
     fn atom(&self, atom: Atom, context: &[Frame]) -> f64 {

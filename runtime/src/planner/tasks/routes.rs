@@ -114,7 +114,7 @@ impl Router<'_> {
         let read = survey.touches.iter().filter(|touch| touch.access != Access::Overwrites);
         let whole = |slot| (slot, self.planner.objects[slot].whole().into());
         let through_families = self.planner.read_through_families(survey).into_iter().map(whole);
-        read.map(|touch| (touch.slot, touch.lattice.clone())).chain(through_families).collect()
+        read.map(|touch| (touch.slot, touch.lattice)).chain(through_families).collect()
     }
 
     /// Takes an object's directory out to be changed, having noted its state at the start of the graph.
