@@ -30,16 +30,49 @@ pub fn pragma_once(source: &Source) -> Option<Range<usize>> {
 
 /// The lines of `source` that include one of `headers`.
 pub fn includes<'a>(source: &Source, headers: &[&'a Source<'a>]) -> Vec<Include<'a>> {
-    let resolve = |line: Range<usize>| {
-        let name =
-            source.bytes()[line.clone()].split(|byte| b"\"<>".contains(byte)).nth(1)?.to_path().ok()?;
-        let beside = normal(&folder(source.file).join(name));
-        let path = |header: &Source| normal(Path::new(&header.file.path));
-        let found_beside = headers.iter().find(|header| path(header) == beside);
-        let target = found_beside.or_else(|| headers.iter().find(|header| path(header).ends_with(name)))?;
-        Some(Include { line, target, is_beside: found_beside.is_some() })
+    directives(source, &["include"]).filter_map(|line| resolve(source, line, headers)).collect()
+}
+
+/// The same for Fortran, with its own INCLUDE lines. Each is cut down to its text.
+pub fn fortran_includes<'a>(source: &Source, headers: &[&'a Source<'a>]) -> Vec<Include<'a>> {
+    let text_of = |line: Range<usize>| {
+        let whole = &source.mask[line.clone()];
+        let (at, word) = words(whole).next().filter(|(_, word)| word.eq_ignore_ascii_case(b"include"))?;
+        let is_quoted = matches!(
+            source.bytes()[line.start + at + word.len()..].trim_ascii_start(),
+            [b'"' | b'\'' | b'<', ..]
+        );
+        is_quoted.then(|| {
+            line.end - whole.trim_ascii_start().len()
+                ..line.start + source.bytes()[line].trim_ascii_end().len()
+        })
     };
-    directives(source, &["include"]).filter_map(resolve).collect()
+    let lines = source.lines_in(0..source.mask.len()).filter_map(text_of);
+    lines.filter_map(|line| resolve(source, line, headers)).collect()
+}
+
+fn resolve<'a>(source: &Source, line: Range<usize>, headers: &[&'a Source<'a>]) -> Option<Include<'a>> {
+    let name = source.bytes()[line.clone()].split(|byte| b"\"'<>".contains(byte)).nth(1)?.to_path().ok()?;
+    let beside = normal(&folder(source.file).join(name));
+    let path = |header: &Source| normal(Path::new(&header.file.path));
+    let found_beside = headers.iter().find(|header| path(header) == beside);
+    let target = found_beside.or_else(|| headers.iter().find(|header| path(header).ends_with(name)))?;
+    Some(Include { line, target, is_beside: found_beside.is_some() })
+}
+
+/// The `changed` Fortran headers, and those that include one of them.
+pub fn with_fortran_includers(changed: &[FileId], headers: &[&Source]) -> FxHashSet<FileId> {
+    let mut all: FxHashSet<_> =
+        headers.iter().map(|it| it.file.id).filter(|id| changed.contains(id)).collect();
+    while !all.is_empty() {
+        let leads_there = |header: &&&Source| {
+            !all.contains(&header.file.id)
+                && fortran_includes(header, headers).iter().any(|it| all.contains(&it.target.file.id))
+        };
+        let Some(header) = headers.iter().find(leads_there) else { break };
+        all.insert(header.file.id);
+    }
+    all
 }
 
 /// Adds to the edited headers all those that must be inlined with them: the ones that include them, and the

@@ -227,6 +227,10 @@ impl<'a, 'e> Splicer<'a, 'e> {
         }
         self.editor.indent = indent;
         self.copy_comments(origin);
+        // Nor can a pragma stand between loops that are collapsed.
+        if self.keeper.directed.contains(&origin.span) {
+            self.editor.skip_to(self.source.settle(origin.span.start));
+        }
         let inner = Frame { indent, limit: origin.span.end, parent: Parent::Placed };
         if frame.parent == Parent::KeptWhole || self.keeper.keeps(stmt) {
             self.copy(stmt, inner)?;

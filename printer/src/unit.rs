@@ -38,6 +38,8 @@ struct Unit<'a> {
     root: &'a Source<'a>,
     headers: Vec<&'a Source<'a>>,
     inlined: FxHashSet<FileId>,
+    /// The Fortran headers that are printed wherever they are included, which is in many procedures.
+    repeated: FxHashSet<FileId>,
     runtime_names: BTreeSet<Name>,
     support_names: BTreeSet<Name>,
     openmp_names: BTreeSet<Name>,
@@ -89,6 +91,7 @@ impl<'a> Units<'a> {
             root: roots[0],
             headers,
             inlined: FxHashSet::default(),
+            repeated: FxHashSet::default(),
             runtime_names: BTreeSet::new(),
             support_names: BTreeSet::new(),
             openmp_names: BTreeSet::new(),
@@ -102,15 +105,40 @@ impl<'a> Units<'a> {
 
 impl<'a> Unit<'a> {
     fn choose_inlined(&mut self) -> Result<(), SourceError> {
+        let is_fortran = self.root.language().is_fortran();
         for header in self.headers.clone() {
             if self.edit(header, self.procedures(header).collect())?.has_edited()
-                || self.shared.changed.contains(&header.file.id)
+                || (!is_fortran && self.shared.changed.contains(&header.file.id))
             {
                 self.inlined.insert(header.file.id);
             }
         }
         close_over_includers(&mut self.inlined, &self.headers);
+        if is_fortran {
+            self.repeated = includes::with_fortran_includers(&self.shared.changed, &self.headers);
+        }
         Ok(())
+    }
+
+    /// The text of each repeated header that a file includes, unless it is inlined at that place anyway.
+    fn repeated_in(&mut self, source: &Source) -> Result<Vec<(Range<usize>, Vec<u8>)>, SourceError> {
+        let mut texts = Vec::new();
+        if self.repeated.is_empty() {
+            return Ok(texts);
+        }
+        for includes::Include { line, target, .. } in includes::fortran_includes(source, &self.headers) {
+            let is_first = |at: Span| {
+                at.file == source.file.id && source.line(line.start).contains(&(at.start as usize))
+            };
+            let is_inlined =
+                self.inlined.contains(&target.file.id) && target.file.included_at.is_some_and(is_first);
+            // It is taken out meanwhile, since a header with a guard may include itself.
+            if !is_inlined && self.repeated.remove(&target.file.id) {
+                texts.push((line, self.edit(target, self.all_edits(target))?.finish()));
+                self.repeated.insert(target.file.id);
+            }
+        }
+        Ok(texts)
     }
 
     fn procedures(&self, source: &Source) -> impl Iterator<Item = Edit<'a>> + use<'a> {
@@ -161,6 +189,7 @@ impl<'a> Unit<'a> {
     fn edit(&mut self, source: &'a Source<'a>, mut edits: Vec<Edit<'a>>) -> Result<Editor<'a>, SourceError> {
         edits.sort_by_key(Edit::start);
         let mut editor = Editor::new(source, self.shared.options.line_markers);
+        editor.stand_ins = self.repeated_in(source)?;
         for edit in edits {
             // A header that is included twice holds two procedures in one text, and both are frozen.
             if edit.start() < editor.cursor()

@@ -38,6 +38,14 @@ fn silence_c(text: &mut [u8], code: &[u8], has_line_comments: bool) {
             text[*omp..omp + 3].make_ascii_uppercase();
         }
     }
+    // A macro may make a pragma of `omp parallel for`, which is no C.
+    let is_definition = matches!(first[..], [(_, b"define"), _]);
+    for (at, _) in words(code).filter(|(_, word)| *word == b"omp") {
+        let goes_on = code[at + 3..].trim_ascii_start().first().is_some_and(u8::is_ascii_alphabetic);
+        if goes_on && (is_definition || code[..at].trim_ascii_end().ends_with(b"(")) {
+            text[at..at + 3].make_ascii_uppercase();
+        }
+    }
     for (at, _) in words(code).filter(|(_, word)| *word == b"_Pragma") {
         // A macro may put the quotes around it.
         let mut operand = words(&text[at..]).skip(1).take(2);

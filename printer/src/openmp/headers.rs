@@ -4,7 +4,7 @@
 //! `for ((i) = 0; (i < n); i = 1 + i)` is a counted loop, and none of them.
 
 use super::applies_to_loop;
-use crate::text::{Source, is_word};
+use crate::text::{Source, is_word, words};
 use bstr::ByteSlice;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -34,7 +34,11 @@ pub fn is_canonical(program: &Program, source: &Source, stmt: &Stmt) -> bool {
         rest.is_some_and(|rest| operators.iter().any(|it| rest.starts_with_str(it)))
     };
     let target = start.split_once_str("=").map_or(start, |(target, _)| target);
-    target.iter().all(|&byte| is_word(byte) || byte.is_ascii_whitespace() || byte == b'*')
+    // A pragma for the loop inside would part two that are collapsed.
+    let header =
+        &source.mask[span.start as usize..counted.body.span.map_or(span.end, |it| it.start) as usize];
+    !words(header).any(|(_, word)| word == b"pragma" || word == b"_Pragma")
+        && target.iter().all(|&byte| is_word(byte) || byte.is_ascii_whitespace() || byte == b'*')
         && target.trim_ascii_end().ends_with_str(index.as_bytes())
         && goes_on_with(test, &["<", ">"])
         && (goes_on_with(step, &["++", "--", "+=", "-="])

@@ -16,6 +16,8 @@ pub struct Editor<'a> {
     pub indent: usize,
     /// The columns that copied lines move to the right.
     pub shift: usize,
+    /// Text that is put in the place of these ranges whenever they are copied, in their order.
+    pub stand_ins: Vec<(Range<usize>, Vec<u8>)>,
     output: Output<'a>,
     state: State,
 }
@@ -35,7 +37,14 @@ pub struct Checkpoint(State, output::State);
 impl<'a> Editor<'a> {
     pub fn new(source: &'a Source<'a>, line_markers: bool) -> Self {
         let state = State { cursor: source.start, in_step: false, edited: false, ends_in_label: false };
-        Self { source, indent: source.margin(), shift: 0, output: Output::new(source, line_markers), state }
+        Self {
+            source,
+            indent: source.margin(),
+            shift: 0,
+            stand_ins: Vec::new(),
+            output: Output::new(source, line_markers),
+            state,
+        }
     }
 
     pub fn cursor(&self) -> usize {
@@ -67,6 +76,12 @@ impl<'a> Editor<'a> {
     }
 
     pub fn copy_to(&mut self, end: usize) {
+        let ahead = self.stand_ins.iter().filter(|(range, _)| (self.cursor()..end).contains(&range.start));
+        for (range, lines) in ahead.cloned().collect::<Vec<_>>() {
+            let edited = self.state.edited;
+            self.replace(range, &lines);
+            self.state.edited = edited;
+        }
         if end > self.cursor() && !self.state.in_step {
             self.end_line();
             self.resume(end);
