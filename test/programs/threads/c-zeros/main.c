@@ -40,6 +40,21 @@ static void extremes(int n, double start) {
     show(most);
 }
 
+/* Fusion would run the ends of each block last. */
+static void after_sweep(int n) {
+    static double scaled[N], sums[N];
+    double most = -5;
+    for (int i = 0; i < n; i++)
+        scaled[i] = 2 * v[i];
+    for (int i = 1; i < n - 1; i++) {
+        sums[i] = scaled[i - 1] + scaled[i + 1];
+        if (scaled[i] > most)
+            most = scaled[i];
+    }
+    show(most);
+    printf("%g\n", sums[9]);
+}
+
 int main(void) {
     for (int trial = 0; trial < 4; trial++) {
         double zero = trial % 2 ? -0.0 : 0.0;
@@ -48,6 +63,9 @@ int main(void) {
         v[7] = zero;
         v[30] = v[34] = v[110] = -zero;
         extremes(N, trial < 2 ? -5 : zero);
+        v[7] = v[30] = v[34] = -2;
+        v[99] = zero;
+        after_sweep(N);
     }
     return 0;
 }
