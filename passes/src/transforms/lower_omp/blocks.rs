@@ -97,7 +97,7 @@ impl Lowering<'_> {
         Some(count(&block, threads, body, at))
     }
 
-    fn held(&mut self, name: &str, value: Expr, stmts: &mut Vec<Stmt>, at: Location) -> Expr {
+    pub(super) fn held(&mut self, name: &str, value: Expr, stmts: &mut Vec<Stmt>, at: Location) -> Expr {
         let holder = self.own(name, &value.ty);
         stmts.push(make::assign(holder.clone(), value, at));
         holder.load()

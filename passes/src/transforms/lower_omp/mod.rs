@@ -81,10 +81,17 @@ impl Lowering<'_> {
                 Some(Construct::Barrier) if teams::take_barrier(block.stmts.last_mut()) => {}
                 construct => {
                     stmt.blocks_mut().into_iter().try_for_each(|inner| self.block(inner))?;
-                    if let (StmtKind::Omp(op), Some(Construct::Share | Construct::Simd)) =
-                        (&mut stmt.kind, construct)
-                    {
-                        headers::make_canonical(op);
+                    if let StmtKind::Omp(op) = &mut stmt.kind {
+                        if matches!(op.construct, Construct::Share | Construct::Simd) {
+                            headers::make_canonical(op);
+                        }
+                        if matches!(op.construct, Construct::Simd | Construct::For | Construct::ParallelFor) {
+                            block.stmts.extend(self.hold_repeats(
+                                &mut op.body.stmts,
+                                &op.clauses,
+                                stmt.location,
+                            ));
+                        }
                     }
                     match stmt.kind {
                         StmtKind::Omp(op) if construct == Some(Construct::Share) => {
@@ -112,7 +119,10 @@ impl Lowering<'_> {
             Clause::Combine { place, step, .. } => place.as_var().is_none() || step.is_some(),
             other => matches!(other, Clause::Buffer(_) | Clause::Data(Sharing::Lastprivate, _)),
         };
-        let guard = as_counted(&stmt).filter(|_| op.clauses.iter().any(needs_trips)).and_then(has_trips);
+        let may_overshoot = as_counted(&stmt).is_some_and(headers::may_overshoot);
+        let guard = as_counted(&stmt)
+            .filter(|_| may_overshoot || op.clauses.iter().any(needs_trips))
+            .and_then(has_trips);
         for clause in op.clauses {
             match clause {
                 Clause::Combine { op, place, step: None } if self.is_per_thread(&place) => {
@@ -131,6 +141,9 @@ impl Lowering<'_> {
         }
         self.combine(combined, &mut stmt, is_reversed, &mut around);
         if let StmtKind::For(counted) = &mut stmt.kind {
+            if may_overshoot {
+                headers::tighten(counted);
+            }
             // No directive applies to the text of a DO CONCURRENT.
             stmt.origin = stmt.origin.filter(|_| !self.program[counted.index].flags.generated);
             let is_by_hand = is_reversed || skew.is_some();
@@ -146,6 +159,7 @@ impl Lowering<'_> {
         clauses.extend((!around.reads_results).then_some(Clause::Nowait));
 
         let mut stmts = around.before;
+        stmts.extend(self.hold_repeats(std::slice::from_mut(&mut stmt), &clauses, at));
         stmts.push(make::omp(Construct::For, clauses, vec![stmt], at));
         if !around.in_turn.is_empty() {
             let ordered = make::omp(Construct::Ordered, vec![], around.in_turn, at);

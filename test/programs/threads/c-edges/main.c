@@ -46,6 +46,10 @@ static void headers(int n, long wide) {
     for (position = 0; position < n; position++)
         a[position] += position;
     printf("%d\n", position);
+    long sum = 0;
+    for (int k = 0; k < n * 10000000; k += 200000000)
+        sum += k;
+    printf("%ld\n", sum);
 }
 
 /* Without trips, neither pointer is followed. */

@@ -69,5 +69,8 @@ program main
   do i = 1, n
     call squares(big%cells(:, i), n, totals(i))
   end do
-  print *, sum(totals)
+  do i = 1, int(sqrt(totals(1)))*int(sqrt(totals(1)))/2, round
+    tallies(i)%total = i
+  end do
+  print *, sum(totals), sum(tallies%total), i
 end program
