@@ -18,4 +18,9 @@ void tiles(int n) {
     for (int tile = 0; tile < 60; tile++)
         for (int i = 16 * tile; i <= (16 * tile + 15 > n ? 16 * tile + 15 : n); i++)
             a[i] = a[i] * 0.5 + tile;
+    // Each tile reads the end of the one before, so its 16 elements are no row that a test could vouch for.
+    // CHECK: tile-bounds.c:[[#@LINE+1]]:{{.*}}{{serial|pipeline}}
+    for (int tile = 0; tile < 60; tile++)
+        for (int i = 16 * tile > 1 ? 16 * tile : 1; i <= (16 * tile + 15 < n - 1 ? 16 * tile + 15 : n - 1); i++)
+            a[i] += a[i - 1];
 }

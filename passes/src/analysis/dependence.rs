@@ -126,7 +126,7 @@ impl Tester<'_, '_> {
         }
         let split = plain.each_ref().map(|it| delinearize(it, &self.row_lengths));
         let is_new = split != plain || !(is_regular && is_affine);
-        if found != Overlap::Never && is_alike && is_new {
+        if found != Overlap::Never && is_alike && is_new && !straddle_rows(pair, &paired(split.each_ref())) {
             found = match self.solve(pair, &Comparison::Subscripts(paired(split.each_ref())), carried) {
                 Overlap::Never if is_regular && split == plain => Overlap::Never,
                 Overlap::Never => Overlap::Unproved,
@@ -249,6 +249,28 @@ impl Tester<'_, '_> {
         };
         Some(ranges.into_iter().zip(gaps).map(in_trips).collect())
     }
+}
+
+/// Whether two accesses each fit into a row of constant length but not both into one, as neighbours in a tile do.
+/// No test could then show that the rows are apart.
+fn straddle_rows(pair: [&Access; 2], subscripts: &[[Subscript; 2]]) -> bool {
+    let straddle = |rows: &[Subscript; 2], columns: &[Subscript; 2]| {
+        let length = rows[0].stride.as_constant()?.checked_div(columns[0].stride.as_constant()?)?;
+        let [left, right] = [0, 1].map(|side| constant_range(pair[side], &columns[side].at));
+        let ([left, right], fits) =
+            ([left?, right?], |[least, greatest]: [i64; 2]| greatest - least < length);
+        Some(fits(left) && fits(right) && !fits([left[0].min(right[0]), left[1].max(right[1])]))
+    };
+    subscripts.iter().tuple_windows().any(|(rows, columns)| straddle(rows, columns) == Some(true))
+}
+
+/// The least and the greatest value of a subscript that adds a constant to the index of a loop with constant bounds.
+fn constant_range(access: &Access, at: &Poly) -> Option<[i64; 2]> {
+    access.context.iter().find_map(|frame| {
+        let FrameKind::Loop { index, first, last, step: Some(1) } = &**frame else { return None };
+        let offset = at - &Poly::from(*index);
+        Some([(first + &offset).as_constant()?, (last + &offset).as_constant()?])
+    })
 }
 
 /// An address as one offset and size in bytes, if its strides are constants.
