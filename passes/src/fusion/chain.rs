@@ -24,6 +24,8 @@ pub struct Chain<'a, 'p> {
     pub an: &'a Analysis<'p>,
     pub proc: &'p Proc,
     pub sweeps: &'a [&'a Sweep<'p>],
+    /// The assignments that stood between the sweeps, and will run after them.
+    pub delayed: Vec<&'p Stmt>,
     pub is_forced: bool,
     /// The arrays that it writes.
     pub arrays: Vec<Array>,
@@ -74,6 +76,7 @@ impl<'a, 'p> Chain<'a, 'p> {
         an: &'a Analysis<'p>,
         proc: &'p Proc,
         sweeps: &'a [&'a Sweep<'p>],
+        delayed: Vec<&'p Stmt>,
         is_forced: bool,
         interiors: &Interiors,
     ) -> Option<Self> {
@@ -109,8 +112,20 @@ impl<'a, 'p> Chain<'a, 'p> {
         let work = describer.estimate(&sweeps.iter().map(|it| it.iterations.each.work.clone()).sum::<Poly>());
         let mut written = Touches::default();
         sweeps.iter().for_each(|it| written.add_writes(&an.touches(it.member.stmt)));
-        let chain =
-            Self { an, proc, sweeps, is_forced, arrays, links, lags, tests, assumptions, work, written };
+        let chain = Self {
+            an,
+            proc,
+            sweeps,
+            delayed,
+            is_forced,
+            arrays,
+            links,
+            lags,
+            tests,
+            assumptions,
+            work,
+            written,
+        };
         sweeps.iter().flat_map(|it| &it.ends).all(|it| chain.keeps(it)).then_some(chain)
     }
 

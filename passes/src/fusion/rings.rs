@@ -150,7 +150,7 @@ fn is_dead_after<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
         |inner: &'p Stmt| std::iter::successors(Some(inner), |inner| an.parent(proc, inner)).collect_vec();
     let paths = chain.sweeps.iter().map(|it| around(it.member.stmt)).collect_vec();
     let is_on_path = |stmt: &Stmt| paths.iter().flatten().any(|it| std::ptr::eq(*it, stmt));
-    let Some(last) = paths.last() else { return false };
+    let Some(last) = paths.last().filter(|_| !chain.delayed.iter().copied().any(reads)) else { return false };
     // Liveness takes a later sweep in the next trip of a loop for a reader, so it is asked again after that loop.
     for (depth, stmt) in last.iter().enumerate() {
         let mut inside = stmt.blocks().into_iter().flat_map(|it| &it.stmts);

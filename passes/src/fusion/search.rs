@@ -58,7 +58,7 @@ pub fn fuse_all(
             let parts = |length: usize| &run[positions[start]..=positions[start + length - 1]];
             let fuse = |length: usize| {
                 let steps = moved_steps(an, parts(length))?;
-                let chain = Chain::new(an, proc, &usable[..length], is_forced, &interiors)?;
+                let chain = Chain::new(an, proc, &usable[..length], steps[1].clone(), is_forced, &interiors)?;
                 Some((length, guarded(&chain, rewrite, &mut edits)?, steps))
             };
             let Some((length, fused, steps)) = (2..=usable.len()).rev().find_map(fuse) else {

@@ -65,6 +65,22 @@ static void copy_rim(int n)
             u[i][j] = kept[i][j];
 }
 
+/* An element of the temporary is read between the sweeps. */
+static double sample(int n)
+{
+    static double mean[MOST][WIDTH];
+    double middle;
+
+    for (int i = 1; i < MOST - 1; i++)
+        for (int j = 0; j < WIDTH; j++)
+            mean[i][j] = 0.5 * (u[i - 1][j] + u[i + 1][j]);
+    middle = mean[9][1];
+    for (int i = 1; i < MOST - 1; i++)
+        for (int j = 0; j < WIDTH; j++)
+            u[i][j] = mean[i][j];
+    return middle + n;
+}
+
 static void fields(int n)
 {
     int i, j;
@@ -164,8 +180,9 @@ int main(void)
         printf("%d:", n);
         for (int step = 0; step < 3; step++) {
             double change = relax(n);
+            double middle = sample(n);
 
-            printf(" %.17g", change);
+            printf(" %.17g %.17g", change, middle);
             conserve(n);
             copy_rim(n);
             fields(n);
