@@ -34,6 +34,7 @@ pub const PASSES: &[Pass] = &[
     transforms::instrument_tasks::PASS,
     transforms::lower_tasks_to_omp::PASS,
     transforms::split_boundary_loops::PASS,
+    transforms::split_pivot_rows::PASS,
     transforms::partition_loops::PASS,
     transforms::divide_io::PASS,
     transforms::insert_communication::PASS,

@@ -133,8 +133,9 @@ impl Settings {
         // Such a nest stays whole on ranks, which is not what a user who wants every loop divided asks for.
         let is_unwanted =
             stage == "ranks" && (self.parallelize, *locality) == (Parallelize::Always, Locality::Profitable);
+        let split = if stage == "ranks" { "split-pivot-rows," } else { "" };
         let pass = format!(
-            "restructure-nests{{for={stage} threads={threads} locality={locality} fp-model={fp_model}}}"
+            "{split}restructure-nests{{for={stage} threads={threads} locality={locality} fp-model={fp_model}}}"
         );
         if *locality == Locality::Never || is_unwanted { String::new() } else { pass }
     }

@@ -1,6 +1,6 @@
 //! Finds the loops that may be given another version, and puts the versions in.
 
-use super::Version;
+use super::{VECTOR_SPEEDUP, Version};
 use super::code::plus;
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;
@@ -168,19 +168,22 @@ impl<'p> Site<'p> {
         });
     }
 
-    /// Keeps the loop from being dealt out in turn, in pieces that are too short to reuse anything.
-    pub fn keep_in_blocks(&self, program: &Program, edits: &mut Edits) {
-        let Some((stmt, partition)) = self.partition else { return };
+    /// Tells the partition that its loop now runs on vector units, so that the runtime weighs its transfers against
+    /// less work. The loop is no longer dealt out in turn, in pieces that are too short to reuse anything.
+    pub fn update_partition(&self, program: &Program, edits: &mut Edits) {
+        let Some((stmt, partition)) = self.partition.filter(|(_, it)| it.order == Order::Concurrent) else { return };
         let template = partition.on.and_then(|(template, _)| program.templates.get(&template));
-        if partition.order == Order::Concurrent && template.is_some_and(|it| it.cutting.cyclic == Some(0)) {
-            edits.change(stmt, |stmt| {
-                if let StmtKind::Dist(op) = &mut stmt.kind
-                    && let DistOp::Partition(partition) = &mut **op
-                {
-                    partition.tiling = None;
+        let is_cyclic = template.is_some_and(|it| it.cutting.cyclic == Some(0));
+        edits.change(stmt, move |stmt| {
+            if let StmtKind::Dist(op) = &mut stmt.kind
+                && let DistOp::Partition(partition) = &mut **op
+            {
+                partition.tiling.take_if(|_| is_cyclic);
+                for work in partition.work.iter_mut().flatten() {
+                    *work = plus(Expr::binary(BinaryOp::Div, work.clone(), Expr::int(VECTOR_SPEEDUP)), Expr::int(1));
                 }
-            });
-        }
+            }
+        });
     }
 }
 

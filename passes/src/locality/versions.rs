@@ -107,7 +107,7 @@ fn label(nest: &Nest, name: &str, value: &Expr) -> String {
 }
 
 /// Whether a value can be computed where the nest starts, even if the loop that uses it is never reached.
-fn is_safe_to_evaluate(nest: &Nest, value: &Expr) -> bool {
+pub fn is_safe_to_evaluate(nest: &Nest, value: &Expr) -> bool {
     let (root, declared) = (nest.loops[0].counted, declared_in(nest.root()));
     let is_in_header = |wanted: &Place| {
         [&root.first, &root.limit]

@@ -31,6 +31,7 @@ pub mod run_whole_blocks;
 pub mod schedule_tasks;
 pub mod share_loops;
 pub mod split_boundary_loops;
+pub mod split_pivot_rows;
 pub mod spread_reductions;
 pub mod time_tasks;
 pub mod unify_distribution;

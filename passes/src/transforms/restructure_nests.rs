@@ -83,7 +83,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
             match reordered.map(|version| (site, version)).or_else(in_lockstep) {
                 Some((changed, version)) => {
                     changed.install(version, &mut edits);
-                    site.keep_in_blocks(program, &mut edits);
+                    site.update_partition(program, &mut edits);
                 }
                 None if goal == Goal::Core || !may_be_divided(site.stmt) => return Then::Enter,
                 None => {}

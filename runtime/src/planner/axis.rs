@@ -98,6 +98,22 @@ impl Axis {
         })
     }
 
+    /// The part of a block whose iterations have a subscript between their edges.
+    fn trips_with(&self, subscript: i64, block: Block) -> Block {
+        let ((lo, hi), step) = (self.edges_at(block.first), i128::from(block.step));
+        let (subscript, mut from, mut to) = (i128::from(subscript), 0, i128::from(block.trips));
+        // Each edge asks that `room + slope * trip` is not negative.
+        for (room, slope) in [(subscript - lo, -step * i128::from(self.a)), (hi - subscript, step * i128::from(self.b))] {
+            match slope {
+                1.. => from = from.max(-room.div_euclid(slope)),
+                0 if room >= 0 => {}
+                0 => to = 0,
+                _ => to = to.min(room.div_euclid(-slope) + 1),
+            }
+        }
+        if from < to { block.part(from as i64, to as i64) } else { block.part(0, 0) }
+    }
+
     /// Up to two spans that hold the block's subscripts, and whether wrapping kept them tight.
     fn spans(&self, block: Block) -> ([Span; 2], bool) {
         let (first, last) = (self.edges_at(block.first), self.edges_at(block.last()));
@@ -161,9 +177,29 @@ pub fn cover(element: i64, axes: &[Axis], block: Block, out: &mut Vec<Lattice>) 
         cover_product(element, axes, block, &mut repeats, out);
         return false;
     }
+    if let Some(exact) = cover_across(element.end, axes, block, out) {
+        return exact;
+    }
     block
         .singles()
         .fold(true, |exact, single| cover_product(element, axes, single, &mut repeats, out) & exact)
+}
+
+/// Lists a triangle whose iterations are its columns by rows, since each row is one run and each column is many.
+fn cover_across(element: i64, axes: &[Axis], block: Block, out: &mut Vec<Lattice>) -> Option<bool> {
+    let mut moving = axes.iter().enumerate().filter(|(_, axis)| axis.moves());
+    let ((at, rows), (_, columns)) = (moving.next()?, moving.next()?);
+    let is_dense = columns.stride.checked_mul(columns.a)?.checked_mul(block.step)?.checked_abs()? <= element;
+    let is_triangle = [rows.kind, columns.kind] == [AxisKind::Moving; 2] && columns.a == columns.b;
+    let ([(first, last), _], _) = rows.spans(block);
+    (is_dense && is_triangle && moving.next().is_none() && last - first < MOST_LISTED_TRIPS.into()).then_some(())?;
+    let (mut axes, mut exact) = (axes.to_vec(), true);
+    for row in i64::try_from(first).ok()?..=i64::try_from(last).ok()? {
+        axes[at] = Axis::moving(rows.stride, 0, row, 0, row);
+        let part = rows.trips_with(row, block);
+        exact &= part.trips <= 0 || cover(element, &axes, part, out);
+    }
+    Some(exact)
 }
 
 /// How the section repeats over the block, if it slides along without changing its shape.
@@ -205,4 +241,33 @@ fn cover_product(
         repeats.pop();
     }
     exact
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn a_triangle_of_columns_is_one_run_a_row() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..500 {
+            let block = Block { first: random.i64(20..30), step: [1, -1][random.usize(..2)], trips: random.i64(2..15) };
+            let rows = Axis::moving(800, random.i64(-1..3), random.i64(50..70), random.i64(-1..3), random.i64(50..90));
+            let axes = [rows, Axis::moving(8, 1, 0, 1, 0)];
+            let mut lattices = Vec::new();
+            if rows.a == rows.b {
+                continue;
+            }
+            assert!(cover(8, &axes, block, &mut lattices));
+            let runs: Vec<Run> = lattices.iter().flat_map(|it| it.runs(it.hull())).collect();
+            let covered: BTreeSet<i64> = runs.iter().flat_map(|run| (run.start..run.end).step_by(8)).collect();
+            let column = |single: Block| {
+                let (lo, hi) = rows.edges_at(single.first);
+                (lo..=hi).map(move |row| 800 * row as i64 + 8 * single.first)
+            };
+            assert_eq!(covered, block.singles().flat_map(column).collect());
+            assert_eq!(runs.len(), covered.iter().map(|at| at / 800).collect::<BTreeSet<_>>().len());
+        }
+    }
 }

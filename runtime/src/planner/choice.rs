@@ -249,8 +249,9 @@ impl Review<'_> {
         // Only scheduled reviews invest, so that two loops cannot keep pulling the data back and forth.
         let invests = history.calls >= history.next_review && description.work != Work::Unknown;
         // Sections that change with every call are planned anew each time, and what they fetch is not kept for long.
+        // What is gathered to run them replicated does stay.
         let drifts = self.region.is_new && history.calls > 1;
-        let expected_calls = if invests && !drifts { Cost::from(history.calls / 2 + 1) } else { 1 };
+        let expected_calls = if invests && !(drifts && plan.is_divided()) { Cost::from(history.calls / 2 + 1) } else { 1 };
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
         let running = computing + if plan.is_divided() { history.surcharge(team) } else { 0 };
         let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;

@@ -3,11 +3,8 @@
 use crate::analysis::Analysis;
 use crate::analysis::effects::Access;
 use crate::analysis::verdict::Body;
-use crate::locality::{Pace, pace};
+use crate::locality::{Pace, VECTOR_SPEEDUP, pace};
 use pcc_dialects::ir::*;
-
-/// Four lanes, and two operations at a time.
-const VECTOR_SPEEDUP: i64 = 8;
 
 /// How many times faster than estimated a loop runs on one thread.
 pub fn speedup(an: &Analysis, stmt: &Stmt, body: &Body) -> i64 {

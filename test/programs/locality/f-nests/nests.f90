@@ -67,6 +67,7 @@ program main
     b = real(g) + aimag(g)
     call show(b)
     call factor(a, n, n)
+    call paths(n)
     call show(a)
     deallocate (a, b, c, z, g)
   end do
