@@ -51,6 +51,7 @@ pub const PASSES: &[Pass] = &[
     transforms::enable_sharing::PASS,
     transforms::share_loops::PASS,
     transforms::fuse_sweeps::PASS,
+    transforms::copy_short_runs::PASS,
     transforms::grow_regions::PASS,
     transforms::remove_barriers::PASS,
     transforms::vectorize_loops::PASS,

@@ -185,6 +185,7 @@ pub fn pipeline(settings: &Settings) -> String {
             format!("share-loops{choices}"),
             // Tasks must know what each thread has for itself, and come before teams grow over their statements.
             scheduled_tasks(settings).join(","),
+            "copy-short-runs".into(),
             settings.fusing("fuse-sweeps", &format!("fp-model={fp_model}")),
             "grow-regions".into(),
             // Only loops that one team runs have a barrier between them to lose.

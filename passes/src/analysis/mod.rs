@@ -29,6 +29,7 @@ mod settled;
 mod sizes;
 pub mod storage;
 mod switches;
+pub mod streams;
 pub mod symbolic;
 pub mod touches;
 mod variables;

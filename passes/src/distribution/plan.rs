@@ -6,6 +6,7 @@ use crate::analysis::reasons::Why;
 use crate::analysis::touches::Class;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, by_array, control, coverage};
+use crate::analysis::streams::speedup;
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -95,10 +96,10 @@ pub fn plan_loop<'p>(
         }
     }
     plan.results = results::in_order(stmt, plan.results);
-    plan.work = Some(
-        [first, last]
-            .map(|end| describer.estimate(&an.symbols.replace(&body.iterations.each.work, *index, end))),
-    );
+    // A loop without inner ones is close to being too short, where it matters that it vectorizes.
+    let each = &body.iterations.each.work;
+    let each = each.as_constant().map_or(each.clone(), |it| (it / speedup(an, stmt, body)).max(1).into());
+    plan.work = Some([first, last].map(|end| describer.estimate(&an.symbols.replace(&each, *index, end))));
     plan.keeps_index = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
     Ok(plan)
 }

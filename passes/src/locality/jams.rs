@@ -13,7 +13,7 @@
 use super::Settings;
 use super::formulas::Piece;
 use super::nest::{Nest, Statement};
-use super::references::Pace;
+use crate::analysis::streams::Pace;
 use super::tiling::{Plan, Tiling};
 use crate::analysis::symbolic::Poly;
 use itertools::Itertools;

@@ -30,7 +30,6 @@ mod versions;
 
 pub use overlaps::storage_tests;
 pub use pivots::pivot_row;
-pub use references::{Pace, pace};
 pub use versions::Version;
 
 use crate::edits::Edits;
@@ -43,8 +42,6 @@ use pcc_dialects::ir::BinaryOp;
 use std::cell::LazyCell;
 use tiling::{Plan, Proof};
 
-/// How many times faster than the cost model's operations a vector loop runs: four lanes, and two operations at a time.
-pub const VECTOR_SPEEDUP: i64 = 8;
 /// Threads pay once the work takes this many times as long as starting them.
 const LEAST_FORKS: i64 = 8;
 

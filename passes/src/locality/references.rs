@@ -4,7 +4,8 @@ use super::nest::Nest;
 use crate::analysis::axes::{delinearize, route, row_lengths, view};
 use crate::analysis::by_array;
 use crate::analysis::effects::{Access, Address, Subscript};
-use crate::analysis::symbolic::{Atom, Meaning, Monomial, Poly, Symbols};
+use crate::analysis::streams::{Pace, pace};
+use crate::analysis::symbolic::{Monomial, Poly};
 use itertools::Itertools;
 use pcc_dialects::ir::Combiner;
 
@@ -103,33 +104,6 @@ impl Nest<'_, '_> {
         }
         subscripts.into_iter().map(|it| self.formula(&it).map(|_| Some(it))).collect()
     }
-}
-
-/// How an access moves through memory as one index grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pace {
-    Still,
-    /// Consecutive elements share cache lines.
-    Walks,
-    Leaps,
-}
-
-/// The longest step, in bytes, that still makes good use of a cache line.
-const LONGEST_WALK: u64 = 32;
-
-pub fn pace(symbols: &Symbols, access: &Access, index: Atom) -> Pace {
-    let is_unknown = |atom: &Atom| matches!(*symbols.meaning(*atom), Meaning::Local { within: Some(_), .. });
-    let moves =
-        |it: &&Subscript| symbols.locals(&it.at).iter().any(|atom| *atom == index || is_unknown(atom));
-    let Some(moving) = access.address.subscripts().find(moves) else { return Pace::Still };
-    let is_last = access.address.subscripts().last().is_some_and(|last| std::ptr::eq(last, moving));
-    let factor = moving.at.split(index).0.as_constant().filter(|factor| *factor != 0);
-    // A stride that is asked for at run time is usually one element, in the fastest dimension.
-    let stride = moving.stride.as_constant().or(access.bytes.map(|it| it as i64).filter(|_| is_last));
-    let step = factor.zip(stride).filter(|_| is_last || !access.address.follows());
-    let is_short =
-        step.is_some_and(|(factor, stride)| factor.saturating_mul(stride).unsigned_abs() <= LONGEST_WALK);
-    if is_short { Pace::Walks } else { Pace::Leaps }
 }
 
 impl Nest<'_, '_> {

@@ -1,6 +1,7 @@
 //! Finds the loops that may be given another version, and puts the versions in.
 
-use super::{VECTOR_SPEEDUP, Version};
+use super::Version;
+use crate::analysis::streams::VECTOR_SPEEDUP;
 use super::code::plus;
 use crate::analysis::control::constant;
 use crate::analysis::symbolic::widened;

@@ -198,6 +198,9 @@ fn private<'p>(
     own.outlives = an.outlives(proc, stmt, group)
         || (declared.flags.generated && !is_dead_after(an, proc, stmt, declared.id));
     (!own.outlives || group.is_written_alike(an, &body.iterations)).then_some(())?;
+    // A dummy argument that the loop happens not to set may be a constant.
+    let may_be_constant = declared.storage == Storage::Reference && own.dims.is_empty();
+    (!own.outlives || !may_be_constant || group.writes().any(|it| it.context.len() == 1)).then_some(())?;
     // Programs overrun the declared sizes of dummy arguments and of COMMON.
     if !matches!(declared.storage, Storage::Automatic | Storage::Static) {
         own.dims.iter_mut().for_each(|(_, room)| *room = 0);

@@ -11,7 +11,6 @@
 
 mod calls;
 mod members;
-mod short_runs;
 
 use crate::analysis::Analysis;
 use crate::analysis::control::leaving;
@@ -209,10 +208,7 @@ impl<'p> Grower<'_, 'p> {
         list(&mut clauses, Sharing::Private, needs.private.iter().copied());
         list(&mut clauses, Sharing::Firstprivate, needs.constants.iter().copied().filter(is_constant));
         list(&mut clauses, Sharing::Copyin, needs.copied_in);
-        let worth = needs.worth.and_then(|all| make::joined(BinaryOp::Or, all));
-        let mut short_run =
-            worth.clone().and_then(|it| Some((it, short_runs::serial_copy(self.an.program, &members)?)));
-        clauses.extend(worth.filter(|_| short_run.is_none()).map(Clause::Worth));
+        clauses.extend(needs.worth.and_then(|all| make::joined(BinaryOp::Or, all)).map(Clause::Worth));
         clauses.extend(needs.tests.into_iter().map(Clause::If));
 
         let stmts = members.iter().map(Member::stmt).collect_vec();
@@ -220,16 +216,14 @@ impl<'p> Grower<'_, 'p> {
         let at = stmts[0].location;
         for (position, member) in members.into_iter().enumerate() {
             let (stmt, body) = (member.stmt(), body.clone());
-            let clauses = (position + 1 == stmts.len()).then(|| (clauses.clone(), short_run.take()));
+            let clauses = (position + 1 == stmts.len()).then(|| clauses.clone());
             let open = self.opener(member, &touches, &needs.private, true);
             self.edits.replace(stmt, move |stmt| {
                 body.borrow_mut().extend(open(stmt));
-                let Some((clauses, short_run)) = clauses else { return vec![] };
-                let team = make::omp(Construct::Parallel, clauses, joined_masters(body.take()), at);
-                match short_run {
-                    Some((is_worth, copy)) => vec![make::branch(is_worth, vec![team], copy, at)],
-                    None => vec![team],
-                }
+                clauses
+                    .map(|it| make::omp(Construct::Parallel, it, joined_masters(body.take()), at))
+                    .into_iter()
+                    .collect()
             });
         }
     }

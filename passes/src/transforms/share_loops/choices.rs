@@ -1,8 +1,8 @@
 //! Walks the program from the top, and picks in each nest the loop to share.
 
 use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
-use super::streams::speedup;
 use crate::analysis::call_graph::CallSite;
+use crate::analysis::streams::speedup;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;

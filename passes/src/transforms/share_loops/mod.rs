@@ -12,7 +12,6 @@
 
 mod choices;
 mod schedules;
-mod streams;
 
 pub use choices::thread_state;
 

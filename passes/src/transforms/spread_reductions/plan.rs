@@ -8,7 +8,7 @@ use crate::locality::holes::around_hole;
 use crate::locality::nest::{is_plain, only_computes};
 use crate::locality::sites::Site;
 use crate::locality::temporaries::{declared_in, is_dead_after};
-use crate::locality::{Pace, pace};
+use crate::analysis::streams::{Pace, pace};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -1,5 +1,5 @@
 // A time loop over small sweeps has a copy without barriers. Sweeps that vectorize need more work to be shared.
-// RUN: pcc %s --target=openmp --locality=never --emit=source | grep -v // | FileCheck %s
+// RUN: pcc %s --target=openmp --emit=source | grep -v // | FileCheck %s
 #include <stdio.h>
 
 double a[1000000], b[1000000];
