@@ -98,7 +98,8 @@ pub fn plan_loop<'p>(
     plan.results = results::in_order(stmt, plan.results);
     // A loop without inner ones is close to being too short, where it matters that it vectorizes.
     let each = &body.iterations.each.work;
-    let each = each.as_constant().map_or(each.clone(), |it| (it / speedup(an, stmt, body)).max(1).into());
+    let is_leaf = body.iterations.each.accesses.iter().all(|it| it.indices().count() == 1);
+    let each = each.as_constant().filter(|_| is_leaf).map_or(each.clone(), |it| (it / speedup(an, stmt, body)).max(1).into());
     plan.work = Some([first, last].map(|end| describer.estimate(&an.symbols.replace(&each, *index, end))));
     plan.keeps_index = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
     Ok(plan)
