@@ -3,10 +3,10 @@
 use super::{Describer, Families, results};
 use crate::analysis::effects::{Access, FrameKind};
 use crate::analysis::reasons::Why;
+use crate::analysis::streams::speedup;
 use crate::analysis::touches::Class;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, by_array, control, coverage};
-use crate::analysis::streams::speedup;
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -99,7 +99,10 @@ pub fn plan_loop<'p>(
     // A loop without inner ones is close to being too short, where it matters that it vectorizes.
     let each = &body.iterations.each.work;
     let is_leaf = body.iterations.each.accesses.iter().all(|it| it.indices().count() == 1);
-    let each = each.as_constant().filter(|_| is_leaf).map_or(each.clone(), |it| (it / speedup(an, stmt, body)).max(1).into());
+    let each = each
+        .as_constant()
+        .filter(|_| is_leaf)
+        .map_or(each.clone(), |it| (it / speedup(an, stmt, body)).max(1).into());
     plan.work = Some([first, last].map(|end| describer.estimate(&an.symbols.replace(&each, *index, end))));
     plan.keeps_index = !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
     Ok(plan)

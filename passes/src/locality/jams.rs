@@ -13,8 +13,8 @@
 use super::Settings;
 use super::formulas::Piece;
 use super::nest::{Nest, Statement};
-use crate::analysis::streams::Pace;
 use super::tiling::{Plan, Tiling};
+use crate::analysis::streams::Pace;
 use crate::analysis::symbolic::Poly;
 use itertools::Itertools;
 use pcc_dialects::ir::*;

@@ -8,10 +8,10 @@
 //! The order stays the same, but the rows of each part are independent, and so are the columns.
 
 use super::dependences::Dependences;
-use super::versions::is_safe_to_evaluate;
 use super::formulas::Piece;
 use super::nest::Nest;
 use super::tiling::{Plan, Tiling};
+use super::versions::is_safe_to_evaluate;
 use crate::analysis::symbolic::Poly;
 use itertools::Itertools;
 use pcc_dialects::ir::Expr;
@@ -47,7 +47,11 @@ pub fn pivot_row(mut nest: Nest) -> Option<Expr> {
     nest.find_temporaries()?;
     nest.find_references()?;
     let index = Poly::from(nest.indices[0]);
-    let pivot = nest.an.symbols.to_expr(&(&index - &distance(&nest, 0)?)).filter(|it| is_safe_to_evaluate(&nest, it))?;
+    let pivot = nest
+        .an
+        .symbols
+        .to_expr(&(&index - &distance(&nest, 0)?))
+        .filter(|it| is_safe_to_evaluate(&nest, it))?;
     let [before, _, after] = parts(&nest, 0)?;
     nest.an.isl.start_nest();
     let dependences = Dependences::new(&nest);

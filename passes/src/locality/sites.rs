@@ -1,9 +1,9 @@
 //! Finds the loops that may be given another version, and puts the versions in.
 
 use super::Version;
-use crate::analysis::streams::VECTOR_SPEEDUP;
 use super::code::plus;
 use crate::analysis::control::constant;
+use crate::analysis::streams::VECTOR_SPEEDUP;
 use crate::analysis::symbolic::widened;
 use crate::distribution::nests::loops_of;
 use crate::edits::Edits;
@@ -172,7 +172,9 @@ impl<'p> Site<'p> {
     /// Tells the partition that its loop now runs on vector units, so that the runtime weighs its transfers against
     /// less work. The loop is no longer dealt out in turn, in pieces that are too short to reuse anything.
     pub fn update_partition(&self, program: &Program, edits: &mut Edits) {
-        let Some((stmt, partition)) = self.partition.filter(|(_, it)| it.order == Order::Concurrent) else { return };
+        let Some((stmt, partition)) = self.partition.filter(|(_, it)| it.order == Order::Concurrent) else {
+            return;
+        };
         let template = partition.on.and_then(|(template, _)| program.templates.get(&template));
         let is_cyclic = template.is_some_and(|it| it.cutting.cyclic == Some(0));
         edits.change(stmt, move |stmt| {
@@ -181,7 +183,10 @@ impl<'p> Site<'p> {
             {
                 partition.tiling.take_if(|_| is_cyclic);
                 for work in partition.work.iter_mut().flatten() {
-                    *work = plus(Expr::binary(BinaryOp::Div, work.clone(), Expr::int(VECTOR_SPEEDUP)), Expr::int(1));
+                    *work = plus(
+                        Expr::binary(BinaryOp::Div, work.clone(), Expr::int(VECTOR_SPEEDUP)),
+                        Expr::int(1),
+                    );
                 }
             }
         });

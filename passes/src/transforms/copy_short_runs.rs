@@ -82,8 +82,10 @@ fn candidate<'p>(program: &Program, stmt: &'p Stmt) -> Option<Candidate<'p>> {
         size += usize::from(inner.as_omp().is_none());
         teams.extend(as_construct(inner, Construct::Parallel).map(|team| (inner, team)));
     });
-    (size <= MOST_STATEMENTS && teams.iter().any(|(it, _)| !named_in(it).contains(&counted.index))).then_some(())?;
-    let worth: Vec<_> = teams.iter().map(|(_, team)| team.clauses.iter().find_map(worth_of)).collect::<Option<_>>()?;
+    (size <= MOST_STATEMENTS && teams.iter().any(|(it, _)| !named_in(it).contains(&counted.index)))
+        .then_some(())?;
+    let worth: Vec<_> =
+        teams.iter().map(|(_, team)| team.clauses.iter().find_map(worth_of)).collect::<Option<_>>()?;
     worth.iter().all(|it| can_come_first(program, stmt, it)).then_some(())?;
     let copy = without_teams(stmt.clone());
     copy.iter().all(|it| can_be_copied(program, it)).then_some(Candidate { stmt, worth, copy })
@@ -97,8 +99,12 @@ fn worth_of(clause: &Clause) -> Option<&Expr> {
 fn can_come_first(program: &Program, stmt: &Stmt, test: &Expr) -> bool {
     let declared = declared_in(stmt);
     !Node::Expr(test).any(&mut |node| match node {
-        Node::Place(it) => it.as_var().is_none_or(|var| declared.contains(&var) || program[var].flags.optional),
-        Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, by), .. }) => constant(by).is_none(),
+        Node::Place(it) => {
+            it.as_var().is_none_or(|var| declared.contains(&var) || program[var].flags.optional)
+        }
+        Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, by), .. }) => {
+            constant(by).is_none()
+        }
         Node::Expr(_) => false,
     })
 }
@@ -111,7 +117,11 @@ fn without_teams(mut stmt: Stmt) -> Vec<Stmt> {
         *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
     }
     match stmt.kind {
-        StmtKind::Omp(op) if matches!(op.construct, Construct::Parallel | Construct::Share | Construct::Barrier) => op.body.stmts,
+        StmtKind::Omp(op)
+            if matches!(op.construct, Construct::Parallel | Construct::Share | Construct::Barrier) =>
+        {
+            op.body.stmts
+        }
         _ => vec![stmt],
     }
 }

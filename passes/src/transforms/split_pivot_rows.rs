@@ -38,7 +38,10 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     for proc in program.procs.values() {
         search(proc, &mut |site| {
             let pivot = candidate(program, site.stmt).and_then(|counted| {
-                [&counted.first, &counted.limit].iter().all(|it| an.is_steady(it, &an.touches(site.stmt))).then_some(())?;
+                [&counted.first, &counted.limit]
+                    .iter()
+                    .all(|it| an.is_steady(it, &an.touches(site.stmt)))
+                    .then_some(())?;
                 pivot_row(Nest::new(&an, proc, site.stmt, &[])?).filter(|it| it.ty == counted.first.ty)
             });
             let Some(pivot) = pivot else { return Then::Enter };
@@ -75,13 +78,15 @@ fn split(stmt: Stmt, pivot: &Expr) -> Vec<Stmt> {
             counted.first = bound(BinaryOp::Max, &counted.first, from);
         }
         if let Some(to) = to {
-            counted.limit = bound(BinaryOp::Min, &counted.limit, to + i64::from(counted.test == LoopTest::Lt));
+            counted.limit =
+                bound(BinaryOp::Min, &counted.limit, to + i64::from(counted.test == LoopTest::Lt));
         }
         part
     };
     let [mut before, mut at, mut after] = [part(None, Some(-1)), part(Some(0), Some(0)), part(Some(1), None)];
     for copy in [&mut before, &mut after] {
-        let imply = &mut |it: &mut Stmt| it.loop_facts_mut().into_iter().for_each(|facts| facts.implied = true);
+        let imply =
+            &mut |it: &mut Stmt| it.loop_facts_mut().into_iter().for_each(|facts| facts.implied = true);
         imply(copy);
         copy.blocks_mut().into_iter().for_each(|body| body.walk_mut(imply));
     }

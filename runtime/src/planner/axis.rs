@@ -103,7 +103,9 @@ impl Axis {
         let ((lo, hi), step) = (self.edges_at(block.first), i128::from(block.step));
         let (subscript, mut from, mut to) = (i128::from(subscript), 0, i128::from(block.trips));
         // Each edge asks that `room + slope * trip` is not negative.
-        for (room, slope) in [(subscript - lo, -step * i128::from(self.a)), (hi - subscript, step * i128::from(self.b))] {
+        for (room, slope) in
+            [(subscript - lo, -step * i128::from(self.a)), (hi - subscript, step * i128::from(self.b))]
+        {
             match slope {
                 1.. => from = from.max(-room.div_euclid(slope)),
                 0 if room >= 0 => {}
@@ -192,7 +194,8 @@ fn cover_across(element: i64, axes: &[Axis], block: Block, out: &mut Vec<Lattice
     let is_dense = columns.stride.checked_mul(columns.a)?.checked_mul(block.step)?.checked_abs()? <= element;
     let is_triangle = [rows.kind, columns.kind] == [AxisKind::Moving; 2] && columns.a == columns.b;
     let ([(first, last), _], _) = rows.spans(block);
-    (is_dense && is_triangle && moving.next().is_none() && last - first < MOST_LISTED_TRIPS.into()).then_some(())?;
+    (is_dense && is_triangle && moving.next().is_none() && last - first < MOST_LISTED_TRIPS.into())
+        .then_some(())?;
     let (mut axes, mut exact) = (axes.to_vec(), true);
     for row in i64::try_from(first).ok()?..=i64::try_from(last).ok()? {
         axes[at] = Axis::moving(rows.stride, 0, row, 0, row);
@@ -252,8 +255,18 @@ mod tests {
     fn a_triangle_of_columns_is_one_run_a_row() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..500 {
-            let block = Block { first: random.i64(20..30), step: [1, -1][random.usize(..2)], trips: random.i64(2..15) };
-            let rows = Axis::moving(800, random.i64(-1..3), random.i64(50..70), random.i64(-1..3), random.i64(50..90));
+            let block = Block {
+                first: random.i64(20..30),
+                step: [1, -1][random.usize(..2)],
+                trips: random.i64(2..15),
+            };
+            let rows = Axis::moving(
+                800,
+                random.i64(-1..3),
+                random.i64(50..70),
+                random.i64(-1..3),
+                random.i64(50..90),
+            );
             let axes = [rows, Axis::moving(8, 1, 0, 1, 0)];
             let mut lattices = Vec::new();
             if rows.a == rows.b {
@@ -261,7 +274,8 @@ mod tests {
             }
             assert!(cover(8, &axes, block, &mut lattices));
             let runs: Vec<Run> = lattices.iter().flat_map(|it| it.runs(it.hull())).collect();
-            let covered: BTreeSet<i64> = runs.iter().flat_map(|run| (run.start..run.end).step_by(8)).collect();
+            let covered: BTreeSet<i64> =
+                runs.iter().flat_map(|run| (run.start..run.end).step_by(8)).collect();
             let column = |single: Block| {
                 let (lo, hi) = rows.edges_at(single.first);
                 (lo..=hi).map(move |row| 800 * row as i64 + 8 * single.first)

@@ -251,7 +251,8 @@ impl Review<'_> {
         // Sections that change with every call are planned anew each time, and what they fetch is not kept for long.
         // What is gathered to run them replicated does stay.
         let drifts = self.region.is_new && history.calls > 1;
-        let expected_calls = if invests && !(drifts && plan.is_divided()) { Cost::from(history.calls / 2 + 1) } else { 1 };
+        let expected_calls =
+            if invests && !(drifts && plan.is_divided()) { Cost::from(history.calls / 2 + 1) } else { 1 };
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
         let running = computing + if plan.is_divided() { history.surcharge(team) } else { 0 };
         let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;

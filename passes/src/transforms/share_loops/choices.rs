@@ -2,8 +2,8 @@
 
 use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
 use crate::analysis::call_graph::CallSite;
-use crate::analysis::streams::speedup;
 use crate::analysis::reasons::Why;
+use crate::analysis::streams::speedup;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, Site, site};

@@ -1,6 +1,7 @@
 //! Finds the loops whose reductions can have lanes, and would then vectorize.
 
 use crate::analysis::effects::zero_ties;
+use crate::analysis::streams::{Pace, pace};
 use crate::analysis::verdict::{Body, Judgement};
 use crate::analysis::{Analysis, Group, Role};
 use crate::locality::copy::is_lazy;
@@ -8,7 +9,6 @@ use crate::locality::holes::around_hole;
 use crate::locality::nest::{is_plain, only_computes};
 use crate::locality::sites::Site;
 use crate::locality::temporaries::{declared_in, is_dead_after};
-use crate::analysis::streams::{Pace, pace};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
