@@ -8,7 +8,7 @@ use crate::names::Names;
 use crate::openmp::attributes::Attributes;
 use crate::openmp::{dormant, stubs};
 use crate::splice::Splicer;
-use crate::text::{Editor, Source};
+use crate::text::{Editor, Source, StandIn};
 use crate::vocabulary::Vocabulary;
 use crate::{Options, c, fortran, support};
 use itertools::Itertools;
@@ -121,7 +121,7 @@ impl<'a> Unit<'a> {
     }
 
     /// The text of each repeated header that a file includes, unless it is inlined at that place anyway.
-    fn repeated_in(&mut self, source: &Source) -> Result<Vec<(Range<usize>, Vec<u8>)>, SourceError> {
+    fn repeated_in(&mut self, source: &Source) -> Result<Vec<StandIn>, SourceError> {
         let mut texts = Vec::new();
         if self.repeated.is_empty() {
             return Ok(texts);

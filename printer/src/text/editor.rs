@@ -10,14 +10,17 @@ use bstr::ByteSlice;
 use pcc_dialects::ir::Language;
 use std::ops::Range;
 
+/// A range of the source, and the lines that are put in its place when it is copied.
+pub type StandIn = (Range<usize>, Vec<u8>);
+
 pub struct Editor<'a> {
     pub source: &'a Source<'a>,
     /// The column that new lines start in.
     pub indent: usize,
     /// The columns that copied lines move to the right.
     pub shift: usize,
-    /// Text that is put in the place of these ranges whenever they are copied, in their order.
-    pub stand_ins: Vec<(Range<usize>, Vec<u8>)>,
+    /// In the order of the source.
+    pub stand_ins: Vec<StandIn>,
     output: Output<'a>,
     state: State,
 }

@@ -8,7 +8,7 @@ mod source;
 mod wrap;
 
 pub use directives::{data_parallel_sentinel, openmp_sentinel};
-pub use editor::Editor;
+pub use editor::{Editor, StandIn};
 pub use mask::{is_word, words};
 pub use output::c_string;
 pub use source::Source;

@@ -51,8 +51,7 @@ impl<'p> Grower<'_, 'p> {
         };
         !(proc.flags.main || proc.flags.called_implicitly || an.calls.is_recursive(proc.id))
             && an.calls.spontaneous.iter().all(|it| it.id != proc.id)
-            && !proc.flags.saves_locals
-            && !proc.params.iter().any(may_be_reset)
+            && !(proc.flags.saves_locals || proc.params.iter().any(may_be_reset))
             && proc.entries.is_empty()
             && proc.result.is_none()
             && region.needs.tests.is_empty()
