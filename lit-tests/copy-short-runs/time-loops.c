@@ -9,8 +9,8 @@ int main(void) {
     scanf("%d", &n);
     // CHECK:      if ({{[0-9]+}}L * n > 160000) {
     // CHECK-NEXT:   #pragma omp parallel
-    // CHECK:      } else {
-    // CHECK-NEXT:   for (int t = 0; t < 100; t++) {
+    // CHECK:        for (int t = 0; t < 100; t++) {
+    // CHECK:        for (int t = 0; t < 100; t++) {
     // CHECK-NEXT:     for (int i = 1; i < n; i++)
     for (int t = 0; t < 100; t++) {
         for (int i = 1; i < n; i++)
