@@ -94,6 +94,8 @@ pub struct Post {
     pub balances: Balances,
     inbox: Box<[u8; LONGEST_SHORT]>,
     listening: Option<Request>,
+    /// A letter that stays in the inbox until the receive that may want it has been started.
+    unopened: Option<Envelope>,
     has_peers: bool,
     undelivered: VecDeque<(Request, Vec<u8>)>,
     spare_letters: Vec<Vec<u8>>,
@@ -117,6 +119,7 @@ impl Post {
             balances: Balances::default(),
             inbox: Box::new([0; LONGEST_SHORT]),
             listening: None,
+            unopened: None,
             has_peers,
             undelivered: VecDeque::new(),
             spare_letters: Vec::new(),
@@ -216,17 +219,17 @@ impl Post {
     /// Takes in one letter, if one has come.
     #[inline]
     pub fn poll(&mut self) -> bool {
-        self.listen(1).map(|envelope| self.open_letter(envelope)).is_some()
+        self.unopened.take().or_else(|| self.listen(1)).map(|envelope| self.open_letter(envelope)).is_some()
     }
 
     /// The short way for a blocking receive, if nothing else is pending and the next letter is the one that it wants.
-    /// It gives up after so many polls.
+    /// It gives up after so many polls. The caller must then start the receive, and wait for it.
     #[inline]
     pub fn receive_next(&mut self, filter: Filter, buffer: &mut [u8], polls: u32) -> Option<Envelope> {
         (self.unclaimed.is_empty() && self.unmatched.is_empty()).then_some(())?;
         let envelope = self.listen(polls)?;
         let Some(room) = buffer.get_mut(..envelope.length).filter(|_| filter.accepts(&envelope)) else {
-            self.open_letter(envelope);
+            self.unopened = Some(envelope);
             return None;
         };
         room.copy_from_slice(&self.inbox[..envelope.length]);
