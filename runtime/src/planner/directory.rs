@@ -22,7 +22,7 @@ impl Edge {
 const LONGEST_CHUNK: usize = 64;
 
 /// Some edges in a row, and where the first is.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Chunk {
     start: i64,
     edges: Rc<Vec<Edge>>,
@@ -140,7 +140,7 @@ impl Directory {
         let (chunk, _, from) = self.locate(run.start - 1);
         let beyond = self.remove_edges(chunk + 1, run.end);
         if self.chunks.is_empty() {
-            self.chunks.push(Chunk::default());
+            self.chunks = vec![Chunk { start: run.start, edges: Rc::new(Vec::with_capacity(2)) }];
         }
         let edges = Rc::make_mut(&mut self.chunks[chunk].edges);
         let to = from + edges[from..].iter().take_while(|edge| edge.start <= run.end).count();

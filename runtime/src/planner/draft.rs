@@ -236,6 +236,11 @@ impl<'a> Draft<'a> {
         }
         self.directories
             .retain(|(slot, directory)| directory.fingerprint() != self.region.objects[*slot].state);
+        // The rows of a table that one rank holds are in the same state, which is kept once.
+        let mut states = Map::<i64, Rc<Directory>>::default();
+        for (_, directory) in &mut self.directories {
+            *directory = states.entry(directory.fingerprint()).or_insert_with(|| directory.clone()).clone();
+        }
         let is_spread = |slot: &Slot| {
             let object = &self.region.objects[*slot];
             object.size >= LARGE_RUN && !object.directory.is_distributed()

@@ -81,6 +81,7 @@ impl Survey {
         let writes_unsettled =
             |section: &Section| section.access != Access::Reads && unsettled[section.group];
         writes_unknown_storage |= description.sections.iter().any(writes_unsettled);
+        touches.shrink_to_fit();
         let mut seen = Map::default();
         let slots: Vec<_> =
             touches.iter().map(|touch| touch.slot).filter(|&s| seen.insert(s, ()).is_none()).collect();

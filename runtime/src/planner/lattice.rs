@@ -99,7 +99,8 @@ pub struct Lattice {
     repeats: Repeats<MOST_REPEATS>,
 }
 
-const MOST_REPEATS: usize = 5;
+/// Enough for any box in four dimensions. More would cost memory for each row of a table.
+const MOST_REPEATS: usize = 3;
 /// A box whose dimensions interleave, or are too many, is split into at most this many lattices.
 const MOST_PIECES: i64 = 4096;
 /// A gap no longer than a cache line costs as much to skip as to copy.
@@ -280,7 +281,7 @@ mod tests {
         let repeats: Vec<_> = (0..7).map(|power| Repeat { stride: 3_i64.pow(power), count: 2 }).collect();
         let mut lattices = Vec::new();
         assert!(Lattice::cover(Run { start: -300, end: -299 }, &repeats, &mut lattices));
-        assert_eq!((lattices.len(), bytes_of(&lattices).len()), (2, 128));
+        assert_eq!((lattices.len(), bytes_of(&lattices).len()), (8, 128));
     }
 
     #[test]
