@@ -162,6 +162,28 @@ impl Program {
         self.records.get(id)?.fields.iter().find(|field| field.name == name)
     }
 
+    /// Whether a member overlaps no other, as it would in a union.
+    pub fn has_own_storage(&self, record: &Type, name: Name) -> bool {
+        let Type::Record(id) = record else { return true };
+        let range = |field: &Field| {
+            Some((
+                field.offset?,
+                field.offset?.saturating_add(self.bytes_of(&field.ty).unwrap_or(u32::MAX.into())),
+            ))
+        };
+        let (Some(record), Some((start, end))) =
+            (self.records.get(id), self.field(record, name).and_then(range))
+        else {
+            return self.records.get(id).is_some_and(|it| !it.is_union);
+        };
+        record
+            .fields
+            .iter()
+            .filter(|it| it.name != name)
+            .filter_map(range)
+            .all(|(from, to)| to <= start || end <= from)
+    }
+
     /// The size of a value, where it is a constant.
     pub fn bytes_of(&self, ty: &Type) -> Option<u64> {
         let stored = |bytes: u8| u64::from(bytes).next_power_of_two();

@@ -3,6 +3,7 @@
 use super::effects::{Access, Address, Step, Subscript};
 use super::symbolic::{Atom, Monomial, Poly, Symbols};
 use itertools::Itertools;
+use num_integer::gcd;
 
 /// A constant factor this large, beside another index, is taken for the length of a row.
 const LEAST_ROW: i64 = 8;
@@ -21,7 +22,8 @@ pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
             match factor.as_constant() {
                 None if symbols.is_invariant(&factor) => {
                     let whole = factor.quotient(&[], *lead);
-                    lengths.push(if &whole * *lead == factor { whole } else { &factor * lead.signum() });
+                    let length = if &whole * *lead == factor { whole } else { &factor * lead.signum() };
+                    lengths.push(&length * common_multiple(accesses, &length));
                 }
                 Some(length) if length.abs() >= LEAST_ROW && varying.len() > 1 => {
                     lengths.push(length.abs().into())
@@ -32,6 +34,12 @@ pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
     }
     let size = |length: &Poly| std::cmp::Reverse((length.degree(), length.constant_term()));
     lengths.into_iter().unique().sorted_by_key(size).collect()
+}
+
+/// How many times a length always goes into the subscripts, as `n` does 9 times in `(y*n + x)*9 + q`.
+fn common_multiple(accesses: &[&Access], length: &Poly) -> i64 {
+    let subscripts = accesses.iter().flat_map(|access| access.address.subscripts());
+    subscripts.fold(0, |common, it| gcd(common, rows_in(&it.at, length).content())).max(1)
 }
 
 /// The row lengths that an array must be split by in order to be bounded. Constant ones are not needed unless

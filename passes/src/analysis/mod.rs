@@ -32,6 +32,7 @@ pub mod streams;
 mod switches;
 pub mod symbolic;
 pub mod touches;
+pub mod unevenness;
 mod variables;
 pub mod verdict;
 
@@ -74,6 +75,7 @@ pub struct Analysis<'p> {
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
     entered_at_top: Memo<Site, bool>,
     steady_bounds: Memo<VarId, bool>,
+    unforeseen: Memo<ProcId, bool>,
     declared_in_loops: Memo<ProcId, Rc<FxHashSet<VarId>>>,
     local_names: Memo<ProcId, Rc<FxHashSet<Name>>>,
 }
@@ -116,6 +118,7 @@ impl<'p> Analysis<'p> {
             jump_counts: Default::default(),
             entered_at_top: Default::default(),
             steady_bounds: Default::default(),
+            unforeseen: Default::default(),
             declared_in_loops: Default::default(),
             local_names: Default::default(),
         };

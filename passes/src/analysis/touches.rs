@@ -6,7 +6,7 @@ use super::points_to::{Object, ObjectId, Objects};
 use super::{Analysis, Memo, library};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// What kind of data an access touches. Data of different kinds, or in different members, is never the same.
@@ -117,6 +117,7 @@ pub struct TouchCache {
     procs: RefCell<FxHashMap<ProcId, Rc<Touches>>>,
     blocks: Memo<Site, Rc<Touches>>,
     stmts: Memo<Site, Rc<Touches>>,
+    from_statics: OnceCell<Option<Objects>>,
 }
 
 impl<'p> Analysis<'p> {
@@ -128,6 +129,34 @@ impl<'p> Analysis<'p> {
     pub fn call_touches(&self, proc: ProcId) -> Rc<Touches> {
         let proc = self.points_to.entry(proc).map_or(proc, |(proc, _)| proc.id);
         self.touch_cache().procs.borrow().get(&proc).cloned().unwrap_or_default()
+    }
+
+    /// What one call touches. A C function finds automatic variables only by way of its arguments or of statics,
+    /// whatever other calls hand it.
+    pub(super) fn touches_within_reach(&self, callee: &Proc, call: &Call) -> Touches {
+        let mut touches = (*self.call_touches(callee.id)).clone();
+        if let Some(from_statics) = self.reached_from_statics() {
+            let given = call.args.iter().map(|arg| self.points_to.operand(&arg.value)).collect();
+            let reached = self.points_to.reach(&given).union(from_statics);
+            let is_in_reach = |object: &ObjectId| {
+                reached.contains(*object) || !matches!(self.points_to.object(*object), Object::Var(_))
+            };
+            touches.reads.retain(|object, ()| is_in_reach(object));
+            touches.writes.retain(|object, _| is_in_reach(object));
+        }
+        touches
+    }
+
+    /// `None` if there is Fortran, whose procedures also see the variables of their hosts.
+    fn reached_from_statics(&self) -> Option<&Objects> {
+        let reach = || {
+            let Self { program, points_to, .. } = self;
+            let statics = program.vars.values().filter(|var| var.storage != Storage::Automatic);
+            let hidden = [points_to.variable_arguments(), points_to.or_outside(Objects::default())];
+            let roots = statics.map(|var| points_to.var(var.id)).chain(hidden).collect();
+            program.procs.values().all(|it| it.language == Language::C).then(|| points_to.reach(&roots))
+        };
+        self.touch_cache().from_statics.get_or_init(reach).as_ref()
     }
 
     pub fn block_touches(&self, block: &'p Block) -> Rc<Touches> {
@@ -197,6 +226,8 @@ impl<'p> Analysis<'p> {
                 PlaceKind::Member(whole, name) => {
                     match whole.ty.element() {
                         Type::Record(id) if self.program.records.get(id).is_some_and(|it| !it.is_union) => {}
+                        // A polymorphic object.
+                        Type::Unknown => {}
                         _ => return Tag::ANY,
                     }
                     member = member.or(Some(*name));
@@ -315,7 +346,7 @@ impl<'p> Analysis<'p> {
         }
     }
 
-    pub(super) fn add_opaque(&self, opaque: &Opaque, at: Location, touches: &mut Touches) {
+    pub fn add_opaque(&self, opaque: &Opaque, at: Location, touches: &mut Touches) {
         let reach =
             |vars: &[VarId]| self.points_to.reach(&vars.iter().map(|it| self.points_to.var(*it)).collect());
         touches.read(&reach(&opaque.reads));

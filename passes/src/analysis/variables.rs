@@ -136,28 +136,6 @@ impl<'p> Analysis<'p> {
         !may_have_bindings && place.as_var().is_none_or(|var| !self.program[var].flags.register)
     }
 
-    /// Whether a member overlaps no other, as it would in a union.
-    pub(super) fn has_own_storage(&self, record: &Type, name: Name) -> bool {
-        let Type::Record(id) = record else { return true };
-        let range = |field: &Field| {
-            Some((
-                field.offset?,
-                field.offset?.saturating_add(self.program.bytes_of(&field.ty).unwrap_or(u32::MAX.into())),
-            ))
-        };
-        let (Some(record), Some((start, end))) =
-            (self.program.records.get(id), self.program.field(record, name).and_then(range))
-        else {
-            return self.program.records.get(id).is_some_and(|it| !it.is_union);
-        };
-        record
-            .fields
-            .iter()
-            .filter(|it| it.name != name)
-            .filter_map(range)
-            .all(|(from, to)| to <= start || end <= from)
-    }
-
     /// The variable by which `proc` can name the same value as `var`.
     pub fn local_twin(&self, proc: &Proc, var: VarId) -> Option<VarId> {
         match self.overlays.get(var) {

@@ -186,8 +186,34 @@ impl Bounder<'_> {
 
     fn edge(&self, poly: &Poly, upper: bool, context: &[Frame]) -> Option<(i64, Poly)> {
         let inner = &context[usize::from(self.divided.is_some())..];
-        let moving = self.bound(poly, upper, inner).and_then(|bound| self.linear(&bound));
+        let divided = &context[..context.len() - inner.len()];
+        let moving = self
+            .bound(poly, upper, inner)
+            .and_then(|it| self.linear(&self.straightened(&it, upper, divided)?));
         moving.or_else(|| self.linear(&self.bound(poly, upper, context)?))
+    }
+
+    /// A bound without the bend that a clamped neighbour has: up to `n`, `min(j + 1, n)` is at least `j`.
+    fn straightened(&self, poly: &Poly, upper: bool, divided: &[Frame]) -> Option<Poly> {
+        let term = |(monomial, factor): &(Monomial, i64)| {
+            let term = Poly::term(monomial.clone(), *factor);
+            let (&[atom], Some(index), false) =
+                (&monomial[..], self.divided, self.symbols.is_invariant(&term))
+            else {
+                return Some(term);
+            };
+            let Meaning::Op(op @ (BinaryOp::Min | BinaryOp::Max), left, right) = &*self.symbols.meaning(atom)
+            else {
+                return Some(term);
+            };
+            let upper = upper == (*factor > 0);
+            let sides = [self.straightened(left, upper, divided)?, self.straightened(right, upper, divided)?];
+            let slope = sides.iter().filter_map(|it| self.linear(it)).map(|it| it.0).find(|it| *it != 0)?;
+            let line = &Poly::from(index) * slope;
+            let [left, right] = sides.map(|side| self.bound(&(&side - &line), upper, divided));
+            Some(&(&line + &self.symbols.op(*op, left?, right?)) * *factor)
+        };
+        poly.terms().iter().map(term).sum()
     }
 
     /// A bound on a polynomial over these loops.
@@ -254,6 +280,13 @@ impl Bounder<'_> {
             }
             BinaryOp::Rem if right.as_constant() > Some(0) => {
                 Some(&(right + -1) * if upper { 1 } else { -1 })
+            }
+            // A remainder has the sign of its dividend, and is no larger than either operand.
+            BinaryOp::Rem if self.symbols.is_invariant(right) && upper => {
+                Some(&self.symbols.op(BinaryOp::Max, right.clone(), -right) + -1)
+            }
+            BinaryOp::Rem if self.symbols.is_invariant(right) => {
+                Some(self.symbols.op(BinaryOp::Min, of(left)?, 0.into()))
             }
             // Either operand bounds a minimum from above. One that moves gives the smaller box.
             BinaryOp::Min | BinaryOp::Max if upper == (*op == BinaryOp::Min) => [left, right]

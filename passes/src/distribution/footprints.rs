@@ -18,6 +18,7 @@ const GUESSED_SIZE: i64 = 64;
 /// What the runtime takes, less one for a Fortran array's origin.
 const MOST_AXES: usize = 14;
 
+#[derive(Clone)]
 pub struct Describer<'a, 'p> {
     pub an: &'a Analysis<'p>,
     pub proc: &'p Proc,
@@ -27,6 +28,8 @@ pub struct Describer<'a, 'p> {
     sure_reads: FxHashSet<&'a Place>,
     /// The pointers' targets that it touches before any loop or condition of its own.
     sure_targets: FxHashSet<&'a Place>,
+    /// Whether its user will put guards before the expressions that it makes.
+    is_guarded: bool,
 }
 
 impl<'a, 'p> Describer<'a, 'p> {
@@ -39,6 +42,7 @@ impl<'a, 'p> Describer<'a, 'p> {
             proc,
             divided,
             inner: vec![],
+            is_guarded: false,
             sure_reads,
             sure_targets: outermost.filter_map(|it| it.address.place()).collect(),
         }
@@ -68,7 +72,20 @@ impl<'a, 'p> Describer<'a, 'p> {
 
     /// Whether an expression needs no guard.
     pub fn is_sure_value(&self, expr: &Expr) -> bool {
-        self.guards(Node::Expr(expr), false).is_empty()
+        self.is_guarded || self.guards(Node::Expr(expr), false).is_empty()
+    }
+
+    /// For making conditions that will be [`Self::guarded`]. Only C stops at the first test that fails.
+    #[must_use]
+    pub fn under_guards(&self) -> Self {
+        Self { is_guarded: self.proc.language == Language::C, ..self.clone() }
+    }
+
+    /// A condition that is false where it would follow a null pointer.
+    pub fn guarded(&self, condition: Expr) -> Expr {
+        let is_c = self.proc.language == Language::C;
+        let guards = self.guards(Node::Expr(&condition), false).into_iter().unique().filter(|_| is_c);
+        make::joined(BinaryOp::And, guards.chain([condition.clone()])).unwrap_or(condition)
     }
 
     /// The leading terms of an estimate of work, with a guess for whatever cannot be evaluated.

@@ -42,7 +42,9 @@ pub fn strict_tests(describer: &Describer, body: &Body, interiors: &Interiors) -
     all_tests(Tests { an: describer.an, describer, body, interiors, may_coincide: false, all: vec![] })
 }
 
-fn all_tests(mut tests: Tests) -> Result<Vec<Expr>, Why> {
+fn all_tests(tests: Tests) -> Result<Vec<Expr>, Why> {
+    let (strict, lenient) = (tests.describer, tests.describer.under_guards());
+    let mut tests = Tests { describer: &lenient, ..tests };
     let Tests { an, body, .. } = tests;
     let has_rows = |position: &usize| body.groups[*position].accesses[0].address.follows();
     let mut with_rows = vec![];
@@ -64,7 +66,7 @@ fn all_tests(mut tests: Tests) -> Result<Vec<Expr>, Why> {
     if let Some(first) = with_rows.first() {
         tests.rows_are_apart(&with_rows).ok_or_else(|| Why::Untestable(first.name(an)))?;
     }
-    Ok(tests.all.into_iter().unique().collect())
+    Ok(tests.all.into_iter().unique().map(|test| strict.guarded(test)).collect())
 }
 
 /// Whether a test reads tables of pointers, which takes time, and which no analysis sees.
@@ -81,8 +83,7 @@ impl Tests<'_, '_> {
         if let Some(known) = value.as_constant() {
             return (known >= 0).then_some(());
         }
-        let common = value.terms().iter().fold(0, |common, term| gcd(common, term.1.abs()));
-        let value = value.quotient(&[], common);
+        let value = value.quotient(&[], value.content());
         let is_added = |monomial: &Monomial| value.terms().iter().any(|it| it.0 == *monomial && it.1 > 0);
         let greater = value.filter(is_added);
         let [less, greater] = [&greater - &value, greater].map(|side| self.describer.unguarded(&side));
@@ -266,8 +267,4 @@ pub fn measure_strides(mut node: NodeMut, language: Language) {
         return;
     }
     node.parts(&mut |part| measure_strides(part, language));
-}
-
-fn gcd(left: i64, right: i64) -> i64 {
-    if right == 0 { left } else { gcd(right, left % right) }
 }

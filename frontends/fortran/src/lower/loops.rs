@@ -110,14 +110,14 @@ impl<'t> Lowerer<'t> {
         Some((controls, mask.present().map(|mask| self.expr(mask))))
     }
 
-    /// The nest of loops that gfortran runs, with the first index innermost.
+    /// A nest of loops. Like gfortran, it puts the first index innermost unless the subscripts suit another order.
     fn do_concurrent(&mut self, node: Node<'t>, control: Node<'t>) -> Option<StmtKind> {
         let has_private_copies =
             control.descendants().any(|it| matches!(it.kind(), Kind::Local | Kind::LocalInit));
         if has_private_copies || self.declares_with_index(node, control) {
             return None;
         }
-        let (controls, mask) = self.concurrent_header(control.child(0))?;
+        let (mut controls, mask) = self.concurrent_header(control.child(0))?;
         let mut body = self.loop_body(node);
         if let Some(condition) = mask {
             body = Block::of(vec![self.made(StmtKind::If {
@@ -125,6 +125,11 @@ impl<'t> Lowerer<'t> {
                 then: body,
                 otherwise: Block::default(),
             })]);
+        }
+        let mut prints = false;
+        body.walk(&mut |stmt| prints |= matches!(stmt.kind, StmtKind::Io(_)));
+        if !prints {
+            controls.sort_by_cached_key(|(index, _)| body.slowness_of(*index));
         }
         let mut name = construct_name(node);
         for control in controls {

@@ -243,7 +243,7 @@ impl<'p> Walker<'_, 'p> {
                 result = self.instantiate(specialized.as_ref().unwrap_or(&summary));
                 self.bindings = outer;
             }
-            None => self.touch_all(&touches),
+            None => self.touch_all(&self.an.touches_within_reach(callee, call)),
         }
         self.context.truncate(depth);
         self.forget(&touches);

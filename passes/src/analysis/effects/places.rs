@@ -1,6 +1,7 @@
 //! Evaluates places to addresses, and records the reads and writes of them.
 
 use super::*;
+use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::symbolic::Meaning;
 use pcc_dialects::ir;
 
@@ -19,7 +20,7 @@ impl Located {
     }
 }
 
-impl Walker<'_, '_> {
+impl<'p> Walker<'_, 'p> {
     pub(super) fn locate(&mut self, place: &Place) -> Located {
         let mut located = match &place.kind {
             PlaceKind::Var(var) => return self.variable(*var, place),
@@ -163,7 +164,7 @@ impl Walker<'_, '_> {
         whole.rename(|whole| Some(PlaceKind::Member(whole, name)), ty);
         match (offset, program.bytes_of(holder)) {
             (Some(offset), _) => {
-                let is_apart = self.an.has_own_storage(holder, name);
+                let is_apart = program.has_own_storage(holder, name);
                 whole.address.steps.push(Step::Member(is_apart.then_some(name), offset as i64));
                 whole.address.regular &= is_apart;
             }
@@ -299,7 +300,8 @@ impl Walker<'_, '_> {
                 value
             }
             (Type::Pointer { kind, target }, named) => {
-                let mut pointed = Located::new(Base::Unknown, self.an.points_to.targets_in(&source.objects));
+                let targets = self.an.points_to.or_outside(self.an.points_to.loaded(place, &source.objects));
+                let mut pointed = Located::new(Base::Unknown, targets);
                 pointed.through = source.through;
                 if let Some(named) = named {
                     let start = Rc::new(Place::new(
@@ -413,11 +415,31 @@ impl Walker<'_, '_> {
 
     /// Records a read or a possible write of any part of these objects.
     pub(super) fn touch_any(&mut self, objects: &Objects, writes: bool, through: Option<VarId>) {
-        if !objects.is_empty() {
-            let anywhere =
-                Located { part_of: Some(None), through, ..Located::new(Base::Unknown, objects.clone()) };
+        let mut others = vec![];
+        for object in objects.iter() {
+            match self.own_variable(object) {
+                Some(var) if self.inside.contains(&var.id) => {}
+                Some(var) if var.ty.is_arithmetic() => {
+                    let cell = Located { tag: Tag::ANY, ..self.locate(&Place::var(var)) };
+                    self.maybe(|this| this.touch(&cell, &var.ty, writes, None));
+                }
+                _ => others.push(object),
+            }
+        }
+        if !others.is_empty() {
+            let objects = others.into_iter().collect();
+            let anywhere = Located { part_of: Some(None), through, ..Located::new(Base::Unknown, objects) };
             self.touch(&anywhere, &Type::Void, writes, None);
         }
+    }
+
+    /// The local variable that an object is, unless it stands for those of several calls at once.
+    fn own_variable(&self, object: ObjectId) -> Option<&'p Var> {
+        let Object::Var(var) = self.an.points_to.object(object) else { return None };
+        let var = &self.an.program[var];
+        let is_own = var.owner == Some(self.proc.id) && var.storage == Storage::Automatic;
+        (is_own && !self.an.calls.is_recursive(self.proc.id) && !self.bindings.contains_key(&var.id))
+            .then_some(var)
     }
 
     pub(super) fn touch_all(&mut self, touches: &Touches) {

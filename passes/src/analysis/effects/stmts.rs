@@ -1,6 +1,6 @@
 //! Walks statements: control flow, and what it does to known values.
 
-use super::updates::{extreme_with_companions, update_in};
+use super::updates::{extreme_with_companions, update_of_elements};
 use super::*;
 use crate::analysis::allocators::reallocated;
 use crate::analysis::control::{ends_at, has_side_effects, targets};
@@ -126,7 +126,7 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn assign(&mut self, assign: &Assign) -> Value {
-        if let Some((combiner, operands)) = update_in(assign, self.proc.language) {
+        if let Some((combiner, operands)) = update_of_elements(assign, self.proc.language) {
             operands.into_iter().for_each(|operand| drop(self.value(operand)));
             let after = self.quietly(|this| this.assigned(assign, true));
             self.update(&assign.target, combiner, after.clone());
@@ -336,7 +336,7 @@ impl<'p> Walker<'_, 'p> {
                 .flat_map(|(lower, upper)| lower.iter().chain([upper]))
                 .for_each(|it| drop(self.value(it)));
             let handle = self.locate(pointer);
-            let objects = self.an.points_to.contents(&handle.objects);
+            let objects = self.an.points_to.loaded(pointer, &handle.objects);
             if allocate.frees {
                 let target = self.load(pointer);
                 self.release(target, &objects);

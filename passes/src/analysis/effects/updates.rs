@@ -2,11 +2,16 @@
 
 use pcc_dialects::ir::*;
 
-/// If `assign` folds values into its target, how, and those values.
+/// If `assign` folds values into its scalar target, how, and those values.
 pub fn update_in(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&Expr>)> {
+    update_of_elements(assign, language).filter(|_| !assign.target.ty.is_array())
+}
+
+/// The same for a target that may be an array or a section, as in `f(:, i) = f(:, i) + d`.
+pub(super) fn update_of_elements(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&Expr>)> {
     let Assign { target, op, value } = assign;
     // A target that is written out twice must be the same place both times.
-    if !target.ty.is_arithmetic() || (op.is_none() && changes_state(Node::Place(target))) {
+    if !target.ty.element().is_arithmetic() || (op.is_none() && changes_state(Node::Place(target))) {
         return None;
     }
     let is_truth = matches!(target.ty, Type::Logical { .. }) && value.ty.is_integer();
@@ -17,7 +22,7 @@ pub fn update_in(assign: &Assign, language: Language) -> Option<(Combiner, Vec<&
         Some(op) => (combiner_of(*op).filter(|_| same_arithmetic(&target.ty, &value.ty))?, vec![value]),
         None => folded(target, value)?,
     };
-    let fits = match (&target.ty, combiner) {
+    let fits = match (target.ty.element(), combiner) {
         (Type::Logical { .. }, Combiner::And | Combiner::Or | Combiner::Eqv | Combiner::Neqv) => true,
         (Type::Logical { .. }, _) => false,
         (ty, Combiner::And | Combiner::Or) => ty.is_integer() && language == Language::C,
@@ -151,7 +156,7 @@ fn folded<'e>(target: &Place, value: &'e Expr) -> Option<(Combiner, Vec<&'e Expr
     let is_truth = matches!(combiner, Combiner::And | Combiner::Or);
     let is_order = matches!(combiner, Combiner::Min | Combiner::Max);
     if !(is_truth || same_arithmetic(&target.ty, &value.ty))
-        || (is_order && value.ty.is_integer() && value.ty != target.ty)
+        || (is_order && value.ty.element().is_integer() && value.ty.element() != target.ty.element())
     {
         return None;
     }
@@ -175,7 +180,7 @@ fn extreme_function(callee: ProcId) -> Option<Combiner> {
 
 /// Integers wrap alike at any width, and reals only round; a mix of the two truncates.
 fn same_arithmetic(target: &Type, value: &Type) -> bool {
-    match (target, value) {
+    match (target.element(), value.element()) {
         (Type::Int { .. }, Type::Int { .. }) | (Type::Logical { .. }, Type::Logical { .. }) => true,
         (Type::Real { .. }, Type::Real { .. } | Type::Int { .. }) => true,
         (Type::Complex { .. }, other) => other.is_arithmetic(),

@@ -53,6 +53,11 @@ impl Poly {
         self.0.iter().flat_map(|(monomial, _)| monomial).copied()
     }
 
+    /// The greatest common divisor of the coefficients.
+    pub fn content(&self) -> i64 {
+        self.0.iter().fold(0, |common, (_, value)| num_integer::gcd(common, value.saturating_abs()))
+    }
+
     pub fn degree(&self) -> usize {
         self.0.iter().map(|(monomial, _)| monomial.len()).max().unwrap_or(0)
     }

@@ -68,6 +68,13 @@ pub fn is_cheap(node: Node) -> bool {
     })
 }
 
+/// Whether an operation of the language itself works on each element of its operands.
+pub fn is_elementwise(expr: &Expr) -> bool {
+    use ExprKind::*;
+    matches!(&expr.kind, Load(_) | Unary(..) | Binary(..) | Convert { .. } | Paren(_))
+        || matches!(&expr.kind, Intrinsic(call) if call.elemental)
+}
+
 impl Space<'_, '_> {
     pub fn expr(&self, expr: &Expr) -> Option<Expr> {
         if !expr.ty.is_array() {
@@ -76,18 +83,9 @@ impl Space<'_, '_> {
         if let Some((how, array)) = as_rearrangement(expr) {
             return self.before(how)?.expr(array);
         }
-        let is_elemental = match &expr.kind {
-            ExprKind::Load(_)
-            | ExprKind::Unary(..)
-            | ExprKind::Binary(..)
-            | ExprKind::Convert { .. }
-            | ExprKind::Paren(_) => true,
-            ExprKind::Intrinsic(call) => call.elemental,
-            ExprKind::Call(call) => {
-                matches!(call.callee, Callee::Direct(callee, _) if self.is_pure_elemental(callee))
-            }
-            _ => false,
-        };
+        let is_elemental = is_elementwise(expr)
+            || matches!(&expr.kind, ExprKind::Call(call)
+                if matches!(call.callee, Callee::Direct(callee, _) if self.is_pure_elemental(callee)));
         let (mut element, mut is_whole) =
             (Expr::new(expr.kind.clone(), expr.ty.element().clone()), is_elemental);
         NodeMut::Expr(&mut element).parts(&mut |part| match part {

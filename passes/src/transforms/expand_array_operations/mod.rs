@@ -21,7 +21,7 @@ use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::{Edits, forget_text};
 use crate::{Options, Pass, PassOption, make};
-use elements::{Range, Space, is_cheap, ranges};
+use elements::{Range, Space, is_cheap, is_elementwise, ranges};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rearrangements::{as_rearrangement, shape};
@@ -161,7 +161,7 @@ impl<'a, 'p> Expander<'a, 'p> {
             }
         }
         let (body, space) = match &stmt.kind {
-            StmtKind::Assign(Assign { target, .. }) if target.ty.is_array() => {
+            StmtKind::Assign(Assign { target, value, .. }) if target.ty.is_array() && !is_short(value) => {
                 let space = self.space(ranges(target)?)?;
                 (self.elementwise(&space, stmt)?, space)
             }
@@ -180,6 +180,7 @@ impl<'a, 'p> Expander<'a, 'p> {
                 let loops = all
                     .indices
                     .iter()
+                    .sorted_by_cached_key(|(index, _)| all.body.slowness_of(*index))
                     .map(|(index, range)| (Place::var(&self.an.program[*index]).load(), range.clone()));
                 let mut is_simple = is_plain(only);
                 stmt.walk(&mut |inner| inner.parts(&mut |part| is_simple &= is_cheap(part)));
@@ -366,6 +367,16 @@ impl<'a, 'p> Expander<'a, 'p> {
                 .map(|fits| [make::inquiry(Inquiry::Exists, handle), fits]),
         )
     }
+}
+
+/// Whether an operand shows that an array value has too few elements to expand, as all operands conform.
+fn is_short(value: &Expr) -> bool {
+    let size = value.ty.dims().iter().try_fold(1_u64, |size, dim| size.checked_mul(dim.extent?));
+    let mut is_found = value.ty.is_array() && size.is_some_and(|it| it < LEAST_ELEMENTS as u64);
+    if value.ty.is_array() && is_elementwise(value) {
+        Node::Expr(value).parts(&mut |part| is_found |= matches!(part, Node::Expr(it) if is_short(it)));
+    }
+    is_found
 }
 
 /// The allocatable component that holds an array of numbers. Components of different names are never one array.

@@ -246,7 +246,11 @@ impl<'p> Server<'_, 'p> {
             StmtKind::Assign(assign) if assign.op.is_some() => {
                 at_risk.push(an.points_to.place(&assign.target))
             }
-            StmtKind::Opaque(_) => at_risk.push(an.touches(stmt).reads.keys().copied().collect()),
+            StmtKind::Opaque(opaque) => {
+                let mut touches = Touches::default();
+                an.add_opaque(opaque, stmt.location, &mut touches);
+                at_risk.push(touches.reads.into_keys().collect());
+            }
             _ => {}
         }
         let at_risk = self.families.among(at_risk.iter().flat_map(Objects::iter));

@@ -215,8 +215,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
         if is_leaf && !is_forced && plan.team.iter().any(is_costly) {
             return Err(here(Why::TooSmall));
         }
-        plan.clauses
-            .extend(schedule(an, &self.planner, stmt, &body, &plan, self.cache_line).map(Clause::Schedule));
+        plan.clauses.extend(schedule(an, stmt, &body, &plan, self.cache_line).map(Clause::Schedule));
         plan.team.extend((!is_forced).then(|| self.worth(proc, &body, &work, least_work)).flatten());
         let has_serial_copy = is_leaf && sweeps > 0 && can_be_copied(an.program, stmt);
         let is_turned = should_turn(counted, &plan);

@@ -3,6 +3,7 @@
 use crate::analysis::control::constant;
 use crate::analysis::effects::{Access, FrameKind};
 use crate::analysis::symbolic::Poly;
+use crate::analysis::unevenness::converges;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Role};
 use crate::threads::usage::callees;
@@ -34,14 +35,7 @@ fn is_in_inner_loop(access: &Access) -> bool {
 }
 
 /// The schedule for a loop, unless plain blocks are best or its plan has settled the matter.
-pub fn schedule(
-    an: &Analysis,
-    planner: &Planner,
-    stmt: &Stmt,
-    body: &Body,
-    plan: &Plan,
-    cache_line: i64,
-) -> Option<Schedule> {
+pub fn schedule(an: &Analysis, stmt: &Stmt, body: &Body, plan: &Plan, cache_line: i64) -> Option<Schedule> {
     if plan.needs_blocks() || plan.clauses.contains(&Clause::Collapse(2)) {
         return None;
     }
@@ -54,7 +48,7 @@ pub fn schedule(
     let shared = body.groups.iter().filter(|it| matches!(it.role, Role::Independent { .. }));
     let shares_lines = shared.flat_map(|it| it.writes()).any(|it| is_in_inner_loop(it) && is_beside_next(it));
     let in_turns = if shares_lines { Schedule::Striped } else { Schedule::Cyclic };
-    if an.symbols.locals(&body.iterations.each.work).contains(&index) {
+    if an.follows_index(&body.iterations.each.work, index) {
         return Some(in_turns);
     }
     // Sums repeat from run to run only if each thread gets the same iterations.
@@ -62,11 +56,7 @@ pub fn schedule(
         |it: &Clause| matches!(it, Clause::Combine { .. } | Clause::Buffer(Buffer { result: Some(_), .. }));
     let is_free = !shares_lines && !plan.clauses.iter().any(is_combined);
     let is_long = stmt.blocks()[0].stmts.iter().any(|it| it.loop_facts().is_some() && !converges(it));
-    any_within(an, planner, stmt, &converges).then_some(if is_free && is_long {
-        Schedule::Dynamic
-    } else {
-        in_turns
-    })
+    an.has_unforeseen_work(stmt).then_some(if is_free && is_long { Schedule::Dynamic } else { in_turns })
 }
 
 /// Whether a loop counts down and may as well count up. Each thread then gets the indices that it has in the
@@ -87,22 +77,4 @@ pub fn any_within(an: &Analysis, planner: &Planner, stmt: &Stmt, test: &dyn Fn(&
     let blocks = reached.iter().map(|it| &an.program.procs[it].body).chain(stmt.blocks());
     blocks.for_each(|block| block.walk(&mut |inner| found |= test(inner)));
     found
-}
-
-/// Whether a statement is a loop that runs until some real number passes a test.
-fn converges(stmt: &Stmt) -> bool {
-    let tests_reals = |condition: &Expr| {
-        Node::Expr(condition).any(&mut |node| matches!(node, Node::Expr(it) if it.ty.is_floating()))
-    };
-    let leaves = |inner: &Stmt| {
-        matches!(&inner.kind, StmtKind::If { condition, then, .. } if tests_reals(condition)
-            && then.stmts.last().is_some_and(|it| matches!(it.kind, StmtKind::Jump(Jump::Break(_)) | StmtKind::Return(_))))
-    };
-    match &stmt.kind {
-        StmtKind::While(general) => {
-            general.condition.iter().any(tests_reals) || general.body.stmts.iter().any(leaves)
-        }
-        StmtKind::For(counted) => counted.body.stmts.iter().any(leaves),
-        _ => false,
-    }
 }

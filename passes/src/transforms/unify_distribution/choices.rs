@@ -54,8 +54,8 @@ pub struct Nest {
     /// Whether a rank can run several blocks of it in any order, and whether in some order.
     pub any_order: bool,
     pub can_cycle: bool,
-    /// Whether a loop around it changes its number of trips.
-    pub shrinks: bool,
+    /// Whether equal blocks get unequal work: a loop around it changes its trips, or the data decides their length.
+    pub is_uneven: bool,
 }
 
 /// How a loop walks one array.
@@ -115,7 +115,7 @@ pub(super) fn nest<'p>(
         turned: None,
         any_order: false,
         can_cycle: false,
-        shrinks: false,
+        is_uneven: false,
     };
     let Some(body) = judged.and_then(|it| it.body) else { return nest };
     let (each, context) = (&body.iterations.each, [body.iterations.frame.clone()]);
@@ -147,7 +147,7 @@ pub(super) fn nest<'p>(
     }
     nest.any_order = plan.as_ref().is_ok_and(|plan| plan.allows_any_order(settings.strict));
     nest.can_cycle = nest.any_order || plan.as_ref().is_ok_and(|plan| plan.allows_ordered_tiles());
-    nest.shrinks = shrinks(an, sizes, proc, stmt, &body);
+    nest.is_uneven = shrinks(an, sizes, proc, stmt, &body) || an.has_unforeseen_work(stmt);
     let (inner, mut indices): (_, Vec<_>) = nest
         .any_order
         .then(|| inner_loops(an, sizes, settings, (proc, stmt), &body, order))

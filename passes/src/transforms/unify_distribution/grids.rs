@@ -196,14 +196,14 @@ fn can_follow(users: &[User], inside: isize) -> bool {
         <= SAVED_BY_GRID * following.into_iter().map(User::elements).sum::<f64>()
 }
 
-/// Whether balancing the loops that shrink is worth more than the halos and gathers that many blocks bring.
+/// Whether balancing the uneven loops is worth more than the halos and gathers that many blocks bring.
 fn pays_to_cycle(settings: &Settings, users: &[User]) -> bool {
     let along =
         || users.iter().filter(|it| it.choice.order != Order::Owner && it.walk.along == Some(it.aligned));
     let can_cycle = |user: &User| user.choice.order == Order::Concurrent && user.choice.nest.can_cycle;
-    let shrinking =
-        along().filter(|it| it.choice.nest.shrinks && can_cycle(it)).unique_by(|it| it.choice.stmt);
-    let idle: f64 = shrinking.map(|it| IDLE_IN_TRIANGLE * it.choice.runs * it.choice.nest.work).sum();
+    let uneven =
+        along().filter(|it| it.choice.nest.is_uneven && can_cycle(it)).unique_by(|it| it.choice.stmt);
+    let idle: f64 = uneven.map(|it| IDLE_IN_TRIANGLE * it.choice.runs * it.choice.nest.work).sum();
     let moved: f64 = along().filter(|it| !can_cycle(it) || it.width(0) > 0).map(User::elements).sum();
     settings.model.work(idle) > settings.model.elements(2.0 * moved)
 }

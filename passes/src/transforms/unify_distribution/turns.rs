@@ -9,7 +9,7 @@ use pcc_dialects::ir::*;
 impl Nest {
     /// This nest with the inner loop at `level`, counted from 1, in the place of its own.
     pub(super) fn turned(&self, level: usize) -> Option<Self> {
-        let mut turned = Self { turned: Some(level), shrinks: false, ..self.clone() };
+        let mut turned = Self { turned: Some(level), is_uneven: false, ..self.clone() };
         std::mem::swap(turned.index.as_mut()?, turned.inner.get_mut(level - 1)?);
         for walk in &mut turned.walks {
             walk.strides.swap(0, level);
