@@ -1,7 +1,5 @@
 //! Short ways to make the statements and expressions that passes insert.
 
-use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
 use pcc_dialects::ir::*;
 
 pub fn assign(target: Place, value: Expr, at: Location) -> Stmt {
@@ -42,11 +40,20 @@ pub fn test(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     Expr { ty: Type::LOGICAL, ..Expr::binary(op, left, right) }
 }
 
+/// The value as a signed 64-bit integer.
+pub fn widened(value: Expr) -> Expr {
+    match value.kind {
+        _ if value.ty == Type::I64 && !matches!(value.kind, ExprKind::Inquiry(..)) => value,
+        ExprKind::Int(_) => Expr { ty: Type::I64, ..value },
+        _ => Expr::new(ExprKind::Convert { value: Box::new(value), cast: Some("long".into()) }, Type::I64),
+    }
+}
+
 /// `expr + by` in signed arithmetic.
 pub fn shifted(expr: Expr, by: i64) -> Expr {
-    match (&expr.kind, constant(&expr)) {
+    match expr.kind {
         _ if by == 0 => expr,
-        (ExprKind::Int(_), Some(known)) => Expr::int(known.wrapping_add(by)),
+        ExprKind::Int(known) => Expr::int(known.wrapping_add(by)),
         _ => {
             let expr = if matches!(expr.ty, Type::Int { signed: true, .. }) { expr } else { widened(expr) };
             Expr::binary(if by < 0 { BinaryOp::Sub } else { BinaryOp::Add }, expr, Expr::int(by.abs()))

@@ -20,6 +20,10 @@ pub struct Block {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most are of the large kind, which a box would put on the heap"
+)]
 pub enum Side {
     Offset(Poly),
     /// Each edge is a slope and an offset.

@@ -10,7 +10,6 @@ use crate::analysis::points_to::Object;
 use crate::analysis::symbolic::{Atom, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
-use crate::locality::sites::is_version;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -209,4 +208,10 @@ pub fn reads_halo(setup: &Block) -> bool {
     let is_wide = |axis: &Axis| matches!(axis, Axis::Range { lower, upper, .. } if lower.slope != 0 && lower.slope == upper.slope && lower != upper);
     let sections = setup.stmts.iter().filter_map(super::as_footprint).flat_map(|it| &it.sections);
     sections.filter(|it| it.effect == Effect::Read).any(|it| it.axes.iter().any(is_wide))
+}
+
+/// Whether a statement is a version that waits in a partitioned loop.
+pub fn is_version(stmt: &Stmt) -> bool {
+    let StmtKind::If { then, .. } = &stmt.kind else { return false };
+    stmt.origin.is_none() && matches!(&then.stmts[..], [Stmt { kind: StmtKind::Scope(_), origin: None, .. }])
 }

@@ -3,10 +3,11 @@
 use super::parts::Member;
 use crate::analysis::effects::{Access, FrameKind, Iterations};
 use crate::analysis::streams::{Pace, pace};
-use crate::analysis::symbolic::{Poly, Symbols, widened};
+use crate::analysis::symbolic::{Poly, Symbols};
 use crate::analysis::{Analysis, Group, Role};
 use crate::locality::nest::is_idle;
 use crate::locality::sites::{is_undone, last_index};
+use crate::make::widened;
 use crate::threads::as_counted;
 use itertools::Itertools;
 use pcc_dialects::ir::*;

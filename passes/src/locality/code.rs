@@ -1,9 +1,8 @@
 //! Makes the variables, loops and arithmetic of restructured code. All its counters have 64 bits.
 
 use super::temporaries::named_in;
-use crate::analysis::symbolic::widened;
 use crate::edits::{Edits, suffix};
-use crate::make;
+use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;

@@ -3,8 +3,7 @@
 use super::code::{Code, arithmetic, int, minus, plus, vectorized};
 use super::nest::Nest;
 use crate::analysis::isl::{Operator, Relation, Set, Term, Tree};
-use crate::analysis::symbolic::widened;
-use crate::make;
+use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_cost::Machine;
 use pcc_dialects::ir::*;

@@ -4,10 +4,9 @@ use super::Version;
 use super::code::plus;
 use crate::analysis::control::constant;
 use crate::analysis::streams::VECTOR_SPEEDUP;
-use crate::analysis::symbolic::widened;
 use crate::distribution::nests::loops_of;
 use crate::edits::Edits;
-use crate::make;
+use crate::make::{self, widened};
 use pcc_dialects::ir::*;
 
 /// A loop, with what is around it.
@@ -191,12 +190,6 @@ impl<'p> Site<'p> {
             }
         });
     }
-}
-
-/// Whether a statement is a version that waits in a partitioned loop.
-pub fn is_version(stmt: &Stmt) -> bool {
-    let StmtKind::If { then, .. } = &stmt.kind else { return false };
-    stmt.origin.is_none() && matches!(&then.stmts[..], [Stmt { kind: StmtKind::Scope(_), origin: None, .. }])
 }
 
 /// The last index of a loop whose step is 1 or -1.

@@ -9,9 +9,9 @@ use super::temporaries::{declared_in, named_in};
 use super::tiles::Threads;
 use super::tiling::{Plan, Proof};
 use crate::analysis::isl::Set;
-use crate::analysis::symbolic::{Poly, widened};
+use crate::analysis::symbolic::Poly;
 use crate::edits::Edits;
-use crate::make;
+use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

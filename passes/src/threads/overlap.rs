@@ -11,11 +11,11 @@ pub use super::interiors::Interiors;
 use super::standard_call;
 use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
-use crate::analysis::symbolic::{Monomial, Poly, widened};
+use crate::analysis::symbolic::{Monomial, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
 use crate::distribution::Describer;
-use crate::make;
+use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -10,8 +10,8 @@
 
 use crate::analysis::Analysis;
 use crate::analysis::control::{constant, leaving};
-use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
+use crate::make::widened;
 use crate::{Options, Pass, make};
 use itertools::Itertools;
 use pcc_dialects::ir::*;

@@ -11,7 +11,7 @@
 //! ```
 
 use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
+use crate::make::widened;
 use crate::tasks::precedence::{Precedence, Set};
 use crate::tasks::{has_graphs, statement};
 use crate::{Options, Pass};

@@ -6,9 +6,10 @@
 //!   body                                else do i = pcc_first(), pcc_last(): body
 //! ```
 
+use crate::distribution::nests::is_version;
 use crate::distribution::nests::loops_of;
 use crate::edits::Edits;
-use crate::locality::sites::{is_version, last_index};
+use crate::locality::sites::last_index;
 use crate::{Options, Pass, make};
 use pcc_dialects::ir::*;
 

@@ -60,6 +60,10 @@ pub enum Base {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most are of the large kind, which a box would put on the heap"
+)]
 pub enum Step {
     Index(Subscript),
     /// A member at a byte offset. It has no name if it shares its storage with others.

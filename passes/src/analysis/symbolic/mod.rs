@@ -4,7 +4,6 @@ mod poly;
 mod render;
 
 pub use poly::{Monomial, Poly};
-pub use render::widened;
 
 use itertools::Itertools;
 use pcc_dialects::ir::{BinaryOp, Expr, ExprKind};

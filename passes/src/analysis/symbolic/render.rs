@@ -1,6 +1,7 @@
 //! Turns polynomials back into expressions.
 
 use super::{Meaning, Poly, Symbols};
+use crate::make::widened;
 use itertools::Itertools;
 use pcc_dialects::ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 
@@ -57,15 +58,6 @@ impl Symbols {
             }
             Meaning::Local { .. } => None,
         }
-    }
-}
-
-/// The value as a signed 64-bit integer.
-pub fn widened(value: Expr) -> Expr {
-    match value.kind {
-        _ if value.ty == Type::I64 && !matches!(value.kind, ExprKind::Inquiry(..)) => value,
-        ExprKind::Int(_) => Expr { ty: Type::I64, ..value },
-        _ => Expr::new(ExprKind::Convert { value: Box::new(value), cast: Some("long".into()) }, Type::I64),
     }
 }
 

@@ -3,13 +3,12 @@
 use super::inline::Inlined;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
-use crate::analysis::symbolic::widened;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
 use crate::distribution::Describer;
 use crate::locality::code::{MOST_ON_STACK, int};
 use crate::locality::temporaries::is_dead_after;
-use crate::make;
+use crate::make::{self, widened};
 use crate::threads::elements_reached;
 use crate::threads::overlap::Interiors;
 use itertools::Itertools;

@@ -2,9 +2,8 @@
 
 use super::{Expander, LEAST_ELEMENTS};
 use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
 use crate::analysis::touches::Touches;
-use crate::make;
+use crate::make::{self, widened};
 use pcc_dialects::ir::*;
 
 impl Expander<'_, '_> {

@@ -13,7 +13,7 @@
 
 use super::{Lowering, count, over, team_size, thread_number};
 use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
+use crate::make::widened;
 use crate::make::{self, shifted};
 use crate::threads::{barrier, standard_call};
 use BinaryOp::{Add, Div, Max, Min, Mul, Sub};

@@ -2,7 +2,7 @@
 
 use super::results::{fold, identity};
 use super::{Around, Lowering, over, rewrite};
-use crate::analysis::symbolic::widened;
+use crate::make::widened;
 use crate::make::{self, shifted};
 use crate::threads::standard_call;
 use itertools::Itertools;

@@ -7,8 +7,8 @@
 
 use super::Lowering;
 use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
 use crate::make::shifted;
+use crate::make::widened;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -2,9 +2,8 @@
 
 use super::{Lowering, call, function, shifted, value};
 use crate::analysis::control::{constant, is_zero};
-use crate::analysis::symbolic::widened;
 use crate::distribution::as_footprint;
-use crate::make;
+use crate::make::{self, widened};
 use crate::trips::ResultGuard;
 use itertools::Itertools;
 use pcc_dialects::ir::*;

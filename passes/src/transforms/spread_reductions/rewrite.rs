@@ -3,14 +3,13 @@
 use super::plan::Plan;
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
-use crate::analysis::symbolic::widened;
 use crate::edits::Edits;
 use crate::locality::Version;
 use crate::locality::code::{Code, arithmetic, int, minus, plus, vectorized};
 use crate::locality::copy::Renaming;
 use crate::locality::sites::Site;
 use crate::locality::temporaries::declared_in;
-use crate::make;
+use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
