@@ -1,6 +1,5 @@
 //! The names that printed code uses, and the fresh ones that it needs declared.
 
-use crate::openmp::stubs;
 use crate::syntax::Spelling;
 use crate::text::{outside_literals, words};
 use crate::vocabulary::Vocabulary;
@@ -100,7 +99,7 @@ impl<'a> Names<'a> {
     pub fn runtime(&self, name: &str) -> Name {
         let needs = &mut *self.needs.borrow_mut();
         *needs.runtime.entry(name.into()).or_insert_with(|| match self.proc.language {
-            Language::C => stubs::spelled(name, self.vocabulary).as_str().into(),
+            Language::C => self.vocabulary.library_name(name).as_str().into(),
             _ => fresh(name, self.vocabulary, &mut needs.taken),
         })
     }

@@ -9,7 +9,7 @@ use crate::openmp::attributes::Attributes;
 use crate::openmp::{dormant, stubs};
 use crate::splice::Splicer;
 use crate::text::{Editor, Source, StandIn};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{OPENMP_PREFIX, Vocabulary};
 use crate::{Options, c, fortran, support};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -223,7 +223,7 @@ impl<'a> Unit<'a> {
         let (support, runtime): (Vec<Name>, Vec<Name>) = names.partition(|name| Callee::is_support(name));
         self.support_names.extend(support);
         self.runtime_names.extend(runtime);
-        self.openmp_names.extend(needs.runtime.keys().filter(|name| name.starts_with(stubs::PREFIX)));
+        self.openmp_names.extend(needs.runtime.keys().filter(|name| name.starts_with(OPENMP_PREFIX)));
         self.hidden_intrinsics.extend(needs.intrinsics.keys());
         Ok(())
     }

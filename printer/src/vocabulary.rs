@@ -3,11 +3,13 @@
 //! The IR does not list named constants, types and macros, so this reads the text. It covers the whole
 //! program, because a name in any Fortran module may be seen in any unit.
 
-use crate::openmp::stubs;
 use crate::text::{Source, words};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;
+
+/// How the names of OpenMP's library begin.
+pub const OPENMP_PREFIX: &str = "omp_";
 
 /// Keywords and intrinsics that a pass might choose for a variable, and that printed code may need.
 const RESERVED: [&str; 16] = [
@@ -25,10 +27,19 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// The name by which generated C knows a function or type of OpenMP's library. Any other name stays as it is.
+    pub fn library_name(&self, name: &str) -> String {
+        if self.has_stubs && name.starts_with(OPENMP_PREFIX) {
+            format!("pcc_{name}")
+        } else {
+            name.to_owned()
+        }
+    }
+
     pub fn new<'a>(program: &Program, sources: impl Iterator<Item = &'a Source<'a>>) -> Self {
         let all = RESERVED.iter().map(|word| word.as_bytes().to_vec()).collect();
         let has_stubs =
-            program.procs.values().any(|it| it.language == Language::C && it.name.starts_with(stubs::PREFIX));
+            program.procs.values().any(|it| it.language == Language::C && it.name.starts_with(OPENMP_PREFIX));
         let mut vocabulary = Self { all, defined: FxHashSet::default(), has_stubs };
         let procs = program.procs.values().into_group_map_by(|proc| proc.location.file);
         for source in sources {
@@ -65,7 +76,7 @@ impl Vocabulary {
                 self.all.insert(word.to_vec());
             }
             let (before, after) = (code[..at].trim_ascii_end(), code[at + word.len()..].trim_ascii_start());
-            self.has_stubs |= word.starts_with(stubs::PREFIX.as_bytes())
+            self.has_stubs |= word.starts_with(OPENMP_PREFIX.as_bytes())
                 && source.language() == Language::C
                 && (before.ends_with(b"define") || after.starts_with(b";"));
             if source.language().is_fortran() && !after.starts_with(b"(") && !before.ends_with(b"%") {

@@ -61,7 +61,7 @@ pub fn declarations(names: &Names, scope: Option<&Scope>) -> Spelling<Vec<Vec<u8
     let mut by_type = Table::<_, Vec<_>>::default();
     for (var, name) in names.locals_of(scope)? {
         let (ty, declarator) = generated(&names.declared(var)?.ty, text![name])?;
-        by_type.entry(stubs::spelled(&ty, names.vocabulary)).or_default().push(Ok(declarator));
+        by_type.entry(names.vocabulary.library_name(&ty)).or_default().push(Ok(declarator));
     }
     by_type.into_iter().map(|(ty, locals)| Ok(text![ty, " ", list(locals)?, ";"])).collect()
 }

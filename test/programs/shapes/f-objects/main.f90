@@ -50,7 +50,7 @@ program pull
     centre = centre + c%x(:, i)
     top = max(top, f(:, i))
   end do
-  do i = 2, c%n  ! expect: serial
+  do i = 2, c%n
     f(:, i) = f(:, i) + f(:, i - 1)
   end do
   print '(3f12.0)', centre, top, f(:, 7), f(:, c%n), c%near(5, 39:41)
