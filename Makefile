@@ -74,7 +74,7 @@ format: test-packages $(PYTHON_TOOLS) node_modules
 
 # Unit tests, snapshots of printed source, the command line, and whole programs under mpirun.
 rust-tests: test-packages
-	cargo test --workspace --locked
+	cargo test --workspace --locked --no-fail-fast
 
 lit: test-packages
 	cargo build --workspace --locked

@@ -160,6 +160,14 @@ contains
     if (trips == 0) cut = spmd_blocks()
   end subroutine
 
+  ! Whether a loop of so many trips gives each rank enough planes for its fused version to pay.
+  logical function spmd_in_slabs(blocks, planes, least)
+    integer, intent(in) :: blocks
+    class(*), intent(in) :: planes, least
+    spmd_in_slabs = spmd_long(planes)/merge(ranks, 1, all_blocks(blocks)%cells > 0) >= &
+        spmd_long(least)
+  end function
+
   ! How many iterations lie below a rank's block, or, if `above` is 1, below the next one.
   integer(long) function spmd_below(rank, above)
     integer, intent(in) :: rank, above
@@ -456,10 +464,12 @@ end module
 
 ! Heat flow in a square plate whose left edge is kept hot. An ordinary serial program.
 program heat
-  use spmd_support, only: spmd_divide, spmd_finish, spmd_first, spmd_follows, spmd_last, &
+  use spmd_support, only: spmd_along, spmd_divide, spmd_finish, spmd_first, spmd_first_long, &
+      spmd_follows, spmd_halo, spmd_in_slabs, spmd_last, spmd_last_long, spmd_layout, spmd_range, &
       spmd_root, spmd_start, spmd_sum_f64
   implicit none
-  integer(4) :: j_first, j_last
+  integer(4) :: j_first, j_last, pcc_j, pcc_i, pcc_j_1, pcc_i_1
+  integer(8) :: pcc_slab_first, pcc_slab_last
   integer, parameter :: n = 600, steps = 12000
   real(8), parameter :: alpha = 0.2d0
   real(8) :: u(n, n), v(n, n), total
@@ -477,8 +487,83 @@ program heat
   end do
 
   do step = 1, steps
-    call advance(u, v)
-    call advance(v, u)
+    ! Calls are inlined here, so that their loops can be fused
+    if (spmd_in_slabs(1, int(600 - 1, 8) - 1, max(1048576/max(22728_8, 1_8), 32_8))) then
+      call spmd_divide(blocks=1, first=2, last=int(600 - 1, 8), work=22728)
+      ! Halo of new: 1 plane from the left, 1 plane from the right
+      call spmd_halo(v, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
+          spmd_range(8, 1, 598))
+      ! Halo of old: 1 plane from the left, 1 plane from the right
+      call spmd_halo(u, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
+          spmd_range(8, 0, 599))
+      ! Halo of old: 2 planes from the left, 2 planes from the right
+      call spmd_halo(u, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -2, 2), &
+          spmd_range(8, 1, 598))
+      pcc_slab_first = spmd_first_long()
+      pcc_slab_last = spmd_last_long()
+      if (pcc_slab_first <= pcc_slab_last) then
+        block
+          integer(8) :: pcc_first1, pcc_last1, pcc_first2, pcc_last2, pcc_planes, pcc_front, &
+              pcc_finish, pcc_from, pcc_to
+          pcc_first1 = max(2_8, pcc_slab_first - 1)
+          pcc_last1 = min(int(600 - 1, 8), pcc_slab_last + 1)
+          pcc_first2 = max(2_8, pcc_slab_first)
+          pcc_last2 = min(int(600 - 1, 8), pcc_slab_last)
+          pcc_planes = max(65536/max(22728_8, 1_8), 1_8)
+          pcc_finish = max(pcc_last1, pcc_last2 + 1)
+          do pcc_front = min(pcc_first1, pcc_first2 + 1), pcc_finish, pcc_planes
+            pcc_from = max(pcc_first1, pcc_front)
+            pcc_to = min(pcc_last1, pcc_front + pcc_planes - 1)
+            if (pcc_from <= pcc_to) then
+              do pcc_j = pcc_from, pcc_to
+                do pcc_i = 2, 600 - 1
+                  v(pcc_i, pcc_j) = u(pcc_i, pcc_j) + alpha*(u(pcc_i - 1, pcc_j) + &
+                      u(pcc_i + 1, pcc_j) + u(pcc_i, pcc_j - 1) + u(pcc_i, pcc_j + 1) - &
+                      4*u(pcc_i, pcc_j))
+                end do
+              end do
+            end if
+            pcc_from = max(pcc_first2, pcc_front - 1)
+            pcc_to = min(pcc_last2, pcc_front + pcc_planes - 2)
+            if (pcc_from <= pcc_to) then
+              do pcc_j_1 = pcc_from, pcc_to
+                do pcc_i_1 = 2, 600 - 1
+                  u(pcc_i_1, pcc_j_1) = v(pcc_i_1, pcc_j_1) + &
+                      alpha*(v(pcc_i_1 - 1, pcc_j_1) + v(pcc_i_1 + 1, pcc_j_1) + &
+                      v(pcc_i_1, pcc_j_1 - 1) + v(pcc_i_1, pcc_j_1 + 1) - 4*v(pcc_i_1, pcc_j_1))
+                end do
+              end do
+            end if
+          end do
+        end block
+      end if
+    else
+      call spmd_divide(blocks=1, first=2, last=600 - 1, work=11364)
+      ! Halo of old: 1 plane from the left, 1 plane from the right
+      call spmd_halo(u, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
+          spmd_range(8, 1, 598))
+      j_first = spmd_first()
+      j_last = spmd_last()
+      do pcc_j = j_first, j_last
+        do pcc_i = 2, 600 - 1
+          v(pcc_i, pcc_j) = u(pcc_i, pcc_j) + alpha*(u(pcc_i - 1, pcc_j) + u(pcc_i + 1, pcc_j) + &
+              u(pcc_i, pcc_j - 1) + u(pcc_i, pcc_j + 1) - 4*u(pcc_i, pcc_j))
+        end do
+      end do
+      call spmd_divide(blocks=1, first=2, last=600 - 1, work=11364)
+      ! Halo of old: 1 plane from the left, 1 plane from the right
+      call spmd_halo(v, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
+          spmd_range(8, 1, 598))
+      j_first = spmd_first()
+      j_last = spmd_last()
+      do pcc_j_1 = j_first, j_last
+        do pcc_i_1 = 2, 600 - 1
+          u(pcc_i_1, pcc_j_1) = v(pcc_i_1, pcc_j_1) + alpha*(v(pcc_i_1 - 1, pcc_j_1) + &
+              v(pcc_i_1 + 1, pcc_j_1) + v(pcc_i_1, pcc_j_1 - 1) + v(pcc_i_1, pcc_j_1 + 1) - &
+              4*v(pcc_i_1, pcc_j_1))
+        end do
+      end do
+    end if
     if (mod(step, 3000) == 0) then
       total = 0
       call spmd_divide(blocks=1, first=1, last=n, work=2401)
@@ -502,20 +587,11 @@ program heat
 contains
 
   subroutine advance(old, new)
-    use spmd_support, only: spmd_along, spmd_divide, spmd_first, spmd_halo, spmd_last, &
-        spmd_layout, spmd_range
-    integer(4) :: j_first, j_last
     real(8), intent(in) :: old(n, n)
     real(8), intent(inout) :: new(n, n)
     integer :: i, j
 
-    call spmd_divide(blocks=1, first=2, last=n - 1, work=11364)
-    ! Halo of old: 1 plane from the left, 1 plane from the right
-    call spmd_halo(old, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
-        spmd_range(8, 1, 598))
-    j_first = spmd_first()
-    j_last = spmd_last()
-    do j = j_first, j_last
+    do j = 2, n - 1
       do i = 2, n - 1
         new(i, j) = old(i, j) + alpha * (old(i - 1, j) + old(i + 1, j) + old(i, j - 1) + old(i, j + 1) &
                                          - 4 * old(i, j))

@@ -2,8 +2,8 @@
 program heat
   use omp_lib, only: omp_get_num_threads
   implicit none
+  integer(4) :: pcc_j, pcc_i, pcc_j_1, pcc_i_1, pcc_block, pcc_turn
   real(8) :: pcc_my_total
-  integer(4) :: pcc_turn
   integer, parameter :: n = 600, steps = 12000
   real(8), parameter :: alpha = 0.2d0
   real(8) :: u(n, n), v(n, n), total
@@ -19,9 +19,99 @@ program heat
   end do
 
   do step = 1, steps
+    ! Calls are inlined here, so that their loops can be fused
     !$omp parallel default(none) shared(u, v)
-    call advance(u, v)
-    call advance(v, u)
+    !$omp do private(pcc_j, pcc_i, pcc_j_1, pcc_i_1) schedule(static)
+    do pcc_block = 0, omp_get_num_threads() - 1
+      block
+        integer(8) :: pcc_blocks, pcc_start, pcc_count, pcc_lo, pcc_hi, pcc_lo2, pcc_hi2, &
+            pcc_first1, pcc_last1, pcc_first2, pcc_last2, pcc_planes, pcc_front, pcc_finish, &
+            pcc_from, pcc_to
+        pcc_blocks = omp_get_num_threads()
+        pcc_start = 2_8
+        pcc_count = int(600 - 1, 8) - pcc_start + 1
+        pcc_lo = pcc_start + pcc_count*pcc_block/pcc_blocks
+        pcc_hi = pcc_start + pcc_count*(pcc_block + 1)/pcc_blocks - 1
+        if (pcc_block > 0) then
+          pcc_lo2 = pcc_lo + 1
+        else
+          pcc_lo2 = pcc_lo
+        end if
+        if (pcc_blocks - pcc_block - 1 > 0) then
+          pcc_hi2 = pcc_hi - 1
+        else
+          pcc_hi2 = pcc_hi
+        end if
+        pcc_first1 = max(2_8, pcc_lo)
+        pcc_last1 = min(int(600 - 1, 8), pcc_hi)
+        pcc_first2 = max(2_8, pcc_lo2)
+        pcc_last2 = min(int(600 - 1, 8), pcc_hi2)
+        pcc_planes = max(65536/max(22728_8, 1_8), 1_8)
+        pcc_finish = max(pcc_last1, pcc_last2 + 1)
+        do pcc_front = min(pcc_first1, pcc_first2 + 1), pcc_finish, pcc_planes
+          pcc_from = max(pcc_first1, pcc_front)
+          pcc_to = min(pcc_last1, pcc_front + pcc_planes - 1)
+          if (pcc_from <= pcc_to) then
+            do pcc_j = pcc_from, pcc_to
+              do pcc_i = 2, 600 - 1
+                v(pcc_i, pcc_j) = u(pcc_i, pcc_j) + alpha*(u(pcc_i - 1, pcc_j) + &
+                    u(pcc_i + 1, pcc_j) + u(pcc_i, pcc_j - 1) + u(pcc_i, pcc_j + 1) - &
+                    4*u(pcc_i, pcc_j))
+              end do
+            end do
+          end if
+          pcc_from = max(pcc_first2, pcc_front - 1)
+          pcc_to = min(pcc_last2, pcc_front + pcc_planes - 2)
+          if (pcc_from <= pcc_to) then
+            do pcc_j_1 = pcc_from, pcc_to
+              do pcc_i_1 = 2, 600 - 1
+                u(pcc_i_1, pcc_j_1) = v(pcc_i_1, pcc_j_1) + &
+                    alpha*(v(pcc_i_1 - 1, pcc_j_1) + v(pcc_i_1 + 1, pcc_j_1) + &
+                    v(pcc_i_1, pcc_j_1 - 1) + v(pcc_i_1, pcc_j_1 + 1) - 4*v(pcc_i_1, pcc_j_1))
+              end do
+            end do
+          end if
+        end do
+      end block
+    end do
+    !$omp do private(pcc_j_1, pcc_i_1) schedule(static)
+    do pcc_block = 0, omp_get_num_threads() - 1
+      block
+        integer(8) :: pcc_blocks, pcc_start, pcc_count, pcc_lo, pcc_hi, pcc_lo2, pcc_hi2, &
+            pcc_from, pcc_to, pcc_side
+        pcc_blocks = omp_get_num_threads()
+        pcc_start = 2_8
+        pcc_count = int(600 - 1, 8) - pcc_start + 1
+        pcc_lo = pcc_start + pcc_count*pcc_block/pcc_blocks
+        pcc_hi = pcc_start + pcc_count*(pcc_block + 1)/pcc_blocks - 1
+        if (pcc_block > 0) then
+          pcc_lo2 = pcc_lo + 1
+        else
+          pcc_lo2 = pcc_lo
+        end if
+        if (pcc_blocks - pcc_block - 1 > 0) then
+          pcc_hi2 = pcc_hi - 1
+        else
+          pcc_hi2 = pcc_hi
+        end if
+        pcc_from = max(2_8, pcc_lo)
+        pcc_to = min(int(600 - 1, 8), min(pcc_hi, pcc_lo2 - 1))
+        do pcc_side = 1, 2
+          if (pcc_from <= pcc_to) then
+            do pcc_j_1 = pcc_from, pcc_to
+              do pcc_i_1 = 2, 600 - 1
+                u(pcc_i_1, pcc_j_1) = v(pcc_i_1, pcc_j_1) + &
+                    alpha*(v(pcc_i_1 - 1, pcc_j_1) + v(pcc_i_1 + 1, pcc_j_1) + &
+                    v(pcc_i_1, pcc_j_1 - 1) + v(pcc_i_1, pcc_j_1 + 1) - 4*v(pcc_i_1, pcc_j_1))
+              end do
+            end do
+          end if
+          pcc_from = max(2_8, max(pcc_lo2, pcc_hi2 + 1))
+          pcc_to = min(int(600 - 1, 8), pcc_hi)
+        end do
+      end block
+    end do
+    !$omp end do nowait
     !$omp end parallel
     if (mod(step, 3000) == 0) then
       total = 0
@@ -79,7 +169,7 @@ contains
     real(8), intent(inout) :: new(n, n)
     integer :: i, j
 
-    !$omp do private(i) schedule(static)
+    !$omp parallel do default(none) shared(old, new) private(i) schedule(static)
     do j = 2, n - 1
       do i = 2, n - 1
         new(i, j) = old(i, j) + alpha * (old(i - 1, j) + old(i + 1, j) + old(i, j - 1) + old(i, j + 1) &
