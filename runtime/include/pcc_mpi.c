@@ -45,7 +45,8 @@ static void start_with_threads(void) {
   int provided, own = omp_get_max_threads(), share, least;
   MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
   share = processors_a_rank();
-  /* An idle thread spins on a processor that another rank needs, and by now it is too late to make it sleep. */
+  /* An idle thread spins on a processor that another rank needs, and by now it is too late to make it sleep.
+   */
   if (share < own && !(getenv("OMP_NUM_THREADS") && getenv("OMP_WAIT_POLICY")))
     own = share;
   if (provided < MPI_THREAD_FUNNELED || own < 1)

@@ -117,7 +117,8 @@ pcc_int pcc_after(void);
  *             for (j = 1 + pcc_head(1); j <= m - 2 - pcc_tail(1); j++) ...
  *     pcc_end();
  *
- * pcc_on, pcc_may_cut, pcc_must_cut, pcc_weigh_cut and pcc_cyclic apply to the loop that was described last. */
+ * pcc_on, pcc_may_cut, pcc_must_cut, pcc_weigh_cut and pcc_cyclic apply to the loop that was described last.
+ */
 
 /* Tiles may run in any order, and results are prepared and put around them all. With pcc_in_order, the first
  * inner loop is cut into the tiles of a pipeline, which must keep the dependences within each group. */
@@ -145,8 +146,8 @@ pcc_int pcc_tail(pcc_int);
 /* ---- Fused loops ----------------------------------------------------------------------------------------
  * Neighbouring loops may run as one, without tiles and behind a deeper halo, if these agree. */
 
-/* (template, trips, least): whether the ranks hold plain blocks of this template alone, so that each would get
- * at least so many of the trips. */
+/* (template, trips, least): whether the ranks hold plain blocks of this template alone, so that each would
+ * get at least so many of the trips. */
 int pcc_in_slabs(pcc_int, pcc_int, pcc_int);
 /* Whether the condition holds on all ranks. */
 #define pcc_everywhere(condition) pcc_true_everywhere(!!(condition))
@@ -321,13 +322,15 @@ void pcc_writes_object(void);
 
 /* The group is only read, and the inspector names every element of it that the block reads. */
 void pcc_named(void);
-/* The names are kept for later calls with the same inputs: integers, and addresses other than a named group's. */
+/* The names are kept for later calls with the same inputs: integers, and addresses other than a named
+ * group's. */
 void pcc_input(pcc_int);
 #define pcc_input_at(address) pcc_add_input_at((void *)(address))
 /* Ends the description, moves all other groups, and says whether the inspector must run. */
 int pcc_inspect(void);
 #define pcc_names(element) pcc_add_name((void *)(element), sizeof *(element))
-/* Replicated code calls this between any change to memory that an inspector reads and the next pcc_inspect. */
+/* Replicated code calls this between any change to memory that an inspector reads and the next pcc_inspect.
+ */
 void pcc_reindex(void);
 
 /* ---- The outside world ----------------------------------------------------------------------------------
