@@ -20,6 +20,7 @@ mod slices;
 mod stmts;
 mod summary;
 mod ties;
+mod touching;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
