@@ -110,7 +110,16 @@ impl<'p> Candidate<'p> {
             Operand::Value(pointer) => pointer.ty.target().is_some_and(|it| it.element().is_integer()),
             Operand::Reference(place) => place.ty.element().is_integer(),
         };
-        self.unbounded_reads().sorted_by_key(is_index).fold(None, |best: Option<Inspector>, read| {
+        // All of an array that is combined after the loop takes part, whichever elements the loop names.
+        let combined = self.partition.results.stmts.iter().filter_map(|it| match &it.kind {
+            StmtKind::Mpi(op) if let MpiOp::Allreduce { place, .. } = &**op => {
+                Some(an.points_to.place(place))
+            }
+            _ => None,
+        });
+        let combined: Objects = combined.collect();
+        let reads = self.unbounded_reads().filter(|(_, it)| !Families::objects(an, it).meets(&combined));
+        reads.sorted_by_key(is_index).fold(None, |best: Option<Inspector>, read| {
             attempt(best.iter().flat_map(|it| it.named.clone()).chain([read]).collect()).or(best)
         })
     }
