@@ -38,7 +38,7 @@ fn main() {
         {
             add("data_parallel", if index % 4 == 0 { through_hpf } else { through_craft });
         }
-        if folder.parent().is_some_and(|it| name_of(it) == "locality") {
+        if is_for_locality(&folder) {
             add("restructured", restructured);
         }
         if index % MPICH_SPARSENESS == 0 {
@@ -52,8 +52,15 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
+fn is_for_locality(folder: &Path) -> bool {
+    folder.parent().is_some_and(|it| name_of(it) == "locality")
+}
+
 fn on_open_mpi(folder: &Path) {
-    let sandbox = verify(folder, "pcc verify --parallelize=always --widths 1,2,5 --report=../report.json");
+    // Forced division of a factorization's inner loops sends too many messages for ranks that share cores.
+    let widths = if is_for_locality(folder) { "1,2" } else { "1,2,5" };
+    let sandbox =
+        verify(folder, &format!("pcc verify --parallelize=always --widths {widths} --report=../report.json"));
     check_marks(&sandbox, &serde_json::from_str(&sandbox.read("../report.json")).unwrap());
 }
 
