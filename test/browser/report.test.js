@@ -107,8 +107,10 @@ test("the keyboard reaches loops, filters, views and help", () =>
     assert.ok(await page.getByRole("dialog").isVisible());
   }));
 
+const UNFUSED = { files: HEAT, args: ["heat.f90", "--locality=never"] };
+
 test("a changed line faces the line that replaces it", () =>
-  withReport(browser, { files: HEAT, address: "#at=heat.f90:37" }, async (page) => {
+  withReport(browser, { ...UNFUSED, address: "#at=heat.f90:37" }, async (page) => {
     await press(page, "2");
     const [serial, generated] = await page.locator(".compare .current .text").allTextContents();
     assert.equal(serial.trim(), "do j = 2, n - 1");
