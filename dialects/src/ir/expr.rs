@@ -286,4 +286,12 @@ impl Place {
             _ => None,
         }
     }
+
+    /// The variable that the place is all of, or all that it points at.
+    pub fn whole_variable(&self) -> Option<VarId> {
+        match &self.kind {
+            PlaceKind::Deref(pointer, None) => pointer.as_load()?.as_var(),
+            _ => self.as_var(),
+        }
+    }
 }

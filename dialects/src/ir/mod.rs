@@ -16,6 +16,7 @@ mod mpi;
 mod omp;
 mod program;
 mod seal;
+mod search;
 mod source;
 mod stmt;
 mod task;

@@ -134,8 +134,6 @@ impl Stmt {
 
 impl Program {
     pub fn has_threads(&self) -> bool {
-        let mut found = false;
-        self.procs.values().for_each(|proc| proc.body.walk(&mut |stmt| found |= stmt.as_omp().is_some()));
-        found
+        self.any_stmt(&mut |stmt| stmt.as_omp().is_some())
     }
 }

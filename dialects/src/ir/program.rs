@@ -153,6 +153,11 @@ impl Program {
         SourceError { path, line: at.line, column: at.column, message: message.into() }
     }
 
+    /// The flags that a procedure's file is compiled with.
+    pub fn flags_of(&self, proc: &Proc) -> &[String] {
+        self.files.get(&proc.location.file).map_or(&[], |file| &file.build.flags)
+    }
+
     pub fn main(&self) -> Option<&Proc> {
         self.procs.values().find(|proc| proc.flags.main)
     }

@@ -27,8 +27,17 @@ pub struct LoopFacts {
     pub settled: bool,
     /// No iteration touches an element that another writes. The printer tells the back end so.
     pub vectorizes: bool,
-    /// The body is a test whose first arm runs all iterations from one of these variables to the other.
+    /// The nest's second version runs all iterations of this loop from one of these variables to the other.
     pub whole_block: Option<[VarId; 2]>,
+    /// The body starts by setting these variables to the index, and does the work of all cells between them.
+    pub cell_range: Option<[VarId; 2]>,
+}
+
+impl LoopFacts {
+    /// Whether lowering will make code in the body run once for a block of iterations.
+    pub fn runs_by_block(&self) -> bool {
+        self.whole_block.is_some() || self.cell_range.is_some()
+    }
 }
 
 /// The result of dependence analysis.

@@ -311,12 +311,14 @@ impl<'a> Node<'a> {
         visit(self);
         self.parts(&mut |part| part.walk(visit));
     }
+}
 
-    /// Whether this node, or any inside it, passes the test.
-    pub fn any(self, test: &mut dyn FnMut(Self) -> bool) -> bool {
-        let mut found = test(self);
-        self.parts(&mut |part| found = found || part.any(test));
-        found
+impl NodeMut<'_> {
+    /// Changes the parts in turn, and stops at the first that cannot be changed.
+    pub fn try_parts(self, change: &mut dyn FnMut(NodeMut) -> Option<()>) -> Option<()> {
+        let mut result = Some(());
+        self.parts(&mut |part| result = result.and_then(|()| change(part)));
+        result
     }
 }
 
@@ -334,20 +336,6 @@ impl Stmt {
 }
 
 impl Block {
-    /// How slowly an index moves through storage: the mean position of the Fortran subscripts that it is in.
-    pub fn slowness_of(&self, index: VarId) -> usize {
-        let is_index = &mut |node: Node| matches!(node, Node::Place(it) if it.as_var() == Some(index));
-        let mut positions = vec![];
-        self.walk(&mut |stmt| {
-            stmt.walk_nodes(&mut |node| {
-                let Node::Place(Place { kind: PlaceKind::Index(_, subscripts), .. }) = node else { return };
-                let moves = |it: &Subscript| matches!(it, Subscript::At(at) if Node::Expr(at).any(is_index));
-                positions.extend(subscripts.iter().position(moves).filter(|_| subscripts.len() > 1));
-            });
-        });
-        100 * positions.iter().sum::<usize>() / positions.len().max(1)
-    }
-
     /// Visits every statement, outer ones first.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
         self.stmts.iter().for_each(|stmt| stmt.walk(visit));

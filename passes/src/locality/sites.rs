@@ -91,7 +91,7 @@ pub fn has_own_locals(program: &Program, proc: &Proc) -> bool {
 
 /// Whether a statement is a loop that no pass has given its final form.
 pub fn is_undone(stmt: &Stmt) -> bool {
-    stmt.loop_facts().is_some_and(|it| !it.settled && it.restructured.is_none() && it.whole_block.is_none())
+    stmt.loop_facts().is_some_and(|it| !it.settled && it.restructured.is_none() && !it.runs_by_block())
 }
 
 /// Searches inside a loop and the `more` loops below it, all of which must stay as they are.

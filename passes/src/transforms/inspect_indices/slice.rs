@@ -66,7 +66,7 @@ pub fn around(header: For, body: Vec<Stmt>, at: Location) -> Stmt {
 
 impl<'p> Slicer<'_, 'p> {
     fn loop_body(&mut self, counted: &'p For) -> Option<Vec<Stmt>> {
-        (counted.facts.restructured.is_none() && counted.facts.whole_block.is_none()).then_some(())?;
+        (counted.facts.restructured.is_none() && !counted.facts.runs_by_block()).then_some(())?;
         self.block(&counted.body, false)
     }
 

@@ -83,7 +83,7 @@ fn restate<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &Stmt, sweep: Sweep<'p>,
         let body = ends.into_iter().chain(std::mem::take(&mut outer.body.stmts)).collect();
         let mut cells = make::implied_loop(cell_var, [first, last, Expr::int(1)], body, at);
         if let Some(facts) = cells.loop_facts_mut() {
-            facts.whole_block = Some([lo_var, hi_var]);
+            facts.cell_range = Some([lo_var, hi_var]);
         }
         outer.body.stmts.push(cells);
     });
@@ -111,7 +111,7 @@ pub fn run_as_blocks(program: &mut Program) {
             let set = |it: &Stmt| if let StmtKind::Assign(it) = &it.kind { it.target.as_var() } else { None };
             if cells
                 .facts
-                .whole_block
+                .cell_range
                 .is_some_and(|ends| cells.body.stmts.iter().take(2).map(set).eq(ends.map(Some)))
             {
                 edits.replace(stmt, run_once);

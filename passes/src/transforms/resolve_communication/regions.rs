@@ -244,7 +244,7 @@ impl<'p> Surveyor<'_, 'p> {
         };
         let calls_parallel = callees_within(self.an, stmt).iter().any(|it| self.communicating.contains(it));
         let mut is_by_block = partition.bounds.is_some() && !is_joined(partition);
-        stmt.walk(&mut |inner| is_by_block |= inner.loop_facts().is_some_and(|it| it.whole_block.is_some()));
+        stmt.walk(&mut |inner| is_by_block |= inner.loop_facts().is_some_and(LoopFacts::runs_by_block));
         let results = partition.results.stmts.iter().filter_map(as_mpi);
         let mut results =
             results.filter_map(|it| if let MpiOp::Allreduce { place, .. } = it { Some(place) } else { None });

@@ -308,7 +308,7 @@ fn is_candidate(stmt: &Stmt) -> bool {
     // What is left of a loop that was split may be parallel, whatever the verdict on all of it was.
     let is_open = |facts: &LoopFacts| {
         !facts.settled
-            && facts.whole_block.is_none()
+            && !facts.runs_by_block()
             && (facts.restructured.is_some()
                 || facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial))
     };
