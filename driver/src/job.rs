@@ -204,28 +204,20 @@ impl<'a> Job<'a> {
 
 /// Whether a pass has put CRAFT's or HPF's directives into the program.
 fn is_data_parallel(program: &Program) -> bool {
-    let mut found = false;
-    program
-        .procs
-        .values()
-        .for_each(|it| it.body.walk(&mut |stmt| found |= matches!(stmt.kind, StmtKind::Craft(_))));
-    found
+    program.any_stmt(&mut |stmt| matches!(stmt.kind, StmtKind::Craft(_)))
 }
 
 /// Whether a pass has put communication into the program, lowered or not.
 fn is_parallel(program: &Program) -> bool {
-    let mut found = false;
-    for proc in program.procs.values() {
-        proc.body.walk(&mut |stmt| {
-            found |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_));
-            stmt.walk_nodes(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
-                    found |= matches!(call.callee, Callee::Runtime(name) if !Callee::is_standard(&name));
-                }
-            });
-        });
-    }
-    found
+    let is_runtime_call = |node: Node| match node {
+        Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+            matches!(call.callee, Callee::Runtime(name) if !Callee::is_standard(&name))
+        }
+        _ => false,
+    };
+    program.any_stmt(&mut |stmt| {
+        matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_)) || stmt.any_node(&mut { is_runtime_call })
+    })
 }
 
 /// Whether a lowered program starts MPI by itself.

@@ -38,8 +38,7 @@ impl ResultGuard {
     pub fn new(partition: &Partition, proc: &Proc, edits: &mut Edits, at: Location) -> Self {
         let is_pointed_at =
             |node: Node| matches!(node, Node::Place(Place { kind: PlaceKind::Deref(..), .. }));
-        let mut is_needed = false;
-        partition.results.walk(&mut |stmt| stmt.walk_nodes(&mut |node| is_needed |= is_pointed_at(node)));
+        let is_needed = partition.results.any(&mut |stmt| stmt.any_node(&mut { is_pointed_at }));
         let counted = partition.body.stmts.first().and_then(as_counted);
         let test = counted.filter(|_| is_needed && proc.language == Language::C).and_then(has_trips);
         let Some(test) = test.filter(|it| !has_side_effects(Node::Expr(it))) else { return Self::default() };

@@ -136,10 +136,7 @@ pub fn rank(ty: &Type) -> usize {
 }
 
 fn mentions(stmt: &Stmt, var: VarId) -> bool {
-    let mut found = false;
-    stmt.walk(&mut |inner| {
-        found |= matches!(&inner.kind, StmtKind::For(it) if it.index == var);
-        inner.walk_nodes(&mut |node| found |= matches!(node, Node::Place(it) if it.as_var() == Some(var)));
-    });
-    found
+    stmt.any(&mut |inner| {
+        matches!(&inner.kind, StmtKind::For(it) if it.index == var) || inner.any_part(&mut |it| it.names(var))
+    })
 }

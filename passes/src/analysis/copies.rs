@@ -32,23 +32,15 @@ impl Analysis<'_> {
     }
 
     fn has_views_of_parts(&self) -> bool {
-        *self.has_views_of_parts.get_or_init(|| {
-            let mut found = false;
-            for proc in self.program.procs.values().filter(|proc| proc.language.is_fortran()) {
-                proc.body.walk(&mut |stmt| {
-                    stmt.walk_nodes(&mut |node| {
-                        found |= match node {
-                            Node::Expr(Expr { kind: ExprKind::AddressOf(place), .. }) => selects_parts(place),
-                            Node::Place(place) => {
-                                matches!(stmt.kind, StmtKind::Scope(_)) && selects_parts(place)
-                            }
-                            Node::Expr(_) => false,
-                        }
-                    })
-                });
-            }
-            found
-        })
+        let makes_one = |stmt: &Stmt| {
+            stmt.any_node(&mut |node| match node {
+                Node::Expr(Expr { kind: ExprKind::AddressOf(place), .. }) => selects_parts(place),
+                Node::Place(place) => matches!(stmt.kind, StmtKind::Scope(_)) && selects_parts(place),
+                Node::Expr(_) => false,
+            })
+        };
+        let mut procs = self.program.procs.values().filter(|proc| proc.language.is_fortran());
+        *self.has_views_of_parts.get_or_init(|| procs.any(|proc| proc.body.any(&mut { makes_one })))
     }
 }
 

@@ -26,11 +26,7 @@ impl Analysis<'_> {
                     self.program.procs.get(callee).is_some_and(|it| self.is_unforeseen(&it.body))
                 })
         };
-        let mut found = false;
-        block.walk(&mut |stmt| {
-            found = found || converges(stmt) || self.calls.callees(stmt).iter().any(of_call)
-        });
-        found
+        block.any(&mut |stmt| converges(stmt) || self.calls.callees(stmt).iter().any(of_call))
     }
 }
 

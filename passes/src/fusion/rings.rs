@@ -195,17 +195,17 @@ struct Finder<'v> {
 impl Finder<'_> {
     fn node(&mut self, node: NodeMut) {
         match node {
-            NodeMut::Expr(expr) if names(Node::Expr(expr), self.array) => {
+            NodeMut::Expr(expr) if Node::Expr(expr).names(self.array) => {
                 unwrap_name(expr);
                 match &mut expr.kind {
                     ExprKind::Load(place) => self.element(place),
                     ExprKind::Inquiry(Inquiry::Lower(_) | Inquiry::Upper(_) | Inquiry::Extent(_), place)
-                        if !names(Node::Place(place), self.index) => {}
+                        if !Node::Place(place).names(self.index) => {}
                     _ => NodeMut::Expr(expr).parts(&mut |part| self.node(part)),
                 }
             }
             NodeMut::Expr(_) => {}
-            NodeMut::Place(place) => self.is_complete &= !names(Node::Place(place), self.array),
+            NodeMut::Place(place) => self.is_complete &= !Node::Place(place).names(self.array),
         }
     }
 
@@ -215,17 +215,13 @@ impl Finder<'_> {
         }
         let (mut all, index) = (vec![], self.index);
         subscripts(place, &mut all);
-        self.is_complete &= !all.iter().any(|it| names(Node::Expr(it), self.array));
-        let moving = all.into_iter().enumerate().filter(|(_, it)| names(Node::Expr(it), index)).exactly_one();
+        self.is_complete &= !all.iter().any(|it| Node::Expr(it).names(self.array));
+        let moving = all.into_iter().enumerate().filter(|(_, it)| Node::Expr(it).names(index)).exactly_one();
         match moving.ok().and_then(|(position, it)| Some((offset_in(it, index)?, position, it))) {
             Some((offset, position, subscript)) => (self.visit)(subscript, position, offset),
             None => self.is_complete = false,
         }
     }
-}
-
-fn names(node: Node, var: VarId) -> bool {
-    node.any(&mut |it| matches!(it, Node::Place(it) if it.as_var() == Some(var)))
 }
 
 /// The subscripts on the way from a variable to an element.

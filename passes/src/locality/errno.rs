@@ -12,11 +12,10 @@ pub struct Roots(Vec<FileId>);
 
 impl Roots {
     pub fn note(&mut self, an: &Analysis, proc: &Proc, version: &Version) {
-        let mut has_root = false;
-        version.code.walk(&mut |stmt| {
-            stmt.walk_nodes(&mut |node| {
-                has_root |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(call), .. })
-                    if matches!(call.callee, Callee::Direct(_, name) if name.contains("sqrt")));
+        let has_root = version.code.any(&mut |stmt| {
+            stmt.any_node(&mut |node| {
+                matches!(node, Node::Expr(Expr { kind: ExprKind::Call(call), .. })
+                    if matches!(call.callee, Callee::Direct(_, name) if name.contains("sqrt")))
             })
         });
         let file = proc.location.file;

@@ -91,10 +91,8 @@ pub fn is_idle(stmt: &Stmt) -> bool {
 
 /// Whether a statement can be copied with other names for its variables, and always runs to its end.
 pub fn is_plain(stmt: &Stmt) -> bool {
-    let mut has_opaque = false;
-    stmt.walk_nodes(&mut |node| {
-        has_opaque |= matches!(node, Node::Expr(Expr { kind: ExprKind::Opaque(_), .. }));
-    });
+    let has_opaque =
+        stmt.any_node(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Opaque(_), .. })));
     match &stmt.kind {
         _ if has_opaque => false,
         StmtKind::Assign(_) | StmtKind::Declare(_) | StmtKind::Eval(_) => true,

@@ -85,8 +85,7 @@ fn search_block<'p>(proc: &'p Proc, block: &'p Block, visit: &mut dyn FnMut(Site
 
 /// Whether each thread that runs a procedure gets its own of the variables that a version declares.
 pub fn has_own_locals(program: &Program, proc: &Proc) -> bool {
-    let mut flags = program.files.get(&proc.location.file).into_iter().flat_map(|it| &it.build.flags);
-    !flags.any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
+    !program.flags_of(proc).iter().any(|it| it == "-fno-automatic" || it.starts_with("-fmax-stack-var-size"))
 }
 
 /// Whether a statement is a loop that no pass has given its final form.

@@ -40,15 +40,11 @@ pub fn declared_in(stmt: &Stmt) -> Vec<VarId> {
 /// Whether nothing reads what a loop leaves in a variable. Liveness does not see ranks and threads combine the
 /// variables that pcc made for them.
 pub fn is_dead_after<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, var: VarId) -> bool {
-    let mut is_combined = false;
-    if an.program[var].flags.generated {
-        proc.body.walk(&mut |other| {
-            let may_combine = matches!(other.kind, StmtKind::Mpi(_) | StmtKind::Omp(_) | StmtKind::Eval(_));
-            other.walk_nodes(&mut |node| {
-                is_combined |= may_combine && matches!(node, Node::Place(it) if it.as_var() == Some(var))
-            });
-        });
-    }
+    let may_combine = |other: &Stmt| {
+        matches!(other.kind, StmtKind::Mpi(_) | StmtKind::Omp(_) | StmtKind::Eval(_))
+            && other.any_part(&mut |it| it.names(var))
+    };
+    let is_combined = an.program[var].flags.generated && proc.body.any(&mut { may_combine });
     !is_combined && !an.is_live_after(proc, stmt, &an.points_to.var(var))
 }
 

@@ -22,12 +22,7 @@ pub(crate) const MOST_TASKS: usize = 128;
 pub(crate) const LONG: u64 = 50_000;
 
 pub(crate) fn has_graphs(program: &Program) -> bool {
-    let mut found = false;
-    program
-        .procs
-        .values()
-        .for_each(|proc| proc.body.walk(&mut |stmt| found |= stmt.as_task_graph().is_some()));
-    found
+    program.any_stmt(&mut |stmt| stmt.as_task_graph().is_some())
 }
 
 pub(crate) fn statement(op: TaskOp, at: Location) -> Stmt {

@@ -77,21 +77,18 @@ impl Sorter<'_, '_> {
 
     /// Whether a call is given the allocatable itself, or C's `&` the array itself, and not their elements.
     fn is_used_whole(&self, var: VarId) -> bool {
-        let mut found = false;
-        self.stmt.walk(&mut |inner| {
-            inner.walk_nodes(&mut |node| {
-                found |= match node {
-                    Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => call.args.iter().any(|arg| {
-                        matches!(&arg.value, Operand::Reference(it) if it.as_var() == Some(var) && it.ty.is_pointer())
-                    }),
-                    Node::Expr(Expr { kind: ExprKind::AddressOf(it), ty }) => {
-                        it.as_var() == Some(var) && it.ty.is_array() && ty.target() == Some(&it.ty)
-                    }
-                    _ => false,
-                };
-            });
-        });
-        found
+        let is_whole_use = |node: Node| {
+            match node {
+            Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => call.args.iter().any(|arg| {
+                matches!(&arg.value, Operand::Reference(it) if it.as_var() == Some(var) && it.ty.is_pointer())
+            }),
+            Node::Expr(Expr { kind: ExprKind::AddressOf(it), ty }) => {
+                it.as_var() == Some(var) && it.ty.is_array() && ty.target() == Some(&it.ty)
+            }
+            _ => false,
+        }
+        };
+        self.stmt.any(&mut |inner| inner.any_node(&mut { is_whole_use }))
     }
 }
 

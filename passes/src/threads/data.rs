@@ -292,10 +292,9 @@ impl Sorter<'_, '_> {
             |it: &&Group| self.root(it).is_some_and(|it| it.var == self.an.overlays.piece(var));
         let group = self.body.groups.iter().find(is_its_group).ok_or(Why::NotPrivate(declared.name))?;
         self.check_order(op, group)?;
-        let mut has_location = false;
-        self.stmt.walk(&mut |inner| {
-            has_location |= extreme_with_companions(inner)
-                .is_some_and(|it| it.best.as_var() == Some(var) && !it.companions.is_empty());
+        let has_location = self.stmt.any(&mut |inner| {
+            extreme_with_companions(inner)
+                .is_some_and(|it| it.best.as_var() == Some(var) && !it.companions.is_empty())
         });
         // A Fortran variable may hide the name of any other operator.
         let is_exact = match (op, &declared.ty) {

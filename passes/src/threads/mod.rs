@@ -34,9 +34,7 @@ pub fn as_counted(stmt: &Stmt) -> Option<&For> {
 
 /// Whether a statement starts a team or shares work, in its own text.
 pub fn has_threads(stmt: &Stmt) -> bool {
-    let mut found = false;
-    stmt.walk(&mut |inner| found |= matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Task(_)));
-    found
+    stmt.any(&mut |inner| matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Task(_)))
 }
 
 /// The loop that is all of a block, but for statements that do nothing.

@@ -65,9 +65,5 @@ fn companions(an: &Analysis, profiles: &Profiles, var: &Var) -> Option<Vec<VarId
 
 /// Whether a variable belongs to a Fortran BLOCK, whose declarations cannot be added to.
 pub fn is_in_block(owner: &Proc, var: VarId) -> bool {
-    let mut found = false;
-    owner
-        .body
-        .walk(&mut |stmt| found |= matches!(&stmt.kind, StmtKind::Scope(it) if it.locals.contains(&var)));
-    found
+    owner.body.any(&mut |stmt| matches!(&stmt.kind, StmtKind::Scope(it) if it.locals.contains(&var)))
 }

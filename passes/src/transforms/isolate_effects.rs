@@ -38,9 +38,7 @@ fn isolate(an: &Analysis, proc: &Proc, stmt: &Stmt, edits: &mut Edits) {
         ExprKind::Call(_) if call.ty.is_arithmetic() => is_world_intrinsic(an, call) || on_root,
         _ => false,
     };
-    let mut has_any = false;
-    stmt.walk_nodes(&mut |node| has_any |= matches!(node, Node::Expr(it) if must_move(it)));
-    if !has_any {
+    if !stmt.any_node(&mut |node| matches!(node, Node::Expr(it) if must_move(it))) {
         return;
     }
     let (mut changed, mut moved) = (stmt.clone(), vec![]);

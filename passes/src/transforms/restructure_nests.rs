@@ -42,13 +42,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
-    let mut has_nests = false;
-    let is_nest = |stmt: &Stmt| has_plain_shape(stmt) || lockstep::candidate(stmt).is_some();
-    program
-        .procs
-        .values()
-        .for_each(|proc| proc.body.walk(&mut |stmt| has_nests = has_nests || is_nest(stmt)));
-    if !has_nests {
+    if !program.any_stmt(&mut |stmt| has_plain_shape(stmt) || lockstep::candidate(stmt).is_some()) {
         return Ok(());
     }
     let goal = match options.get(&FOR) {

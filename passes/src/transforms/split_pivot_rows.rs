@@ -27,11 +27,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
-    let mut has_candidates = false;
-    for proc in program.procs.values() {
-        proc.body.walk(&mut |stmt| has_candidates |= candidate(program, stmt).is_some());
-    }
-    if !has_candidates {
+    if !program.any_stmt(&mut |stmt| candidate(program, stmt).is_some()) {
         return Ok(());
     }
     let (an, mut edits, mut places) = (Analysis::new(program)?, Edits::default(), vec![]);

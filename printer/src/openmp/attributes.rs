@@ -67,11 +67,7 @@ impl<'a> Attributes<'a> {
         vocabulary: &Vocabulary,
     ) -> Vec<(usize, Vec<u8>)> {
         let before_first = |uses: &dyn Fn(Node) -> bool| {
-            let is_user = |proc: &&Proc| {
-                let mut found = false;
-                proc.body.walk(&mut |stmt| stmt.walk_nodes(&mut |node| found = found || uses(node)));
-                found
-            };
+            let is_user = |proc: &&Proc| proc.body.any(&mut |stmt| stmt.any_node(&mut { uses }));
             procs.iter().map(|it| it.1).filter(is_user).map(|it| source.settle(it.imports_at)).min()
         };
         let language = source.language();

@@ -126,8 +126,7 @@ impl<'t> Lowerer<'t> {
                 otherwise: Block::default(),
             })]);
         }
-        let mut prints = false;
-        body.walk(&mut |stmt| prints |= matches!(stmt.kind, StmtKind::Io(_)));
+        let prints = body.any(&mut |stmt| matches!(stmt.kind, StmtKind::Io(_)));
         if !prints {
             controls.sort_by_cached_key(|(index, _)| body.slowness_of(*index));
         }

@@ -42,12 +42,11 @@ pub fn inline<'p>(
     number: usize,
     edits: &mut Edits,
 ) -> Option<Inlined> {
-    let flags = |proc: &Proc| an.program.files.get(&proc.location.file).map(|it| &it.build.flags);
     let mut size = 0;
     callee.body.walk(&mut |_| size += 1);
     (size <= MOST_STATEMENTS
         && callee.language == caller.language
-        && flags(callee) == flags(caller)
+        && an.program.flags_of(callee) == an.program.flags_of(caller)
         && callee.entries.is_empty()
         && !(callee.flags.variadic || callee.flags.frozen || an.calls.is_recursive(callee.id))
         && call.args.len() == callee.params.len())
@@ -242,9 +241,7 @@ impl Copier<'_, '_> {
     }
 
     fn inside(&mut self, node: NodeMut) -> Option<()> {
-        let mut result = Some(());
-        node.parts(&mut |part| result = result.and_then(|()| self.node(part)));
-        result
+        node.try_parts(&mut |part| self.node(part))
     }
 
     fn place(&mut self, place: &mut Place) -> Option<()> {
@@ -326,12 +323,8 @@ impl Copier<'_, '_> {
 
     fn can_call(&self, call: &Call) -> bool {
         let Callee::Direct(id, name) = call.callee else { return matches!(call.callee, Callee::Runtime(_)) };
-        let mut calls_it = false;
-        self.caller.body.walk(&mut |stmt| {
-            stmt.walk_nodes(&mut |node| {
-                calls_it |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if it.callee == call.callee);
-            })
-        });
+        let is_same = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if it.callee == call.callee);
+        let calls_it = self.caller.body.any(&mut |stmt| stmt.any_node(&mut { is_same }));
         let is_declared = match (self.caller.language, self.an.program.procs.get(&id)) {
             (Language::C, _) => self.shares_scope(self.callee),
             (_, Some(called)) => {

@@ -166,11 +166,7 @@ pub fn end_trials(program: &Program, chains: &[FusedChain], edits: &mut Edits) {
         proc.body.walk(&mut |stmt| {
             let Some(pairs) = as_trial(stmt) else { return };
             let position = |sweep: &&Stmt| {
-                pairs.iter().position(|(inlined, _)| {
-                    let mut holds = false;
-                    inlined.walk(&mut |it| holds |= std::ptr::eq(it, *sweep));
-                    holds
-                })
+                pairs.iter().position(|(inlined, _)| inlined.any(&mut |it| std::ptr::eq(it, *sweep)))
             };
             let mut needed = vec![];
             for chain in chains.iter().filter(|it| !it.loops.iter().map(position).all_equal()) {

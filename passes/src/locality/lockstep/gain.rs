@@ -13,11 +13,8 @@ const LEAPS_AN_ACCESS: usize = 2;
 
 /// A quick test, before anything is analysed.
 pub fn may_pay(outer: &For, body: &[Stmt]) -> bool {
-    let mut found = false;
-    for stmt in body {
-        stmt.walk(&mut |it| found |= it.blocks().last().is_some_and(|body| is_slow(it, &body.stmts)));
-    }
-    found && !is_short(outer)
+    let is_slow = |stmt: &Stmt| stmt.blocks().last().is_some_and(|body| is_slow(stmt, &body.stmts));
+    body.iter().any(|stmt| stmt.any(&mut { is_slow })) && !is_short(outer)
 }
 
 pub fn pays(variation: &Variation, steps: &[Step]) -> bool {

@@ -214,11 +214,10 @@ impl<'p> Inliner<'_, 'p> {
 
     /// Whether the callee's operations mean the same in the caller. In C, it must see the same headers.
     fn can_take_in(&self, callee: &Proc) -> bool {
-        let [theirs, own] = [callee, self.proc].map(|it| it.location);
-        let flags = |at: Location| self.an.program.files.get(&at.file).map(|it| &it.build.flags);
+        let program = self.an.program;
         let is_near = match self.proc.language {
-            Language::C => theirs.file == own.file,
-            _ => callee.language.is_fortran() && flags(theirs) == flags(own),
+            Language::C => callee.location.file == self.proc.location.file,
+            _ => callee.language.is_fortran() && program.flags_of(callee) == program.flags_of(self.proc),
         };
         is_near && callee.entries.is_empty() && !callee.flags.variadic && !callee.flags.elemental
     }
@@ -249,14 +248,10 @@ impl<'p> Inliner<'_, 'p> {
     }
 
     fn rewrite_parts(&self, node: NodeMut, frame: &Frame) -> Option<()> {
-        let mut result = Some(());
-        node.parts(&mut |part| {
-            result = result.and_then(|()| match part {
-                NodeMut::Expr(it) => self.rewrite_expr(it, frame),
-                NodeMut::Place(it) => self.rewrite_place(it, frame),
-            })
-        });
-        result
+        node.try_parts(&mut |part| match part {
+            NodeMut::Expr(it) => self.rewrite_expr(it, frame),
+            NodeMut::Place(it) => self.rewrite_place(it, frame),
+        })
     }
 
     fn rewrite_expr(&self, expr: &mut Expr, frame: &Frame) -> Option<()> {

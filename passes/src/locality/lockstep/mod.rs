@@ -52,9 +52,7 @@ pub fn candidate(stmt: &Stmt) -> Option<&For> {
         is_parallel && is_undone(stmt) && it.facts.advice.is_none() && constant(&it.step) == Some(1)
     })?;
     let is_long = |outer: &&Stmt| {
-        let mut found = false;
-        outer.walk(&mut |it| found |= it.loop_facts().is_some() || matches!(it.kind, StmtKind::Eval(_)));
-        found
+        outer.any(&mut |it| it.loop_facts().is_some() || matches!(it.kind, StmtKind::Eval(_)))
     };
     match parts(&counted.body).into_iter().filter(is_long).at_most_one() {
         Ok(only) => candidate(only?).is_none().then_some(counted),

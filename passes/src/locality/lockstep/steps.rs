@@ -68,11 +68,7 @@ impl<'a, 'p> Variation<'a, 'p> {
         match node {
             Node::Place(Place { kind: PlaceKind::Var(var), .. }) => self.is_varying(*var),
             Node::Expr(Expr { kind: ExprKind::Inquiry(_, array), .. }) if !self.is_shared(array) => false,
-            _ => {
-                let mut found = false;
-                node.parts(&mut |part| found = found || self.names_varying(part));
-                found
-            }
+            _ => node.any_part(&mut |part| self.names_varying(part)),
         }
     }
 
@@ -103,8 +99,7 @@ impl<'a, 'p> Variation<'a, 'p> {
     pub fn steps(&self, stmts: &[Stmt]) -> Option<Vec<Step>> {
         let mut steps = vec![];
         for stmt in stmts {
-            let mut has_loop = false;
-            stmt.walk(&mut |it| has_loop |= it.loop_facts().is_some());
+            let has_loop = stmt.any(&mut |it| it.loop_facts().is_some());
             let varies =
                 self.may_vary(stmt) || as_counted(stmt).is_some_and(|it| !self.is_uniform_scratch(it.index));
             let step = match &stmt.kind {

@@ -40,11 +40,11 @@ pub fn restate<'p>(an: &Analysis<'p>, nest: &Nest<'p>, strict: bool) -> Option<A
     let names = || {
         an.locals(nest.proc).iter().map(|it| an.program[*it].name).chain(nest.proc.imports.values().copied())
     };
-    let mut is_hidden = false;
-    form.stmt.walk_nodes(&mut |node| {
-        is_hidden |= matches!(node, Node::Expr(Expr { kind: ExprKind::Intrinsic(it), .. }) if names().contains(&it.name));
-    });
-    (!is_hidden).then_some(form)
+    let is_hidden = |node: Node| match node {
+        Node::Expr(Expr { kind: ExprKind::Intrinsic(it), .. }) => names().contains(&it.name),
+        _ => false,
+    };
+    (!form.stmt.any_node(&mut { is_hidden })).then_some(form)
 }
 
 fn elementwise<'p>(an: &Analysis<'p>, nest: &Nest<'p>) -> Option<ArrayForm<'p>> {

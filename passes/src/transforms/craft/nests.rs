@@ -267,9 +267,7 @@ fn is_whole_update(stmt: &Stmt, language: Language) -> bool {
 }
 
 pub fn has_directive(stmt: &Stmt) -> bool {
-    let mut found = false;
-    stmt.walk(&mut |inner| found |= inner.advice().is_some_and(|it| it.line > 0));
-    found
+    stmt.any(&mut |inner| inner.advice().is_some_and(|it| it.line > 0))
 }
 
 /// Whether a loop's bounds can be evaluated again, anywhere in the nest or after it.

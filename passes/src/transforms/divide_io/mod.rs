@@ -32,9 +32,7 @@ pub const PASS: Pass = Pass {
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let has_transfer = |proc: &&Proc| {
-        let mut found = false;
-        proc.body.walk(&mut |stmt| found |= units::is_unformatted(stmt) || streams::is_mentioned(stmt));
-        found && !proc.flags.frozen
+        !proc.flags.frozen && proc.body.any(&mut |it| units::is_unformatted(it) || streams::is_mentioned(it))
     };
     let procs: Vec<_> = program.procs.values().filter(has_transfer).collect();
     if procs.is_empty() {

@@ -18,9 +18,7 @@ fn as_call(expr: &Expr) -> Option<(bool, [&Expr; 4])> {
 }
 
 pub fn is_mentioned(stmt: &Stmt) -> bool {
-    let mut found = false;
-    stmt.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(expr) if as_call(expr).is_some()));
-    found
+    stmt.any_node(&mut |node| matches!(node, Node::Expr(expr) if as_call(expr).is_some()))
 }
 
 /// An expression without the conversions around it that lose nothing of a count or an address.

@@ -34,9 +34,7 @@ pub fn occur_in(stmt: &Stmt) -> bool {
         StmtKind::Io(io) => io.verb == IoVerb::Write && io.loop_indices().is_empty(),
         _ => false,
     };
-    let mut found = false;
-    stmt.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(it) if has_scalar_result(it)));
-    is_eligible && found
+    is_eligible && stmt.any_node(&mut |node| matches!(node, Node::Expr(it) if has_scalar_result(it)))
 }
 
 impl Expander<'_, '_> {

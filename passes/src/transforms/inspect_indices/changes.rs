@@ -75,8 +75,7 @@ impl<'p> Finder<'_, 'p> {
         let mut is_covered = false;
         for stmt in &block.stmts {
             let inspects = self.stmts.contains(&site(stmt));
-            let mut has_label = false;
-            stmt.walk(&mut |it| has_label |= matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
+            let has_label = stmt.any(&mut |it| matches!(it.kind, StmtKind::Label(_) | StmtKind::Entry(_)));
             is_covered &= !inspects && !has_label;
             // A large read writes what the program's own statement after it would.
             if !self.changes(&self.an.touches(stmt)) && !as_multi_io(stmt).is_some_and(|io| io.reads) {

@@ -127,20 +127,14 @@ impl<'p> Candidate<'p> {
 
 /// Whether code loads an integer from a place that moves.
 fn loads_an_index(block: &Block) -> bool {
-    let moves = |place: &Place| {
-        let mut moves = false;
-        Node::Place(place).walk(&mut |node| {
-            moves |= matches!(node, Node::Expr(Expr { kind: ExprKind::Load(_), ty }) if ty.is_integer())
-        });
-        moves
-    };
-    let mut found = false;
-    block.walk(&mut |stmt| {
-        stmt.walk_nodes(&mut |node| {
-            found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if ty.is_integer() && moves(place))
-        })
-    });
-    found
+    fn loaded_integer(node: Node<'_>) -> Option<&Place> {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if ty.is_integer() => Some(place),
+            _ => None,
+        }
+    }
+    let moves = |place: &Place| Node::Place(place).any(&mut |it| loaded_integer(it).is_some());
+    block.any(&mut |stmt| stmt.any_node(&mut |node| loaded_integer(node).is_some_and(moves)))
 }
 
 impl Inspector<'_> {

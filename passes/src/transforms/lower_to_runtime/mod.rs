@@ -45,10 +45,9 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let mut edits = Edits::default();
     let mut bodies = vec![];
     for proc in program.procs.values() {
-        let mut is_parallel = false;
-        proc.body.walk(&mut |stmt| {
-            is_parallel |= matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_))
-        });
+        let is_parallel = proc
+            .body
+            .any(&mut |stmt| matches!(stmt.kind, StmtKind::Dist(_) | StmtKind::Mpi(_) | StmtKind::Task(_)));
         if is_parallel {
             let mut lowering =
                 Lowering { program, proc, edits: &mut edits, bodies: &mut bodies, entered: vec![] };

@@ -67,8 +67,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     let procs = reachable(&an);
     let is_weighed = options.get(&WHEN) == "profitable";
     let (obstacles, mut edits) = resolve(&an, main, &procs, is_weighed, Joins::LeftOut);
-    let mut has_joins = false;
-    procs.iter().for_each(|proc| proc.body.walk(&mut |stmt| has_joins |= joined(stmt).is_some()));
+    let has_joins = procs.iter().any(|proc| proc.body.any(&mut |stmt| joined(stmt).is_some()));
     if has_joins && obstacles.is_empty() {
         let (further, with_joins) = resolve(&an, main, &procs, is_weighed, Joins::Taken);
         edits = if further.is_empty() { with_joins } else { edits };

@@ -60,11 +60,7 @@ pub(super) fn check<'p>(
         obstacles.refuse_all(Why::RuntimeService, &cause, main.location);
     }
     if main.body.stmts.iter().any(|it| matches!(as_mpi(it), Some(MpiOp::Init { alone: Some(_) }))) {
-        let mut has_partition = false;
-        procs
-            .iter()
-            .for_each(|it| it.body.walk(&mut |it| has_partition |= matches!(it.kind, StmtKind::Dist(_))));
-        if has_partition {
+        if procs.iter().any(|it| it.body.any(&mut |it| matches!(it.kind, StmtKind::Dist(_)))) {
             obstacles.refuse_all(Why::RuntimeService, "rank 0 runs divided loops alone", main.location);
         }
         return;
@@ -128,11 +124,9 @@ fn writes_to_standard_output(io: &Io) -> bool {
 
 /// Whether a statement itself makes a call that passes a test.
 pub fn has_call(stmt: &Stmt, test: impl Fn(&Callee) -> bool) -> bool {
-    let mut found = false;
-    stmt.walk_nodes(&mut |node| {
-        found |= matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if test(&it.callee))
-    });
-    found
+    stmt.any_node(
+        &mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if test(&it.callee)),
+    )
 }
 
 /// The support routine for one of the runtime's tests of whether to run a joined partition.

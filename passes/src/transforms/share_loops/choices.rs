@@ -174,8 +174,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
 
     fn choice(&mut self, proc: &'p Proc, stmt: &'p Stmt) -> Result<Choice, Reason> {
         let (an, here) = (self.an, |why: Why| why.at(stmt.location));
-        let mut has_team = false;
-        stmt.walk(&mut |inner| has_team |= inner.as_omp().is_some());
+        let has_team = stmt.any(&mut |inner| inner.as_omp().is_some());
         if has_team || wanted_division(stmt) == Some(false) {
             return Err(here(Why::OtherLevel));
         }

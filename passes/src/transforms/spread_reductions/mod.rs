@@ -31,12 +31,7 @@ pub const PASS: Pass = Pass {
 const LEAST_TRIPS: i64 = 3 * LANES;
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
-    let mut has_candidates = false;
-    program
-        .procs
-        .values()
-        .for_each(|proc| proc.body.walk(&mut |stmt| has_candidates |= candidate(stmt).is_some()));
-    if !has_candidates {
+    if !program.any_stmt(&mut |stmt| candidate(stmt).is_some()) {
         return Ok(());
     }
     let least_trips = if options.get(&LOCALITY) == "always" { 1 } else { LEAST_TRIPS };

@@ -99,7 +99,7 @@ fn fixed_elements<'p>(
     statements: &[&'p Stmt],
 ) -> Vec<&'p Place> {
     let (touches, mut found) = (an.touches(stmt), vec![]);
-    let is_index = |node: Node| matches!(node, Node::Place(it) if it.as_var() == Some(index));
+    let is_index = |node: Node| node.as_var() == Some(index);
     let changes = |node: Node| match node {
         Node::Expr(Expr { kind: ExprKind::Load(it), .. }) => {
             it.as_var() != Some(index) && touches.clobbers(&an.points_to.place(it), an.tag(it))
@@ -118,9 +118,7 @@ fn fixed_elements<'p>(
 }
 
 fn has_expr(stmt: &Stmt, test: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut found = false;
-    stmt.walk(&mut |inner| inner.walk_nodes(&mut |node| found |= matches!(node, Node::Expr(it) if test(it))));
-    found
+    stmt.any(&mut |inner| inner.any_node(&mut |node| matches!(node, Node::Expr(it) if test(it))))
 }
 
 /// Whether a loop calls nothing but these functions, in any precision.

@@ -13,8 +13,7 @@ pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
     if stmt.loop_facts().is_some_and(|it| it.settled) {
         return Some(false);
     }
-    let mut has_inner = false;
-    stmt.walk(&mut |inner| has_inner |= inner.advice().is_some_and(|it| it.divide == Some(true)));
+    let has_inner = stmt.any(&mut |inner| inner.advice().is_some_and(|it| it.divide == Some(true)));
     stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
 }
 

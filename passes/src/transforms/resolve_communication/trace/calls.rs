@@ -59,9 +59,7 @@ impl<'p> Tracer<'_, 'p> {
             _ => None,
         };
         let is_whole = |call: &Call| {
-            let mut is_whole = false;
-            stmt.parts(&mut |part| is_whole |= matches!(part, Node::Expr(it) if is_call(it, call)));
-            is_whole
+            stmt.any_part(&mut |part| matches!(part, Node::Expr(it) if is_call(it, call)))
                 && matches!(call.callee, Callee::Direct(id, _) if open.first().is_some_and(|it| it.id == id))
         };
         match (&stmt.kind, stores, &calls[..]) {

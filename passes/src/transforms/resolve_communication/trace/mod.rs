@@ -342,9 +342,7 @@ impl<'p> Tracer<'_, 'p> {
         let is_hidden = |stmt: &Stmt| {
             !matches!(stmt.kind, StmtKind::Return(_)) && own_targets(stmt).contains(&Target::Outside)
         };
-        let mut hides_jump = false;
-        stmt.walk(&mut |inner| hides_jump |= is_hidden(inner));
-        if hides_jump {
+        if stmt.any(&mut { is_hidden }) {
             return self.fail("code that is not modelled may jump", stmt.location);
         }
         self.jumps.extend(exits(proc, stmt).into_iter().dedup().map(|it| (it, state.clone(), self.budget)));
