@@ -7,6 +7,8 @@ use pcc_dialects::ir::*;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub type Procs = indexmap::IndexSet<ProcId, rustc_hash::FxBuildHasher>;
+
 /// A statement that may enter a procedure.
 #[derive(Clone, Copy)]
 pub struct CallSite<'p> {
@@ -22,6 +24,8 @@ pub struct CallGraph<'p> {
     recursive: FxHashSet<ProcId>,
     sites: FxHashMap<ProcId, Vec<CallSite<'p>>>,
     callees: FxHashMap<*const Stmt, Vec<ProcId>>,
+    /// The same for all statements of each procedure.
+    called_by: FxHashMap<ProcId, Vec<ProcId>>,
     /// Procedures that run at times which no call shows: exit handlers, finalizers, constructors.
     pub spontaneous: Vec<&'p Proc>,
     /// The calls of procedures without source.
@@ -35,6 +39,7 @@ impl<'p> CallGraph<'p> {
             recursive: FxHashSet::default(),
             sites: FxHashMap::default(),
             callees: FxHashMap::default(),
+            called_by: FxHashMap::default(),
             spontaneous: program.procs.values().filter(|proc| proc.flags.called_implicitly).collect(),
             external: vec![],
         };
@@ -51,6 +56,7 @@ impl<'p> CallGraph<'p> {
                     graph.add_edge(number, program.procs.get_index_of(&proc.id).unwrap_or(number), ());
                     this.sites.entry(proc.id).or_default().push(site);
                     this.callees.entry(stmt).or_default().push(proc.id);
+                    this.called_by.entry(caller.id).or_default().push(proc.id);
                 }
             });
         }
@@ -83,6 +89,45 @@ impl<'p> CallGraph<'p> {
     /// The procedures with a body that a statement's own expressions may enter.
     pub fn callees(&self, stmt: &Stmt) -> &[ProcId] {
         self.callees.get(&std::ptr::from_ref(stmt)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The same for a statement and all inside it.
+    pub fn callees_within(&self, stmt: &Stmt) -> Vec<ProcId> {
+        let mut all = vec![];
+        stmt.walk(&mut |inner| all.extend(self.callees(inner)));
+        all
+    }
+
+    /// These procedures, and all that they may call.
+    pub fn reached(&self, from: impl IntoIterator<Item = ProcId>) -> Procs {
+        let (mut reached, mut pending) = (Procs::default(), from.into_iter().collect_vec());
+        while let Some(proc) = pending.pop() {
+            if reached.insert(proc) {
+                pending.extend(self.called_by.get(&proc).into_iter().flatten());
+            }
+        }
+        reached
+    }
+
+    /// The procedures that may run while a statement does.
+    pub fn reached_from(&self, stmt: &Stmt) -> Procs {
+        self.reached(self.callees_within(stmt))
+    }
+
+    /// The procedures that may run a statement which passes the test, themselves or in a callee.
+    pub fn running(&self, test: impl Fn(&Stmt) -> bool) -> Procs {
+        let mut found = Procs::default();
+        for cycle in self.bottom_up() {
+            if cycle.iter().any(|proc| self.runs(&proc.body, &test, &found)) {
+                found.extend(cycle.iter().map(|proc| proc.id));
+            }
+        }
+        found
+    }
+
+    /// Whether a block may run such a statement, given the procedures that are [`Self::running`] one.
+    pub fn runs(&self, block: &Block, test: impl Fn(&Stmt) -> bool, running: &Procs) -> bool {
+        block.any(&mut |stmt| test(stmt) || self.callees(stmt).iter().any(|it| running.contains(it)))
     }
 
     fn entered_by(

@@ -75,7 +75,7 @@ pub struct Analysis<'p> {
     jump_counts: Memo<ProcId, Rc<FxHashMap<Option<Name>, usize>>>,
     entered_at_top: Memo<Site, bool>,
     steady_bounds: Memo<VarId, bool>,
-    unforeseen: Memo<ProcId, bool>,
+    unforeseen: OnceCell<call_graph::Procs>,
     declared_in_loops: Memo<ProcId, Rc<FxHashSet<VarId>>>,
     local_names: Memo<ProcId, Rc<FxHashSet<Name>>>,
 }

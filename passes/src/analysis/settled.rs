@@ -49,11 +49,8 @@ impl<'p> Analysis<'p> {
             last_writes.extend(self.call_touches(proc.id).writes.keys().map(|object| (*object, usize::MAX)));
         }
         let unplaced = self.calls.spontaneous.iter().map(|proc| (0, proc.id));
-        let called = timed().flat_map(|(time, stmt)| {
-            let mut callees = vec![];
-            stmt.walk(&mut |inner| callees.extend(self.calls.callees(inner).iter().map(|it| (time, *it))));
-            callees
-        });
+        let called = timed()
+            .flat_map(|(time, stmt)| self.calls.callees_within(stmt).into_iter().map(move |it| (time, it)));
         unplaced
             .chain(called)
             .for_each(|(time, proc)| self.note_first_run(proc, time, &mut settled.first_runs));

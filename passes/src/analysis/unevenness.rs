@@ -16,17 +16,11 @@ impl Analysis<'_> {
 
     /// Whether the data decides how long a loop's iterations take, here or in a callee.
     pub fn has_unforeseen_work(&self, looping: &Stmt) -> bool {
-        looping.blocks().into_iter().any(|block| self.is_unforeseen(block))
-    }
-
-    fn is_unforeseen(&self, block: &Block) -> bool {
-        let of_call = |callee: &ProcId| {
-            self.calls.is_recursive(*callee)
-                || self.unforeseen.get_or(*callee, || {
-                    self.program.procs.get(callee).is_some_and(|it| self.is_unforeseen(&it.body))
-                })
+        let is_unforeseen = |stmt: &Stmt| {
+            converges(stmt) || self.calls.callees(stmt).iter().any(|it| self.calls.is_recursive(*it))
         };
-        block.any(&mut |stmt| converges(stmt) || self.calls.callees(stmt).iter().any(of_call))
+        let running = self.unforeseen.get_or_init(|| self.calls.running(is_unforeseen));
+        looping.blocks().into_iter().any(|block| self.calls.runs(block, is_unforeseen, running))
     }
 }
 

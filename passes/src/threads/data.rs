@@ -10,7 +10,7 @@
 
 use super::interiors::Interiors;
 use super::list;
-use super::usage::{Profiles, Usage, Vars, callees, is_associate_name, least_bytes};
+use super::usage::{Profiles, Usage, Vars, is_associate_name, least_bytes};
 use crate::analysis::effects::{extreme_with_companions, zero_ties};
 use crate::analysis::reasons::Why;
 use crate::analysis::verdict::Body;
@@ -338,8 +338,11 @@ impl Sorter<'_, '_> {
         let writers = an.writers(self.stmt.blocks()[0], &first.objects, first.tag);
         let place =
             writers.iter().map(|it| target(it)).all_equal_value().ok().flatten().ok_or_else(refusal)?;
-        let mut is_fixed =
-            callees(an, self.stmt).iter().all(|it| !an.call_touches(*it).clobbers(&first.objects, first.tag));
+        let mut is_fixed = an
+            .calls
+            .callees_within(self.stmt)
+            .iter()
+            .all(|it| !an.call_touches(*it).clobbers(&first.objects, first.tag));
         Node::Place(&place)
             .walk(&mut |node| is_fixed &= !matches!(node, Node::Expr(part) if !an.is_steady(part, &touches)));
         let named = Usage::of_node(Node::Place(&place)).named;

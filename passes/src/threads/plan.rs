@@ -2,9 +2,7 @@
 
 use super::data::{Data, Sorter};
 use super::overlap::{self, Interiors};
-use super::usage::{
-    MOST_FRAME, Profiles, Usage, Vars, callees, is_associate_name, is_thread_safe, least_bytes,
-};
+use super::usage::{MOST_FRAME, Profiles, Usage, Vars, is_associate_name, is_thread_safe, least_bytes};
 use super::{as_counted, list, listed, needs_runtime, only_loop, privatized};
 use crate::analysis::control::{constant, leaving};
 use crate::analysis::effects::zero_ties;
@@ -162,7 +160,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         if frames > MOST_FRAME {
             return Err(Why::LargeFrame(proc.name));
         }
-        for callee in self.profiles.reached(callees(self.an, stmt)) {
+        for callee in self.an.calls.reached_from(stmt) {
             let (profile, name) = (self.profiles.of(callee), self.an.program.procs[&callee].name);
             frames += profile.frame;
             match (profile.is_thread_safe, frames <= MOST_FRAME) {
@@ -199,7 +197,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         }
         let mut collect = |inner: &'p Stmt| switched.extend(an.is_switched(inner).then(|| an.touches(inner)));
         stmt.walk(&mut collect);
-        let reached = self.profiles.reached(callees(an, stmt));
+        let reached = an.calls.reached_from(stmt);
         reached.iter().for_each(|callee| an.program.procs[callee].body.walk(&mut collect));
 
         let is_copied = |group: &&Group| {

@@ -109,9 +109,9 @@ pub struct Profile {
     pub is_thread_safe: bool,
 }
 
-/// The profiles of all procedures, and who calls whom.
+/// The profiles of all procedures.
 pub struct Profiles {
-    all: FxHashMap<ProcId, (Profile, Vec<ProcId>)>,
+    all: FxHashMap<ProcId, Profile>,
     /// The variables that I/O statements name in namelists, which no clause may make private.
     pub in_namelists: FxHashSet<VarId>,
 }
@@ -136,8 +136,7 @@ impl Profiles {
                 is_thread_safe: !shares_generated
                     && proc.body.stmts.iter().all(|stmt| is_thread_safe(stmt, proc.language)),
             };
-            this.all
-                .insert(proc.id, (profile, proc.body.stmts.iter().flat_map(|it| callees(an, it)).collect()));
+            this.all.insert(proc.id, profile);
             proc.body.walk(&mut |stmt| {
                 let StmtKind::Io(io) = &stmt.kind else { return };
                 for (_, specifier) in &io.specifiers {
@@ -151,20 +150,7 @@ impl Profiles {
     }
 
     pub fn of(&self, proc: ProcId) -> &Profile {
-        &self.all[&proc].0
-    }
-
-    /// These procedures, and all that they may call.
-    pub fn reached(&self, from: impl IntoIterator<Item = ProcId>) -> Vec<ProcId> {
-        let (mut reached, mut seen) = (vec![], FxHashSet::default());
-        let mut pending: Vec<_> = from.into_iter().collect();
-        while let Some(proc) = pending.pop() {
-            if seen.insert(proc) {
-                reached.push(proc);
-                pending.extend(&self.all[&proc].1);
-            }
-        }
-        reached
+        &self.all[&proc]
     }
 }
 
@@ -180,13 +166,6 @@ pub fn least_bytes(program: &Program, ty: &Type) -> u64 {
         }
         _ => 0,
     })
-}
-
-/// The procedures with a body that a statement, or any inside it, calls.
-pub fn callees(an: &Analysis, stmt: &Stmt) -> Vec<ProcId> {
-    let mut all = vec![];
-    stmt.walk(&mut |inner| all.extend(an.calls.callees(inner)));
-    all
 }
 
 /// Whether several threads may run a statement as far as its operations go, whatever data it touches.

@@ -12,7 +12,7 @@ use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::Edits;
 use crate::locality::temporaries::{declared_in, named_in};
-use crate::threads::usage::{callees, can_be_copied};
+use crate::threads::usage::can_be_copied;
 use crate::threads::{as_construct, as_counted};
 use crate::{Options, Pass, make};
 use itertools::Itertools;
@@ -44,7 +44,7 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     for Candidate { stmt, worth, copy } in candidates {
         // A callee may have teams of its own, which the loop's team is to take over.
-        let calls = callees(&an, stmt).into_iter().any(|it| program.procs.contains_key(&it));
+        let calls = an.calls.callees_within(stmt).into_iter().any(|it| program.procs.contains_key(&it));
         let is_steady = worth.iter().all(|it| an.is_steady(it, &an.touches(stmt)));
         let condition = make::joined(BinaryOp::Or, worth.into_iter().unique().cloned());
         let Some(condition) = condition.filter(|_| is_steady && !calls) else { continue };

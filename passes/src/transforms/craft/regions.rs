@@ -37,15 +37,7 @@ struct Marker<'r, 'a, 'p> {
 impl<'a, 'p> Regions<'a, 'p> {
     pub fn new(an: &'a Analysis<'p>, nests: &'a [Nest<'p>], shared: &'a FxHashSet<ObjectId>) -> Self {
         // What an iteration calls runs on one processor, and can have no regions.
-        let mut in_iterations = FxHashSet::<ProcId>::default();
-        for nest in nests {
-            nest.stmt.walk(&mut |stmt| in_iterations.extend(an.calls.callees(stmt)));
-        }
-        for proc in an.calls.top_down() {
-            if in_iterations.contains(&proc.id) {
-                proc.body.walk(&mut |stmt| in_iterations.extend(an.calls.callees(stmt)));
-            }
-        }
+        let in_iterations = an.calls.reached(nests.iter().flat_map(|it| an.calls.callees_within(it.stmt)));
         let nests = nests.iter().map(|nest| (site(nest.stmt), nest)).collect();
         let mut this = Self { an, shared, nests, joint: Default::default(), joint_procs: Default::default() };
         for proc in

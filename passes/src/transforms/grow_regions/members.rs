@@ -3,7 +3,7 @@
 use super::Grower;
 use crate::analysis::control::leaving;
 use crate::analysis::touches::{Hazard, LibraryHazard};
-use crate::threads::usage::{Usage, callees, is_thread_safe};
+use crate::threads::usage::{Usage, is_thread_safe};
 use crate::threads::{as_construct, as_counted, has_threads, listed, only_loop};
 use pcc_dialects::ir::*;
 
@@ -108,8 +108,7 @@ impl<'p> Grower<'_, 'p> {
     }
 
     fn leads_to_threads(&self, stmt: &Stmt) -> bool {
-        has_threads(stmt)
-            || self.profiles.reached(callees(self.an, stmt)).iter().any(|it| self.with_threads.contains(it))
+        has_threads(stmt) || self.an.calls.reached_from(stmt).iter().any(|it| self.with_threads.contains(it))
     }
 
     /// A statement that the first thread can run within a team: it declares nothing, and control passes through it.

@@ -158,7 +158,7 @@ impl<'p> Grower<'_, 'p> {
         let (touches, index) = (an.touches(stmt), &an.program[counted.index]);
         let is_hoistable = |region: &Region<'p>| {
             let objects = an.points_to.var(index.id);
-            let mut in_callees = self.profiles.reached(crate::threads::usage::callees(an, stmt)).into_iter();
+            let mut in_callees = an.calls.reached_from(stmt).into_iter();
             region.needs.copied_in.is_empty()
                 && self.can_precede(&region.needs, &touches)
                 && [&counted.first, &counted.limit, &counted.step]

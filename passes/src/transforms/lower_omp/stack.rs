@@ -5,10 +5,9 @@
 
 use crate::analysis::Analysis;
 use crate::threads::per_thread::is_in_block;
-use crate::threads::usage::{MOST_FRAME, Profiles, Usage, Vars, least_bytes};
+use crate::threads::usage::{MOST_FRAME, Usage, Vars, least_bytes};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
-use rustc_hash::FxHashSet;
 
 /// Without OpenMP's flag gfortran makes a larger local static.
 const MOST_BYTES: u64 = 32 << 10;
@@ -35,7 +34,7 @@ pub fn keep_arrays_static(program: &mut Program) -> Result<(), SourceError> {
         // Calls that overlap need variables of their own.
         let (an, mut on_threads) = (Analysis::new(program)?, OnThreads::default());
         program.procs.values().for_each(|proc| on_threads.search(&an, &proc.body, false));
-        let called: FxHashSet<_> = Profiles::new(&an).reached(on_threads.called).into_iter().collect();
+        let called = an.calls.reached(on_threads.called);
         for (var, owner) in others {
             if called.contains(&owner.id)
                 || an.calls.is_recursive(owner.id)

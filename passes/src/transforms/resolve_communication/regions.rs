@@ -4,6 +4,7 @@ use super::obstacles::{Obstacles, Subject, Why};
 use super::world::calls_runtime;
 use super::{Joins, as_mpi};
 use crate::analysis::Analysis;
+use crate::analysis::call_graph::Procs;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
 use crate::distribution::{Families, as_dist, as_footprint, as_partition};
@@ -107,9 +108,9 @@ struct Surveyor<'a, 'p> {
     families: Families,
     obstacles: &'a mut Obstacles,
     /// The procedures that may run on one rank while the others do something else.
-    run_apart: FxHashSet<ProcId>,
+    run_apart: Procs,
     /// The procedures that communicate, themselves or through calls.
-    communicating: FxHashSet<ProcId>,
+    communicating: Procs,
     regions: Vec<Region<'p>>,
 }
 
@@ -120,7 +121,7 @@ pub(super) fn survey<'p>(
     joins: Joins,
     obstacles: &mut Obstacles,
 ) -> Vec<Region<'p>> {
-    let (run_apart, communicating) = (run_apart(an, procs), communicating(an));
+    let (run_apart, communicating) = (run_apart(an, procs), an.calls.running(communicates));
     let mut surveyor = Surveyor {
         an,
         families: Families::of_program(an),
@@ -138,47 +139,22 @@ pub(super) fn survey<'p>(
     surveyor.regions
 }
 
-/// The procedures that a statement and those inside it call.
-fn callees_within(an: &Analysis, stmt: &Stmt) -> Vec<ProcId> {
-    let mut callees = vec![];
-    stmt.walk(&mut |inner| callees.extend(an.calls.callees(inner)));
-    callees
-}
-
 fn runs_apart(stmt: &Stmt) -> bool {
     matches!(as_dist(stmt), Some(DistOp::Partition(_))) || matches!(as_mpi(stmt), Some(MpiOp::OnRoot { .. }))
 }
 
-fn run_apart(an: &Analysis, procs: &[&Proc]) -> FxHashSet<ProcId> {
+fn run_apart(an: &Analysis, procs: &[&Proc]) -> Procs {
     let mut pending = an.calls.spontaneous.iter().map(|proc| proc.id).collect_vec();
     for proc in procs {
         proc.body.walk(&mut |stmt| {
-            pending.extend(if runs_apart(stmt) { callees_within(an, stmt) } else { vec![] })
+            pending.extend(if runs_apart(stmt) { an.calls.callees_within(stmt) } else { vec![] })
         });
     }
-    let mut found = FxHashSet::default();
-    while let Some(proc) = pending.pop() {
-        if found.insert(proc) {
-            an.program.procs[&proc].body.walk(&mut |stmt| pending.extend(an.calls.callees(stmt)));
-        }
-    }
-    found
+    an.calls.reached(pending)
 }
 
-fn communicating(an: &Analysis) -> FxHashSet<ProcId> {
-    let mut found = FxHashSet::default();
-    for cycle in an.calls.bottom_up() {
-        let mut communicates = false;
-        for proc in cycle {
-            proc.body.walk(&mut |stmt| {
-                communicates |= matches!(as_dist(stmt), Some(DistOp::Partition(_) | DistOp::Need(_)))
-                    || as_mpi(stmt).is_some()
-                    || an.calls.callees(stmt).iter().any(|callee| found.contains(callee));
-            });
-        }
-        found.extend(cycle.iter().filter(|_| communicates).map(|proc| proc.id));
-    }
-    found
+fn communicates(stmt: &Stmt) -> bool {
+    matches!(as_dist(stmt), Some(DistOp::Partition(_) | DistOp::Need(_))) || as_mpi(stmt).is_some()
 }
 
 impl<'p> Surveyor<'_, 'p> {
@@ -242,7 +218,8 @@ impl<'p> Surveyor<'_, 'p> {
             }
             _ => (Runner::Everyone, Some("a partition holds more than a loop".to_owned())),
         };
-        let calls_parallel = callees_within(self.an, stmt).iter().any(|it| self.communicating.contains(it));
+        let calls_parallel =
+            self.an.calls.callees_within(stmt).iter().any(|it| self.communicating.contains(it));
         let mut is_by_block = partition.bounds.is_some() && !is_joined(partition);
         stmt.walk(&mut |inner| is_by_block |= inner.loop_facts().is_some_and(LoopFacts::runs_by_block));
         let results = partition.results.stmts.iter().filter_map(as_mpi);

@@ -1,14 +1,14 @@
 //! Walks the program from the top, and picks in each nest the loop to share.
 
-use super::schedules::{any_within, has_inner_loop, schedule, should_turn, total_work};
-use crate::analysis::call_graph::CallSite;
+use super::schedules::{has_inner_loop, schedule, should_turn, total_work};
+use crate::analysis::call_graph::{CallSite, Procs};
 use crate::analysis::reasons::Why;
 use crate::analysis::streams::speedup;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, Site, site};
 use crate::distribution::{Describer, reachable};
-use crate::threads::usage::{Usage, Vars, callees, can_be_copied};
+use crate::threads::usage::{Usage, Vars, can_be_copied};
 use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
 use crate::transforms::unify_distribution::choices::{most_trips, selecting_loops};
 use crate::transforms::unify_distribution::fixed::wanted_division;
@@ -63,6 +63,7 @@ pub struct Chooser<'a, 'p> {
     an: &'a Analysis<'p>,
     planner: Planner<'a, 'p>,
     sizes: Sizes<'a, 'p>,
+    with_whiles: Procs,
     always: bool,
     has_ranks: bool,
     /// The operations that pay for a team.
@@ -85,6 +86,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
             an,
             planner: Planner::new(an, strict),
             sizes: Sizes::new(an),
+            with_whiles: an.calls.running(is_while),
             always,
             has_ranks,
             least_work: FORKS_TO_PAY * machine.fork / machine.operation.max(1),
@@ -181,7 +183,7 @@ impl<'a, 'p> Chooser<'a, 'p> {
         let (counted, body) =
             as_counted(stmt).zip(self.body(proc, stmt)).ok_or_else(|| here(Why::UncountedLoop))?;
         let is_forced = self.always || wanted_division(stmt) == Some(true);
-        let is_open_ended = any_within(an, &self.planner, stmt, &|it| matches!(it.kind, StmtKind::While(_)));
+        let is_open_ended = an.calls.runs(&counted.body, is_while, &self.with_whiles);
         let work = &total_work(an, &body) * if is_open_ended { OPEN_ENDED } else { 1 };
         let (is_leaf, sweeps) =
             (!has_inner_loop(&body) && !is_open_ended, selecting_loops(an, &self.sizes, proc, stmt, &body));
@@ -285,22 +287,17 @@ impl<'a, 'p> Chooser<'a, 'p> {
 
     /// Whether the threads of a construct that another pass made may use one of these variables.
     fn is_in_other_teams(&self, vars: &Vars) -> bool {
-        let (an, mut found) = (self.an, false);
-        for proc in an.program.procs.values() {
-            proc.body.walk(&mut |stmt| {
-                if stmt.as_omp().is_some() {
-                    let reached = self.planner.profiles.reached(callees(an, stmt));
-                    let in_callees = reached.iter().flat_map(|it| &self.planner.profiles.of(*it).lasting);
-                    found |= Usage::of(an.program, [stmt])
-                        .named
-                        .iter()
-                        .chain(in_callees)
-                        .any(|it| vars.contains(it));
-                }
-            });
-        }
-        found
+        let uses_one = |team: &Stmt| {
+            let reached = self.an.calls.reached_from(team);
+            let in_callees = reached.iter().flat_map(|it| &self.planner.profiles.of(*it).lasting);
+            Usage::of(self.an.program, [team]).named.iter().chain(in_callees).any(|it| vars.contains(it))
+        };
+        self.an.program.any_stmt(&mut |stmt| stmt.as_omp().is_some() && uses_one(stmt))
     }
+}
+
+fn is_while(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::While(_))
 }
 
 fn is_candidate(stmt: &Stmt) -> bool {

@@ -6,8 +6,7 @@ use crate::analysis::symbolic::Poly;
 use crate::analysis::unevenness::converges;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Role};
-use crate::threads::usage::callees;
-use crate::threads::{Plan, Planner};
+use crate::threads::Plan;
 use pcc_dialects::ir::*;
 
 /// A loop of at most this many iterations runs over components, and is as good as straight code.
@@ -69,12 +68,4 @@ pub fn should_turn(counted: &For, plan: &Plan) -> bool {
         && counted.limit.ty == counted.first.ty
         && !plan.needs_blocks()
         && !plan.team.iter().chain(&plan.clauses).any(is_bound_to_order)
-}
-
-/// Whether any statement that a loop's body runs, in a callee or not, passes a test.
-pub fn any_within(an: &Analysis, planner: &Planner, stmt: &Stmt, test: &dyn Fn(&Stmt) -> bool) -> bool {
-    let (reached, mut found) = (planner.profiles.reached(callees(an, stmt)), false);
-    let blocks = reached.iter().map(|it| &an.program.procs[it].body).chain(stmt.blocks());
-    blocks.for_each(|block| block.walk(&mut |inner| found |= test(inner)));
-    found
 }
