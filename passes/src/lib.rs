@@ -10,6 +10,7 @@ pub mod make;
 pub mod manager;
 mod pass;
 pub mod pipelines;
+mod renaming;
 mod tasks;
 mod threads;
 mod transforms;

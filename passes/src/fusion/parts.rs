@@ -5,6 +5,7 @@ use crate::analysis::control::has_side_effects;
 use crate::analysis::touches::Touches;
 use crate::locality::nest::is_idle;
 use crate::locality::temporaries::declared_in;
+use crate::renaming::has_word;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -114,9 +115,7 @@ fn can_swap<'p>(an: &Analysis<'p>, earlier: &'p Stmt, later: &'p Stmt) -> bool {
 
 /// Whether a declaration of this name could hide something that a statement uses.
 fn mentions(an: &Analysis, stmt: &Stmt, name: &Name) -> bool {
-    let is_in = |text: &Text| {
-        text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|word| word == name.as_bytes())
-    };
+    let is_in = |text: &Text| has_word(text, *name);
     let is_named = |var: VarId| an.program[var].name == *name;
     let mut found = false;
     stmt.walk(&mut |inner| {

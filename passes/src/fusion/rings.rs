@@ -67,7 +67,7 @@ impl Ring {
         (writes_one_plane
             && positions.iter().all_equal()
             && chain.covers(array)
-            && is_dead_after(chain, &objects))
+            && has_no_later_reader(chain, &objects))
         .then(|| Self { name: an.program[var].name, var, writer, uses })
     }
 
@@ -142,7 +142,7 @@ fn fills_planes(an: &Analysis, write: &Access) -> bool {
 }
 
 /// Whether only the chain itself can read what it leaves in an array.
-fn is_dead_after<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
+fn has_no_later_reader<'p>(chain: &Chain<'_, 'p>, objects: &Objects) -> bool {
     let (an, proc) = (chain.an, chain.proc);
     let reads = |stmt| objects.iter().any(|it| an.touches(stmt).reads.contains_key(&it));
     let around =

@@ -3,7 +3,7 @@
 use super::nest::parts;
 use crate::analysis::Analysis;
 use crate::make;
-use crate::tasks::declarations::has_word;
+use crate::renaming::has_word;
 use pcc_dialects::ir::*;
 
 pub struct Renaming<'a, 'p> {

@@ -44,8 +44,7 @@ pub fn version<'a, 'p>(
     let names = values.iter().map(|(name, value)| (name.clone(), widened(value.clone()))).collect();
     let code = Code::new(edits, nest.proc, nest.root().location);
     let mut scanner = Scanner { nest, code, machine: settings.machine, known: nest.points(":"), names };
-    let always = || Expr::new(ExprKind::Int(1), Type::LOGICAL);
-    let condition = scanner.test(&usable)?.unwrap_or_else(always);
+    let condition = scanner.test(&usable)?.unwrap_or_else(make::always);
 
     scanner.known = usable;
     let copies = values

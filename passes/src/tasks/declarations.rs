@@ -7,6 +7,7 @@
 
 use crate::analysis::effects::computed_value;
 use crate::make;
+use crate::renaming::has_word;
 use pcc_dialects::ir::*;
 
 /// Whether a declaration can be made before these statements, with its values assigned where it stood.
@@ -26,10 +27,6 @@ pub fn can_hoist(program: &Program, declarators: &[Declarator], across: &[Stmt])
     let names = || declarators.iter().map(|it| program[it.var].name);
     declarators.iter().all(is_plain)
         && !across.iter().any(|stmt| names().any(|it| mentions(program, stmt, it)))
-}
-
-pub fn has_word(text: &[u8], word: Name) -> bool {
-    text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == word.as_bytes())
 }
 
 /// Whether a name occurs in a statement's text, or in what its macros stand for.

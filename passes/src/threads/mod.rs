@@ -80,6 +80,14 @@ pub fn barrier(at: Location) -> Stmt {
     make::omp(Construct::Barrier, vec![], vec![], at)
 }
 
+pub fn is_barrier(stmt: &Stmt) -> bool {
+    as_construct(stmt, Construct::Barrier).is_some()
+}
+
+pub fn team_size() -> Expr {
+    standard_call("omp_get_num_threads", [], Type::I32)
+}
+
 /// A call of OpenMP's library, or of a function that is built into C compilers.
 pub fn standard_call(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
     let call = Call { callee: Callee::Runtime(name.into()), args: make::args(values) };

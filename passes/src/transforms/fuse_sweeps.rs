@@ -17,7 +17,7 @@ use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, Span, copied, fuse_all, is_plain_reduction, narrowed};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
 use crate::threads::overlap::compares_rows;
-use crate::threads::{as_construct, barrier, list, only_loop, standard_call};
+use crate::threads::{as_construct, barrier, list, only_loop, team_size};
 use crate::{Options, Pass, make};
 use BinaryOp::{Div, Max, Min, Mul};
 use itertools::Itertools;
@@ -133,10 +133,6 @@ fn add_clause(clauses: &mut Vec<Clause>, clause: &Clause) {
         Clause::Data(sharing, vars) => list(clauses, *sharing, vars.iter().copied()),
         other => clauses.extend((!clauses.contains(other)).then(|| other.clone())),
     }
-}
-
-fn team_size() -> Expr {
-    standard_call("omp_get_num_threads", [], Type::I32)
 }
 
 /// One thread's block of the iterations that any sweep has.

@@ -17,7 +17,7 @@ use crate::analysis::effects::{Access, Iterations};
 use crate::analysis::touches::Touches;
 use crate::edits::Edits;
 use crate::threads::slices::{Sweep, conflicts, keep_in_step};
-use crate::threads::{as_construct, as_counted, listed, only_loop};
+use crate::threads::{as_construct, as_counted, is_barrier, listed, only_loop};
 use crate::{Options, Pass};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -62,10 +62,6 @@ fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
     drop(an);
     edits.apply(program);
     Ok(())
-}
-
-fn is_barrier(stmt: &Stmt) -> bool {
-    as_construct(stmt, Construct::Barrier).is_some()
 }
 
 fn needless<'p>(

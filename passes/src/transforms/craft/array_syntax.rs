@@ -8,11 +8,12 @@
 
 use super::matmul;
 use super::nests::{Nest, has_directive, has_plain_bounds};
-use super::references::{at, code_of, has_trips, mentions, slope, tidy, whole_variable};
+use super::references::{code_of, entry_test, slope, tidy};
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::effects::{extreme_with_companions, update_in};
 use crate::make;
+use crate::renaming::{at, mentions};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -87,7 +88,7 @@ fn elementwise<'p>(an: &Analysis<'p>, nest: &Nest<'p>) -> Option<ArrayForm<'p>> 
     // The extreme of no reals is a finite number, which would beat an infinity.
     if matches!(op, Combiner::Min | Combiner::Max) && target.ty.is_floating() {
         nest.levels.iter().try_for_each(|it| constant(&it.step).map(drop))?;
-        form.guard = make::joined(BinaryOp::And, nest.levels.iter().filter_map(|it| has_trips(it)));
+        form.guard = make::joined(BinaryOp::And, nest.levels.iter().filter_map(|it| entry_test(it)));
     }
     (uses == expected).then_some(form)
 }
@@ -217,7 +218,7 @@ impl<'a, 'p> Sections<'a, 'p> {
     }
 
     fn is_whole_dimension(&self, array: &Place, dim: usize, [first, last]: [&Expr; 2]) -> bool {
-        let Some(var) = whole_variable(array).map(|var| &self.an.program[var]) else { return false };
+        let Some(var) = array.whole_variable().map(|var| &self.an.program[var]) else { return false };
         let Some(&Dim { lower: Some(lower), extent }) = var.ty.dims().get(dim) else { return false };
         let is_upper = match extent {
             Some(extent) => constant(last) == lower.checked_add_unsigned(extent).map(|end| end - 1),

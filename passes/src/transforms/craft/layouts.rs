@@ -5,11 +5,12 @@
 //! grid of processors moves less data. Each dimension that a shared loop walks along is then cut.
 
 use super::nests::{Attributes, Nest};
-use super::references::{Reference, at, slope, tidy};
+use super::references::{Reference, slope, tidy};
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::make;
+use crate::renaming::at;
 use itertools::Itertools;
 use pcc_cost::{Cost, Machine};
 use pcc_dialects::ir::*;

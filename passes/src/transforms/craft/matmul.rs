@@ -9,10 +9,11 @@
 
 use super::array_syntax::{ArrayForm, Sections};
 use super::nests::{Nest, has_plain_bounds};
-use super::references::{code_of, mentions};
+use super::references::code_of;
 use crate::analysis::Analysis;
 use crate::analysis::control::is_zero;
 use crate::make;
+use crate::renaming::mentions;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::array_syntax::{self, ArrayForm};
-use super::references::{code_of, mentions};
+use super::references::code_of;
 use crate::analysis::control::{constant, leaving};
 use crate::analysis::effects::update_in;
 use crate::analysis::points_to::{ObjectId, Objects};
@@ -11,6 +11,7 @@ use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
 use crate::distribution::Describer;
 use crate::edits::Edits;
+use crate::renaming::mentions;
 use crate::transforms::unify_distribution::choices::literal_trips;
 use itertools::Itertools;
 use pcc_dialects::ir::*;

@@ -1,7 +1,7 @@
 //! Array elements as the source writes them, since directives and sections are made of the same text.
 
 use crate::analysis::control::constant;
-use itertools::Itertools;
+use crate::renaming::mentions;
 use pcc_dialects::ir::*;
 
 /// An element or section of an array that a directive can name.
@@ -23,7 +23,7 @@ impl<'p> Reference<'p> {
     fn collect(stmt: &'p Stmt, depth: u32, found: &mut Vec<Self>) {
         stmt.walk_nodes(&mut |node| {
             if let Node::Place(place @ Place { kind: PlaceKind::Index(array, subscripts), .. }) = node
-                && whole_variable(array).is_some()
+                && array.whole_variable().is_some()
             {
                 let writes = matches!(&stmt.kind, StmtKind::Assign(it) if std::ptr::eq(&it.target, place));
                 found.push(Self { array, subscripts, writes, depth });
@@ -51,24 +51,6 @@ impl<'p> Reference<'p> {
     }
 }
 
-/// The variable that a place is all of, or all that it points at.
-pub fn whole_variable(place: &Place) -> Option<VarId> {
-    match &place.kind {
-        PlaceKind::Deref(pointer, None) => pointer.as_load()?.as_var(),
-        _ => place.as_var(),
-    }
-}
-
-pub fn mentions(node: Node, var: VarId) -> bool {
-    node.any(&mut |node| match node {
-        Node::Place(place) => place.as_var() == Some(var),
-        Node::Expr(Expr { kind: ExprKind::Opaque(it), .. }) => {
-            it.reads.iter().chain(&it.writes).contains(&var)
-        }
-        Node::Expr(_) => false,
-    })
-}
-
 /// The factor of `index` in an expression that is linear in it.
 pub fn slope(expr: &Expr, index: VarId) -> Option<i64> {
     let of = |part: &Expr| slope(part, index);
@@ -86,35 +68,6 @@ pub fn slope(expr: &Expr, index: VarId) -> Option<i64> {
         },
         _ => None,
     }
-}
-
-/// Puts a value, or another variable, in the place of a variable.
-pub fn replace(mut node: NodeMut, var: VarId, value: &Expr) {
-    match &mut node {
-        NodeMut::Expr(expr) if matches!(&expr.kind, ExprKind::Load(it) if it.as_var() == Some(var)) => {
-            return **expr = value.clone();
-        }
-        NodeMut::Expr(expr) => {
-            if let ExprKind::Named { value: meaning, .. } = &expr.kind
-                && mentions(Node::Expr(meaning), var)
-            {
-                expr.kind = ExprKind::Paren(meaning.clone());
-            }
-        }
-        NodeMut::Place(place) => {
-            if let Some(other) = value.as_load().filter(|_| place.as_var() == Some(var)) {
-                return **place = other.clone();
-            }
-        }
-    }
-    node.parts(&mut |part| replace(part, var, value));
-}
-
-/// An expression where `index` has this value.
-pub fn at(expr: &Expr, index: VarId, value: &Expr) -> Expr {
-    let mut expr = expr.clone();
-    replace(NodeMut::Expr(&mut expr), index, value);
-    expr
 }
 
 /// An integer expression with its plain numbers added up: `n - 1 + 1` is `n`.
@@ -153,8 +106,8 @@ pub fn code_of(counted: &For) -> Vec<&Stmt> {
     counted.body.stmts.iter().filter(|it| !is_filler(it)).collect()
 }
 
-/// The test that a loop has iterations, unless it is sure to. Its step is a constant.
-pub fn has_trips(counted: &For) -> Option<Expr> {
+/// The test that a DO loop with a constant step has iterations, as in `n >= 1`, unless it is sure to.
+pub fn entry_test(counted: &For) -> Option<Expr> {
     let (low, high) = match constant(&counted.step) > Some(0) {
         true => (&counted.first, &counted.limit),
         false => (&counted.limit, &counted.first),

@@ -10,11 +10,12 @@ use super::array_syntax::{ArrayForm, swap};
 use super::craft;
 use super::layouts::is_on_plane;
 use super::nests::{Attributes, Nest};
-use super::references::{at, has_trips, replace, tidy};
+use super::references::{entry_test, tidy};
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::{Edits, forget_text};
 use crate::make;
+use crate::renaming::{at, rename};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -185,11 +186,9 @@ impl Rewriter<'_, '_> {
     }
 
     fn rename(&mut self, old: &Place, new: Place) {
-        let (Some(var), new) = (old.as_var(), new.load()) else { return };
+        let Some(old) = old.as_var() else { return };
         self.edits.change(self.nest.stmt, move |stmt| {
-            for body in stmt.blocks_mut() {
-                body.walk_mut(&mut |inner| inner.parts_mut(&mut |part| replace(part, var, &new)));
-            }
+            stmt.blocks_mut().into_iter().for_each(|body| rename(body, old, &new));
         });
     }
 
@@ -217,7 +216,7 @@ impl Rewriter<'_, '_> {
             self.shared.extend(published.as_var());
             published.load()
         });
-        self.edits.after(self.nest.stmt, self.guarded(has_trips(counted), vec![self.assign(place, value)]));
+        self.edits.after(self.nest.stmt, self.guarded(entry_test(counted), vec![self.assign(place, value)]));
     }
 
     fn compute_from_index(&mut self, place: &Place, step: &Expr) {
@@ -257,7 +256,7 @@ impl Rewriter<'_, '_> {
                 Expr::new(ExprKind::Convert { value: Box::new(it), cast: Some(Text::default()) }, ty.clone())
             }
         });
-        if has_trips(self.counted).is_some() { Expr::binary(BinaryOp::Max, count, zero) } else { count }
+        if entry_test(self.counted).is_some() { Expr::binary(BinaryOp::Max, count, zero) } else { count }
     }
 
     /// The index in the last iteration, if there is one.

@@ -22,13 +22,13 @@ pub fn is_mentioned(stmt: &Stmt) -> bool {
 }
 
 /// An expression without the conversions around it that lose nothing of a count or an address.
-fn unconverted(expr: &Expr) -> &Expr {
+fn unwidened(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Paren(inner) => unconverted(inner),
+        ExprKind::Paren(inner) => unwidened(inner),
         ExprKind::Convert { value, .. }
             if matches!(expr.ty, Type::Int { bytes: 8, .. } | Type::Pointer { .. } | Type::Void) =>
         {
-            unconverted(value)
+            unwidened(value)
         }
         _ => expr,
     }
@@ -38,7 +38,7 @@ pub fn list<'p>(lister: &mut Lister<'_, 'p>, stmt: &'p Stmt) -> Option<Vec<Stmt>
     is_mentioned(stmt).then_some(())?;
     let is_alone = lister.indices.is_empty();
     let calls = match &stmt.kind {
-        StmtKind::Eval(call) => as_call(unconverted(call)).map(|_| vec![unconverted(call)]),
+        StmtKind::Eval(call) => as_call(unwidened(call)).map(|_| vec![unwidened(call)]),
         // A loop that expects to meet the end of its file may have bounds far beyond its arrays'.
         StmtKind::If { condition, then, otherwise }
             if otherwise.stmts.is_empty() && (is_alone || gives_up(lister, then)) =>
@@ -65,7 +65,7 @@ fn list_call(lister: &mut Lister, call: &Expr, at: Location) -> Option<Stmt> {
     let is_data =
         |ty: &Type| !an.program.holds_pointers(ty) && an.program.bytes_of(ty).is_some_and(|bytes| bytes > 1);
     let has_no_pointers =
-        unconverted(address).ty.target().is_some_and(is_data) || an.points_to.targets_in(&objects).is_empty();
+        unwidened(address).ty.target().is_some_and(is_data) || an.points_to.targets_in(&objects).is_empty();
     (!reads || has_no_pointers || lister.is_replicated(&objects)).then_some(())?;
     let bytes =
         constant(size).zip(constant(count)).map(|(size, count)| size.saturating_mul(count).unsigned_abs());
@@ -74,13 +74,13 @@ fn list_call(lister: &mut Lister, call: &Expr, at: Location) -> Option<Stmt> {
 
 /// The calls in a condition that is false exactly when each of them has moved all of its items.
 fn tested_for_failure(condition: &Expr) -> Option<Vec<&Expr>> {
-    match &unconverted(condition).kind {
+    match &unwidened(condition).kind {
         ExprKind::Binary(BinaryOp::Or, left, right) => {
             Some([tested_for_failure(left)?, tested_for_failure(right)?].concat())
         }
         ExprKind::Binary(BinaryOp::Ne | BinaryOp::Lt, call, wanted) => {
-            let count = as_call(unconverted(call))?.1[2];
-            (unconverted(count) == unconverted(wanted)).then(|| vec![unconverted(call)])
+            let count = as_call(unwidened(call))?.1[2];
+            (unwidened(count) == unwidened(wanted)).then(|| vec![unwidened(call)])
         }
         _ => None,
     }

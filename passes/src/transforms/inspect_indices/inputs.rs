@@ -39,9 +39,9 @@ impl Inputs {
         named: &Objects,
     ) -> Option<Self> {
         let base = |operand: &&Operand| match operand {
-            Operand::Value(Expr { kind: ExprKind::AddressOf(place), .. }) => whole_variable(place),
+            Operand::Value(Expr { kind: ExprKind::AddressOf(place), .. }) => array_or_variable(place),
             Operand::Value(pointer) => pointer.as_load()?.as_var(),
-            Operand::Reference(place) => whole_variable(place),
+            Operand::Reference(place) => array_or_variable(place),
         };
         let (bases, written) = (bases.iter().filter_map(base).collect(), an.block_touches(&counted.body));
         let (values, addresses, reads) = Default::default();
@@ -61,11 +61,8 @@ impl Inputs {
 }
 
 /// The variable that a place is, or in Fortran, whose target it is.
-fn whole_variable(place: &Place) -> Option<VarId> {
-    match &place.kind {
-        PlaceKind::Deref(pointer, None) if place.ty.is_array() => pointer.as_load()?.as_var(),
-        _ => place.as_var(),
-    }
+fn array_or_variable(place: &Place) -> Option<VarId> {
+    place.whole_variable().filter(|_| place.ty.is_array()).or(place.as_var())
 }
 
 impl Finder<'_, '_> {
@@ -87,7 +84,7 @@ impl Finder<'_, '_> {
                 return None;
             }
             Node::Place(place)
-                if let Some(var) = place.as_var().or(whole_variable(place).filter(|_| is_fortran)) =>
+                if let Some(var) = place.as_var().or(array_or_variable(place).filter(|_| is_fortran)) =>
             {
                 return self.storage(var, place, is_named);
             }

@@ -20,6 +20,7 @@ use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
 use crate::distribution::{Families, as_footprint, as_partition, is_written};
 use crate::edits::Edits;
+use crate::renaming::rename;
 use crate::{Options, Pass, make};
 use inputs::Inputs;
 use itertools::Itertools;
@@ -154,11 +155,10 @@ impl Inspector<'_> {
         };
         let header = For { first, limit, test, ..slice::header(counted) };
         let mut inspector = Block::of(vec![slice::around(header, slice.body.stmts, at)]);
-        let mut own = |var: &VarId| {
+        for var in slice.assigned.keys() {
             let Var { name, ty, .. } = &program[*var];
-            (*var, edits.variable(proc, &format!("{name}_ahead.{var}"), ty))
-        };
-        rename(&mut inspector, &slice.assigned.keys().map(&mut own).collect());
+            rename(&mut inspector, *var, &edits.variable(proc, &format!("{name}_ahead.{var}"), ty));
+        }
         let is_wanted = make::runtime_call("inspect", [], Type::LOGICAL);
         let inspecting = make::branch(is_wanted, inspector.stmts, vec![], at);
         edits.at_end(&partition.setup, inputs.calls.into_iter().chain([inspecting]));
@@ -170,28 +170,4 @@ impl Inspector<'_> {
             }
         });
     }
-}
-
-fn rename(block: &mut Block, names: &Table<VarId, Place>) {
-    fn rename_in(mut node: NodeMut, names: &Table<VarId, Place>) {
-        if let NodeMut::Expr(expr) = &mut node {
-            while let ExprKind::Named { value, .. } = &expr.kind
-                && Node::Expr(value).any(&mut |it| matches!(it, Node::Place(it) if it.as_var().is_some_and(|it| names.contains_key(&it))))
-            {
-                expr.kind = ExprKind::Paren(value.clone());
-            }
-        }
-        match node {
-            NodeMut::Place(place) if let Some(new) = place.as_var().and_then(|var| names.get(&var)) => {
-                *place = new.clone()
-            }
-            node => node.parts(&mut |part| rename_in(part, names)),
-        }
-    }
-    block.walk_mut(&mut |stmt| {
-        if let StmtKind::For(counted) = &mut stmt.kind {
-            counted.index = names[&counted.index].as_var().unwrap_or(counted.index);
-        }
-        stmt.parts_mut(&mut |part| rename_in(part, names));
-    });
 }

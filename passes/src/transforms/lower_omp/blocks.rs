@@ -11,11 +11,11 @@
 //!   take the next stage's lock; give up this one's
 //! ```
 
-use super::{Lowering, count, over, team_size, thread_number};
+use super::{Lowering, count, over, thread_number};
 use crate::analysis::control::constant;
 use crate::make::widened;
 use crate::make::{self, shifted};
-use crate::threads::{barrier, standard_call};
+use crate::threads::{barrier, standard_call, team_size};
 use BinaryOp::{Add, Div, Max, Min, Mul, Sub};
 use pcc_dialects::ir::*;
 

@@ -17,7 +17,7 @@ mod teams;
 
 use crate::edits::Edits;
 use crate::make::shifted;
-use crate::threads::{as_construct, as_counted, list, standard_call};
+use crate::threads::{as_counted, list, standard_call, team_size};
 use crate::trips::has_trips;
 use crate::{Options, Pass, PassOption, make};
 use pcc_dialects::ir::*;
@@ -217,20 +217,12 @@ impl Lowering<'_> {
     }
 }
 
-fn is_barrier(stmt: &Stmt) -> bool {
-    as_construct(stmt, Construct::Barrier).is_some()
-}
-
 fn is_set(flag: Place) -> Expr {
     make::test(BinaryOp::Ne, flag.load(), Expr::int(0))
 }
 
 fn thread_number() -> Expr {
     standard_call("omp_get_thread_num", [], Type::I32)
-}
-
-fn team_size() -> Expr {
-    standard_call("omp_get_num_threads", [], Type::I32)
 }
 
 /// A loop from 0 up to `limit`, which it does not reach.

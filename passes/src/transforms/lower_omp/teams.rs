@@ -1,8 +1,9 @@
 //! Finishes each team: one `if` clause, the list of what it shares, and no barrier that is implied anyway.
 
-use super::{Lowering, is_barrier};
+use super::Lowering;
 use crate::analysis::control::has_side_effects;
 use crate::make;
+use crate::threads::is_barrier;
 use crate::threads::usage::{Usage, Vars, is_associate_name};
 use crate::threads::{as_construct, as_counted, list, listed, only_loop, privatized};
 use itertools::Itertools;

@@ -12,7 +12,6 @@ use crate::make;
 use crate::transforms::join_partitions::is_joined;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
-use rustc_hash::FxHashSet;
 
 /// A partition, or one part of a need.
 pub struct Region<'p> {
