@@ -28,8 +28,6 @@ pub struct Describer<'a, 'p> {
     sure_reads: FxHashSet<&'a Place>,
     /// The pointers' targets that it touches before any loop or condition of its own.
     sure_targets: FxHashSet<&'a Place>,
-    /// Whether its user will put guards before the expressions that it makes.
-    is_guarded: bool,
 }
 
 impl<'a, 'p> Describer<'a, 'p> {
@@ -42,7 +40,6 @@ impl<'a, 'p> Describer<'a, 'p> {
             proc,
             divided,
             inner: vec![],
-            is_guarded: false,
             sure_reads,
             sure_targets: outermost.filter_map(|it| it.address.place()).collect(),
         }
@@ -72,13 +69,7 @@ impl<'a, 'p> Describer<'a, 'p> {
 
     /// Whether an expression needs no guard.
     pub fn is_sure_value(&self, expr: &Expr) -> bool {
-        self.is_guarded || self.guards(Node::Expr(expr), false).is_empty()
-    }
-
-    /// For making conditions that will be [`Self::guarded`]. Only C stops at the first test that fails.
-    #[must_use]
-    pub fn under_guards(&self) -> Self {
-        Self { is_guarded: self.proc.language == Language::C, ..self.clone() }
+        self.guards(Node::Expr(expr), false).is_empty()
     }
 
     /// A condition that is false where it would follow a null pointer.

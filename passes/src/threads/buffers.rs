@@ -104,7 +104,14 @@ pub fn elements_reached(
     let lengths = row_lengths(symbols, accesses);
     let each: Vec<_> = accesses
         .iter()
-        .map(|it| levels(describer, it, delinearize(&it.address, &lengths)))
+        .map(|it| {
+            levels(
+                &describer.an.symbols,
+                &|it| describer.unguarded(it).is_some(),
+                it,
+                delinearize(&it.address, &lengths),
+            )
+        })
         .collect::<Option<_>>()?;
     let all = each.iter().flatten().zip(accesses).map(|(level, it)| (level, is_clipped(it))).collect_vec();
     let whole =

@@ -2,7 +2,6 @@
 
 use crate::analysis::effects::{Access, Address, FrameKind};
 use crate::analysis::symbolic::{Poly, Symbols};
-use crate::distribution::Describer;
 use crate::distribution::boxes::{Bounder, Side};
 use itertools::Itertools;
 use pcc_dialects::ir::BinaryOp;
@@ -41,15 +40,15 @@ impl Level {
 }
 
 /// One level for each pointer that an access follows, and one more. `address` stands for the access's own.
-pub fn levels(describer: &Describer, access: &Access, address: Address) -> Option<Vec<Level>> {
-    let is_usable = |poly: &Poly| describer.unguarded(poly).is_some();
-    let bounder = Bounder {
-        symbols: &describer.an.symbols,
-        divided: None,
-        inner: Default::default(),
-        row_lengths: vec![],
-        is_usable: &is_usable,
-    };
+/// Bounds are made of the values that `is_usable` accepts.
+pub fn levels(
+    symbols: &Symbols,
+    is_usable: &dyn Fn(&Poly) -> bool,
+    access: &Access,
+    address: Address,
+) -> Option<Vec<Level>> {
+    let bounder =
+        Bounder { symbols, divided: None, inner: Default::default(), row_lengths: vec![], is_usable };
     // A read that may be anywhere in its row is given bounds that mean nothing here.
     let block = bounder.block(&Access { address, writes: true, ..access.clone() })?;
     let level = |sides: &[Side]| {

@@ -42,10 +42,8 @@ pub fn strict_tests(describer: &Describer, body: &Body, interiors: &Interiors) -
     all_tests(Tests { an: describer.an, describer, body, interiors, may_coincide: false, all: vec![] })
 }
 
-fn all_tests(tests: Tests) -> Result<Vec<Expr>, Why> {
-    let (strict, lenient) = (tests.describer, tests.describer.under_guards());
-    let mut tests = Tests { describer: &lenient, ..tests };
-    let Tests { an, body, .. } = tests;
+fn all_tests(mut tests: Tests) -> Result<Vec<Expr>, Why> {
+    let Tests { an, describer, body, .. } = tests;
     let has_rows = |position: &usize| body.groups[*position].accesses[0].address.follows();
     let mut with_rows = vec![];
     for (position, group) in body.groups.iter().enumerate() {
@@ -66,7 +64,7 @@ fn all_tests(tests: Tests) -> Result<Vec<Expr>, Why> {
     if let Some(first) = with_rows.first() {
         tests.rows_are_apart(&with_rows).ok_or_else(|| Why::Untestable(first.name(an)))?;
     }
-    Ok(tests.all.into_iter().unique().map(|test| strict.guarded(test)).collect())
+    Ok(tests.all.into_iter().unique().map(|test| describer.guarded(test)).collect())
 }
 
 /// Whether a test reads tables of pointers, which takes time, and which no analysis sees.
@@ -78,6 +76,15 @@ pub fn compares_rows(test: &Expr) -> bool {
 }
 
 impl Tests<'_, '_> {
+    /// Each test gets guards in the end, but only C stops at the first one that fails.
+    fn can_evaluate(&self, expr: &Expr) -> bool {
+        self.describer.proc.language == Language::C || self.describer.is_sure_value(expr)
+    }
+
+    fn value(&self, poly: &Poly) -> Option<Expr> {
+        self.describer.expr(poly).filter(|it| self.can_evaluate(it))
+    }
+
     /// Requires that a value is not negative.
     fn require(&mut self, value: &Poly) -> Option<()> {
         if let Some(known) = value.as_constant() {
@@ -86,7 +93,7 @@ impl Tests<'_, '_> {
         let value = value.quotient(&[], value.content());
         let is_added = |monomial: &Monomial| value.terms().iter().any(|it| it.0 == *monomial && it.1 > 0);
         let greater = value.filter(is_added);
-        let [less, greater] = [&greater - &value, greater].map(|side| self.describer.unguarded(&side));
+        let [less, greater] = [&greater - &value, greater].map(|side| self.value(&side));
         self.all.push(make::test(BinaryOp::Le, less?, greater?));
         Some(())
     }
@@ -98,7 +105,7 @@ impl Tests<'_, '_> {
             .accesses
             .iter()
             .zip(addresses)
-            .map(|(it, address)| levels(self.describer, it, address))
+            .map(|(it, address)| levels(&self.an.symbols, &|it| self.value(it).is_some(), it, address))
             .collect()
     }
 
@@ -145,7 +152,7 @@ impl Tests<'_, '_> {
         };
         let [start, end] = ends.map(|offset| match offset.is_zero() {
             true => Some(base.clone()),
-            false => Some(Expr::binary(BinaryOp::Add, base.clone(), self.describer.unguarded(&offset)?)),
+            false => Some(Expr::binary(BinaryOp::Add, base.clone(), self.value(&offset)?)),
         });
         Some([start?, end?])
     }
@@ -169,7 +176,7 @@ impl Tests<'_, '_> {
                 (**pointer).clone()
             }
             _ => {
-                let is_sure = self.describer.is_sure_value(&place.clone().load());
+                let is_sure = self.can_evaluate(&place.clone().load());
                 (is_sure && place.as_var().is_none_or(|var| !self.an.program[var].flags.register))
                     .then_some(())?;
                 if self.describer.proc.language.is_fortran() && place.ty.is_array() {
@@ -180,7 +187,7 @@ impl Tests<'_, '_> {
                 return Some(address_of(place));
             }
         };
-        self.describer.is_sure_value(&pointer).then(|| widened(pointer))
+        self.can_evaluate(&pointer).then(|| widened(pointer))
     }
 
     fn starts_its_object(&self, access: &Access) -> bool {
@@ -215,8 +222,7 @@ impl Tests<'_, '_> {
                 }
                 let row = hull(&self.an.symbols, members.iter().filter_map(|(levels, _)| levels.last()))?;
                 shape.extend(self.ends(&row)?);
-                let shape: Option<Vec<_>> =
-                    shape.iter().map(|it| self.describer.unguarded(it).map(widened)).collect();
+                let shape: Option<Vec<_>> = shape.iter().map(|it| self.value(it).map(widened)).collect();
                 arrays.push((!writes, [vec![base.clone()], shape?].concat()));
             }
         }
