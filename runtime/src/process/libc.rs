@@ -53,6 +53,7 @@ unsafe extern "C" {
     pub fn fegetenv(environment: *mut c_void) -> c_int;
     pub fn fesetenv(environment: *const c_void) -> c_int;
     pub fn madvise(start: *mut c_void, length: usize, advice: c_int) -> c_int;
+    fn setsockopt(socket: c_int, level: c_int, name: c_int, value: &c_int, length: c_uint) -> c_int;
     pub fn strlen(text: *const c_char) -> usize;
     pub fn fflush(file: *mut File) -> c_int;
     pub fn clearerr(file: *mut File);
@@ -66,6 +67,13 @@ unsafe extern "C" {
     pub fn __libc_memalign(alignment: usize, size: usize) -> *mut u8;
     pub fn __libc_realloc(block: *mut u8, size: usize) -> *mut u8;
     pub fn __libc_free(block: *mut u8);
+}
+
+/// Sets `TCP_NODELAY`. It does nothing to a descriptor that is no TCP socket.
+pub fn send_without_delay(descriptor: c_int) {
+    const IPPROTO_TCP: c_int = 6;
+    const TCP_NODELAY: c_int = 1;
+    unsafe { setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &1, size_of::<c_int>() as c_uint) };
 }
 
 pub fn errno() -> c_int {

@@ -8,6 +8,7 @@ use super::sites::Sites;
 use super::{IS_ROOT, RUNTIME, Runtime, streams, with_runtime};
 use crate::planner::{Planner, Rank, Runner, Team};
 use std::io::{IsTerminal, Write};
+use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -36,9 +37,11 @@ const LAUNCH_VARIABLES: [&str; 9] = [
     "MP_CHILD",
 ];
 
-/// Within one host, Open MPI need not load and probe its network drivers, nor hwloc look for devices.
-const SINGLE_HOST_SETTINGS: [(&str, &str); 2] =
-    [("OMPI_MCA_pml", "ob1"), ("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio")];
+/// Within one host, Open MPI need not load and probe its network drivers, nor hwloc its plug-ins for devices.
+const SINGLE_HOST_SETTINGS: [(&str, &str); 3] =
+    [("OMPI_MCA_pml", "ob1"), ("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio"), ("HWLOC_PLUGINS_PATH", "")];
+/// MPI opens its connection to the launcher among the first files of a process.
+const EARLY_FILES: Range<c_int> = 3..64;
 
 /// The real standard error of a rank whose own goes nowhere.
 static MESSAGES: OnceLock<OwnedFd> = OnceLock::new();
@@ -137,6 +140,8 @@ fn start_mpi() -> (Rank, usize) {
         libc::fesetenv(floating_point.as_ptr().cast());
         settings.iter().for_each(|(name, _)| env::remove_var(name));
     }
+    // PMIx leaves Nagle's algorithm on, which holds up the short messages of `MPI_Finalize` for 40 ms.
+    EARLY_FILES.for_each(libc::send_without_delay);
     (rank as Rank, ranks as usize)
 }
 
