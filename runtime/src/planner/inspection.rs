@@ -6,6 +6,7 @@
 
 use super::description::Target;
 use super::digest::{Digest, Map};
+use super::doubling::LONGEST_BLOCK;
 use super::draft::Draft;
 use super::footprint::{Memory, Touch};
 use super::lattice::Run;
@@ -150,12 +151,13 @@ impl Planner {
     }
 }
 
-/// Where all ranks need most of an array, one all-gather beats a message between each two.
+/// Where all ranks need most of an array in short runs, one all-gather beats a message between each two.
 fn fill_if_dense(runs: &mut [Vec<Vec<Run>>], group: usize) {
     let all = || runs.iter().flat_map(|lists| &lists[group]).copied();
     let join = |a: Run, b: Run| Run { start: a.start.min(b.start), end: a.end.max(b.end) };
     let Some(hull) = all().reduce(join) else { return };
-    if all().map(Run::bytes).sum::<i64>() / runs.len() as i64 > hull.bytes() / 4 * 3 {
+    let named: i64 = all().map(Run::bytes).sum();
+    if named / runs.len() as i64 > hull.bytes() / 4 * 3 && named / (all().count() as i64) < LONGEST_BLOCK {
         runs.iter_mut().for_each(|lists| lists[group] = vec![hull]);
     }
 }
@@ -177,5 +179,24 @@ impl Region<'_> {
         let mut draft = Draft::new(self);
         draft.play_at_once((0..self.team.ranks).map(|rank| (rank, reads(rank))).collect(), None);
         draft.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two ranks that each name seven eighths of an array of eight such parts.
+    fn first_rank_fetches(part: i64) -> Run {
+        let parts = |start, end| vec![vec![Run { start: start * part, end: end * part }]];
+        let mut runs = [parts(0, 7), parts(1, 8)];
+        fill_if_dense(&mut runs, 0);
+        runs[0][0][0]
+    }
+
+    #[test]
+    fn dense_names_become_the_whole_array_unless_their_runs_are_long() {
+        assert_eq!(first_rank_fetches(1000), Run { start: 0, end: 8000 });
+        assert_eq!(first_rank_fetches(100_000), Run { start: 0, end: 700_000 });
     }
 }
