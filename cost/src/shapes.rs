@@ -126,10 +126,11 @@ impl Machine {
         balanced.min(Cost::from(trips) / (2 * ranks as Cost)).max(1) as i64
     }
 
-    /// The tiles into which each stage of a pipeline cuts a block that costs `work` and has so many rows.
-    /// The last stage starts `stages - 1` tiles late, and each tile costs a message and a jump in each row.
+    /// The tiles into which each stage of a pipeline cuts a block that costs `work` and has so many rows in
+    /// all its arrays. The last stage starts `stages - 1` tiles late. Each tile costs a message, and in each row a
+    /// jump to a new run and a new page.
     pub fn pipeline_tiles(&self, work: Cost, rows: i64, stages: usize) -> i64 {
-        let each_tile = 2 * self.message(0) + Cost::from(self.jump) * Cost::from(rows);
+        let each_tile = 2 * (self.message(0) + Cost::from(self.jump) * Cost::from(rows));
         (work * (stages as Cost - 1) / each_tile).isqrt().clamp(1, 256) as i64
     }
 

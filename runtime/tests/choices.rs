@@ -213,9 +213,9 @@ fn a_pipeline_hands_over_each_tile_as_it_is_done() {
         (it.tiling, it.in_order) = (Tiling::AnyOrder, true);
         it.add_level(all);
     });
-    assert_eq!(plan.steps.len(), 11);
+    assert_eq!(plan.steps.len(), 8);
     assert!(plan.steps.iter().all(|step| step.handovers.len() == 1));
-    assert_eq!(plan.traffic, Traffic { messages: 3 * 11, bytes: 3 * 999 * 8 });
+    assert_eq!(plan.traffic, Traffic { messages: 3 * 8, bytes: 3 * 999 * 8 });
 }
 
 #[test]

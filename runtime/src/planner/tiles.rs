@@ -30,7 +30,8 @@ impl Region<'_> {
             Work::Linear { .. } => machine.work(description.busiest(blocks)),
         };
         let [rows, columns, ..] = description.whole().0;
-        let count = machine.pipeline_tiles(work, rows.trips / stages as i64, stages);
+        let arrays = description.groups.len() as i64;
+        let count = machine.pipeline_tiles(work, rows.trips / stages as i64 * arrays, stages);
         if count == 1 {
             return blocks.to_vec();
         }
