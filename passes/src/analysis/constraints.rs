@@ -97,6 +97,26 @@ impl System {
         Polyhedron { dims: dims.len(), columns: columns.len() + 1, equal, at_least }
     }
 
+    /// The cases, by values at the start of the region, in which `parts` may leave out some of its points in `dims`.
+    pub fn uncovered(
+        &self,
+        an: &Analysis,
+        parts: &[Self],
+        dims: IndexSet<Monomial>,
+    ) -> Option<Vec<Vec<Poly>>> {
+        let (mut ordered, varying): (IndexSet<_>, IndexSet<_>) =
+            dims.into_iter().partition(|monomial| an.symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
+        let inputs = ordered.len();
+        ordered.extend(varying);
+        let parts: Vec<_> = parts.iter().map(|it| it.solutions(&ordered)).collect();
+        let left = an.isl.uncovered(&self.solutions(&ordered), &parts, inputs)?;
+        let as_poly = |row: Vec<i64>| {
+            let terms = ordered.iter().zip(&row[1..]).map(|(it, value)| Poly::term(it.clone(), *value));
+            terms.chain([row[0].into()]).sum()
+        };
+        Some(left.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
+    }
+
     /// Whether it is proved to have no solution.
     pub fn is_impossible(&self, an: &Analysis) -> bool {
         an.isl.ranges(&self.solutions(&self.monomials().cloned().collect()), 0).is_none()

@@ -3,8 +3,8 @@
 use super::Analysis;
 use super::axes::{delinearize, in_cells, needed_row_lengths, paired, route, view};
 use super::constraints::{System, Twin};
-use super::effects::{Access, Address, FrameKind, Subscript, shared_depth};
-use super::symbolic::{Atom, Meaning, Monomial, Poly};
+use super::effects::{Access, Address, Frame, FrameKind, Subscript, shared_depth};
+use super::symbolic::{Atom, Meaning, Monomial, Poly, Symbols};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
@@ -131,21 +131,7 @@ impl<'a, 'p> Cover<'a, 'p> {
             }
         }
         sources.first()?;
-        let (mut ordered, varying): (IndexSet<_>, IndexSet<_>) =
-            dims.into_iter().partition(|monomial| symbols.is_invariant(&Poly::term(monomial.clone(), 1)));
-        let inputs = ordered.len();
-        ordered.extend(varying);
-        let sources = sources.iter().rev().take(MOST_WRITES).map(|it| it.solutions(&ordered)).collect_vec();
-        let left = self.an.isl.uncovered(&domain.solutions(&ordered), &sources, inputs)?;
-        let as_poly = |row: Vec<i64>| {
-            ordered
-                .iter()
-                .zip(&row[1..])
-                .map(|(it, value)| Poly::term(it.clone(), *value))
-                .chain([row[0].into()])
-                .sum()
-        };
-        Some(left.into_iter().map(|case| case.into_iter().map(as_poly).collect()).collect())
+        domain.uncovered(self.an, &sources.into_iter().rev().take(MOST_WRITES).collect_vec(), dims)
     }
 
     /// The instances of a read that `write` covers from within the same first `same` frames. With `looks_back`,
@@ -195,20 +181,7 @@ impl<'a, 'p> Cover<'a, 'p> {
     /// Whether there are realistic sizes at which every loop runs and none of the cases arises.
     pub fn can_avoid(&self, cases: &[Case]) -> bool {
         let symbols = &self.an.symbols;
-        let mut realistic = System::default();
-        for frame in self
-            .accesses
-            .iter()
-            .flat_map(|access| access.context.iter())
-            .unique_by(|frame| std::rc::Rc::as_ptr(frame))
-        {
-            if let FrameKind::Loop { first, last, step: Some(step), .. } = &**frame {
-                let span = &(last - first) * step.signum();
-                if span.as_constant().is_none() && symbols.is_invariant(&span) {
-                    realistic.order(&REALISTIC.into(), &span, symbols);
-                }
-            }
-        }
+        let mut realistic = realistic_loops(symbols, self.accesses.iter().flat_map(|it| it.context.iter()));
         let as_system = |case: &Case| {
             let mut system = System::default();
             case.iter().for_each(|poly| system.order(&0.into(), poly, symbols));
@@ -224,4 +197,18 @@ impl<'a, 'p> Cover<'a, 'p> {
             .uncovered(&realistic.solutions(&dims), &cases, dims.len())
             .is_some_and(|left| !left.is_empty())
     }
+}
+
+/// States that each of the loops among these frames has a realistic number of trips.
+pub fn realistic_loops<'a>(symbols: &Symbols, frames: impl Iterator<Item = &'a Frame>) -> System {
+    let mut realistic = System::default();
+    for frame in frames.unique_by(|frame| std::rc::Rc::as_ptr(frame)) {
+        if let FrameKind::Loop { first, last, step: Some(step), .. } = &**frame {
+            let span = &(last - first) * step.signum();
+            if span.as_constant().is_none() && symbols.is_invariant(&span) {
+                realistic.order(&REALISTIC.into(), &span, symbols);
+            }
+        }
+    }
+    realistic
 }

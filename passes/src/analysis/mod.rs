@@ -10,6 +10,7 @@ mod allocators;
 pub mod axes;
 mod bands;
 pub mod call_graph;
+mod checks;
 mod conflicts;
 pub(crate) mod constraints;
 pub mod control;

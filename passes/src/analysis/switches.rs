@@ -1,4 +1,4 @@
-//! Code that a run-time switch turns on, such as `if (verbose) print ...`.
+//! Code that a run-time switch turns on, such as `if (verbose) print ...`, or that only a failed check reaches.
 //!
 //! A loop that only such code keeps serial is judged again with the switches off, and is then parallel on the
 //! condition that they are.
@@ -8,10 +8,18 @@ use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell};
 
+pub(super) enum Switched {
+    /// A statement under this condition, which is free of any language's names.
+    Flag(Expr),
+    /// A statement that ends the program unless this holds.
+    Assertion(Expr),
+    /// A statement in an arm of a branch that ends the program.
+    Fatal,
+}
+
 #[derive(Default)]
 pub struct Switches {
-    /// The condition of each switched statement, free of any language's names.
-    all: OnceCell<FxHashMap<Site, Expr>>,
+    all: OnceCell<FxHashMap<Site, Switched>>,
     are_off: Cell<bool>,
     has_summaries: Cell<bool>,
 }
@@ -21,8 +29,8 @@ impl<'p> Analysis<'p> {
         self.switches.are_off.get()
     }
 
-    /// The condition of a statement that is being taken for switched off.
-    pub(super) fn skipped_switch(&self, stmt: &Stmt) -> Option<&Expr> {
+    /// What a statement is, if it is being taken for switched off.
+    pub(super) fn skipped_switch(&self, stmt: &Stmt) -> Option<&Switched> {
         self.switches.all.get().filter(|_| self.switches_are_off())?.get(&site(stmt))
     }
 
@@ -56,17 +64,23 @@ impl<'p> Analysis<'p> {
         result
     }
 
-    fn find_switches(&self) -> FxHashMap<Site, Expr> {
+    fn find_switches(&self) -> FxHashMap<Site, Switched> {
         let mut all = FxHashMap::default();
         for proc in self.program.procs.values() {
             proc.body.walk(&mut |stmt| {
-                if let StmtKind::If { condition, then, otherwise } = &stmt.kind
-                    && let Some(condition) = self.as_switch(condition).filter(|_| otherwise.stmts.is_empty())
+                if let Some(condition) = self.asserted(stmt) {
+                    all.entry(site(stmt)).or_insert_with(|| Switched::Assertion(condition.clone()));
+                }
+                let StmtKind::If { condition, then, otherwise } = &stmt.kind else { return };
+                for arm in [then, otherwise].into_iter().filter(|arm| self.is_fatal(proc, arm)) {
+                    all.extend(arm.stmts.iter().map(|inner| (site(inner), Switched::Fatal)));
+                }
+                if let Some(condition) = self.as_switch(condition).filter(|_| otherwise.stmts.is_empty())
                     && !self.block_touches(then).hazards.is_empty()
                     && control::leaving(proc, then).is_empty()
                     && self.is_entered_at_top(proc, then)
                 {
-                    all.insert(site(stmt), condition);
+                    all.entry(site(stmt)).or_insert(Switched::Flag(condition));
                 }
             });
         }

@@ -3,6 +3,7 @@
 use super::allocators::{Site, reallocated, site};
 use super::library::{Kind, Use};
 use super::points_to::{Object, ObjectId, Objects};
+use super::switches::Switched;
 use super::{Analysis, Memo, library};
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashMap;
@@ -62,6 +63,8 @@ pub struct Touches {
     pub sets_errno: bool,
     /// The conditions of the statements that were left out as switched off.
     pub switches: Table<Expr, ()>,
+    /// Whether the failing arms of checks were left out.
+    pub has_checks: bool,
 }
 
 impl Touches {
@@ -108,6 +111,7 @@ impl Touches {
         self.add_writes(other);
         other.hazards.iter().for_each(|(hazard, at)| self.hazard(*hazard, *at));
         self.sets_errno |= other.sets_errno;
+        self.has_checks |= other.has_checks;
         self.switches.extend(other.switches.keys().map(|it| (it.clone(), ())));
     }
 }
@@ -193,12 +197,19 @@ impl<'p> Analysis<'p> {
 
     /// Adds what a statement itself touches, and gives its blocks.
     fn add_unless_switched<'s>(&self, stmt: &'s Stmt, touches: &mut Touches) -> Vec<&'s Block> {
-        if let Some(condition) = self.skipped_switch(stmt) {
-            touches.switches.insert(condition.clone(), ());
-            return vec![];
+        let Some(skipped) = self.skipped_switch(stmt) else {
+            self.add_own_touches(stmt, touches);
+            return stmt.blocks();
+        };
+        touches.has_checks |= !matches!(skipped, Switched::Flag(_));
+        match skipped {
+            Switched::Flag(condition) => _ = touches.switches.insert(condition.clone(), ()),
+            Switched::Assertion(condition) => {
+                Node::Expr(condition).walk(&mut |node| self.add_node(node, stmt.location, touches))
+            }
+            Switched::Fatal => {}
         }
-        self.add_own_touches(stmt, touches);
-        stmt.blocks()
+        vec![]
     }
 
     /// The statements in a block that may themselves write such data.

@@ -23,6 +23,8 @@ pub struct Body {
     pub groups: Vec<Group>,
     /// Conditions that must be false for the loop to be parallel.
     pub switches: Vec<Expr>,
+    /// The cases in which an iteration may fail a check, and so end the program.
+    pub failures: Vec<Case>,
     /// The positions of the pairs of groups that must be shown at run time not to overlap.
     pub overlaps: Vec<[usize; 2]>,
 }
@@ -34,7 +36,12 @@ impl Body {
             .groups
             .iter()
             .filter_map(|it| if let Role::Private { unless, .. } = &it.role { Some(unless) } else { None });
-        cases.flatten().unique().collect()
+        self.failures.iter().chain(cases.flatten()).unique().collect()
+    }
+
+    /// Whether code that the verdict has left out may run after all, with the loop in its serial order.
+    pub fn is_switched(&self) -> bool {
+        !self.switches.is_empty() || !self.failures.is_empty()
     }
 }
 
@@ -65,8 +72,10 @@ impl<'p> Analysis<'p> {
             });
         }
         let body = body.filter(|_| verdict.class == LoopClass::Parallel)?;
+        let failures = self.failing_cases(&body.iterations.each.exits)?;
+        verdict.conditions.extend((!failures.is_empty()).then(|| "no iteration fails a check".into()));
         let switches = [switches, body.switches].concat();
-        Some(Judgement { verdict, body: Some(Body { switches, ..body }) })
+        Some(Judgement { verdict, body: Some(Body { switches, failures, ..body }) })
     }
 
     fn judge_as_seen(&self, proc: &'p Proc, stmt: &'p Stmt) -> Judgement {
@@ -112,7 +121,7 @@ impl<'p> Analysis<'p> {
         }
 
         self.demote_lone_companions(stmt, &mut groups);
-        let mut body = Body { iterations, groups, switches: vec![], overlaps: vec![] };
+        let mut body = Body { iterations, groups, switches: vec![], failures: vec![], overlaps: vec![] };
         for group in &body.groups {
             self.describe(proc, stmt, &body.iterations, group, &mut verdict);
         }

@@ -108,7 +108,7 @@ pub fn plan_loop<'p>(
     Ok(plan)
 }
 
-/// The conditions on switches, sizes and the step that a loop's verdict rests on.
+/// The conditions on switches, checks, sizes and the step that a loop's verdict rests on.
 pub fn requirements(
     describer: &Describer,
     stmt: &Stmt,
@@ -123,18 +123,20 @@ pub fn requirements(
     };
     let mut all = body.switches.iter().map(is_off).collect_vec();
     for case in body.exceptions() {
-        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.unguarded(poly)?, Expr::int(0)));
+        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.expr(poly)?, Expr::int(0)));
         let avoided = case
             .iter()
             .map(fails)
             .collect::<Option<Vec<_>>>()
-            .and_then(|all| make::joined(BinaryOp::Or, all));
+            .and_then(|all| make::joined(BinaryOp::Or, all))
+            .filter(|it| describer.proc.language == Language::C || describer.is_sure_value(it))
+            .map(|it| describer.guarded(it));
         let private = body
             .groups
             .iter()
             .find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
-        let name = private.map(|it| it.name(describer.an)).unwrap_or_default();
-        all.push(avoided.ok_or_else(|| Why::NotNameable(name).at(stmt.location))?);
+        let why = private.map_or(Why::EndsProgram, |it| Why::NotNameable(it.name(describer.an)));
+        all.push(avoided.ok_or_else(|| why.at(stmt.location))?);
     }
     if counted.test != LoopTest::Counted && control::constant(&counted.step).is_none() {
         let op =

@@ -41,8 +41,13 @@ pub fn storage_tests(
         let written = Role::Independent { proved: is_proved(&accesses) };
         Group { role: if accesses.iter().any(|it| it.writes) { written } else { Role::ReadOnly }, accesses }
     };
-    let body =
-        Body { iterations, groups: arrays.into_iter().map(group).collect(), switches: vec![], overlaps };
+    let body = Body {
+        iterations,
+        groups: arrays.into_iter().map(group).collect(),
+        switches: vec![],
+        failures: vec![],
+        overlaps,
+    };
     let mut tests = strict_tests(describer, &body, interiors).ok()?;
     tests.iter_mut().for_each(|it| measure_strides(NodeMut::Expr(it), describer.proc.language));
     Some(tests)

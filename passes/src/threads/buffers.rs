@@ -71,7 +71,7 @@ impl Sorter<'_, '_> {
 
     fn elements(&self, accesses: &[&Access], element: &Type, must_exist: bool) -> Option<Expr> {
         // What the loop touches when a test fails is not known.
-        self.body.switches.is_empty().then_some(())?;
+        (!self.body.is_switched()).then_some(())?;
         elements_reached(self.describer, self.interiors, accesses, element, must_exist)
     }
 

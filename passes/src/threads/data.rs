@@ -181,7 +181,7 @@ impl Sorter<'_, '_> {
     /// `None` if a value that only some iterations set is read after the loop.
     fn copies(&self, groups: &[&Group]) -> Option<Copies> {
         // When a test fails one thread runs the loop, and must see all that the serial loop would.
-        let mut copies = Copies { enter: !self.body.switches.is_empty(), leave: false };
+        let mut copies = Copies { enter: self.body.is_switched(), leave: false };
         for group in groups {
             let Role::Private { unless, copied_in, .. } = &group.role else {
                 copies.enter |= !group.accesses[0].ty.is_pointer()

@@ -275,7 +275,7 @@ impl<'a, 'p> Planner<'a, 'p> {
                 _ => return None,
             }
         }
-        (skew <= MOST_SKEW && body.switches.is_empty() && within.switches.is_empty()).then_some(skew as u32)
+        (skew <= MOST_SKEW && !body.is_switched() && !within.is_switched()).then_some(skew as u32)
     }
 
     /// Rewrites the strides of Fortran arrays, which only pcc's runtime is asked for, as differences of addresses.

@@ -52,6 +52,19 @@ fn assignment(target: Place, op: Option<BinaryOp>, value: Expr) -> Expr {
     Expr::new(ExprKind::Assign { assign: Box::new(Assign { target, op, value }), postfix: false }, ty)
 }
 
+/// `if (c) ; else f();` as `c ? (void)0 : f()`, so that the analyses can tell when an assertion fails.
+fn assertion(kind: &StmtKind) -> Option<Expr> {
+    let StmtKind::If { condition, then, otherwise } = kind else { return None };
+    let ([Stmt { kind: StmtKind::Inert(_), .. }], [Stmt { kind: StmtKind::Eval(fails), .. }]) =
+        (&then.stmts[..], &otherwise.stmts[..])
+    else {
+        return None;
+    };
+    let passes = Expr::new(ExprKind::Convert { value: Box::new(Expr::int(0)), cast: None }, Type::Void);
+    let choice = ExprKind::Select(Box::new([condition.clone(), passes, fails.clone()]));
+    (fails.ty == Type::Void).then(|| Expr::new(choice, Type::Void))
+}
+
 /// Which jumps stay inside the code that is being summarized.
 #[derive(Clone, Copy, Default)]
 struct Enclosed {
@@ -89,6 +102,7 @@ impl Summary<'_> {
                     vec![general.start, general.body],
                 )
             }
+            ref kind if let Some(choice) = assertion(kind) => (vec![choice], vec![]),
             StmtKind::If { condition, then, otherwise } => (vec![condition], vec![then, otherwise]),
             StmtKind::Switch(Switch { value, arms, .. }) => {
                 enclosed.breaks = true;

@@ -1,5 +1,6 @@
 //! The effects of calls: a callee's summary mapped through the arguments, or a line of the library's table.
 
+use super::signs::is_unsigned_input;
 use super::summary::Summary;
 use super::*;
 use crate::analysis::copies::is_dense;
@@ -292,6 +293,10 @@ impl<'p> Walker<'_, 'p> {
             }
             self.record(mapped);
         }
+        for exit in &summary.exits {
+            let inner = exit.context.iter().map(|frame| self.map_frame(frame, &mut instance)).collect_vec();
+            self.add_exit(exit.within([&outer[..], &inner].concat()));
+        }
         let work = self.map_poly(&summary.work, &mut instance);
         self.work = &self.work + &if work.is_unwieldy() { 1000.into() } else { work };
         match &summary.returns {
@@ -380,6 +385,12 @@ impl<'p> Walker<'_, 'p> {
                 last: self.map_poly(last, instance),
                 step: *step,
             },
+            // The callee has taken its unsigned parameters for numbers that are not negative.
+            FrameKind::When(all)
+                if !self.unsigned_arguments(all, instance).iter().all(|it| self.is_natural(it)) =>
+            {
+                FrameKind::Maybe
+            }
             FrameKind::When(all) => {
                 FrameKind::When(all.iter().map(|it| self.map_poly(it, instance)).collect())
             }
@@ -387,6 +398,13 @@ impl<'p> Walker<'_, 'p> {
         });
         instance.frames.insert(Rc::as_ptr(frame), mapped.clone());
         mapped
+    }
+
+    /// The caller's values for the unsigned inputs of these polynomials.
+    fn unsigned_arguments(&mut self, polys: &[Poly], instance: &mut Instance) -> Vec<Poly> {
+        let symbols = &self.an.symbols;
+        let inputs = polys.iter().flat_map(Poly::atoms).filter(|it| is_unsigned_input(symbols, *it));
+        inputs.map(|atom| self.map_atom(atom, instance)).collect()
     }
 
     fn map_poly(&mut self, poly: &Poly, instance: &mut Instance) -> Poly {
@@ -414,7 +432,11 @@ impl<'p> Walker<'_, 'p> {
                 }
             }
             Meaning::Op(op, left, right) => {
-                symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance))
+                let given = self.unsigned_arguments(std::slice::from_ref(left), instance);
+                match given.iter().all(|it| self.is_size_or_natural(it)) {
+                    true => symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance)),
+                    false => self.unknown(),
+                }
             }
         };
         instance.atoms.insert(atom, mapped.clone());

@@ -149,15 +149,20 @@ impl Walker<'_, '_> {
         let at_least_zero = |poly: &Poly| {
             poly.terms().iter().all(|(_, value)| (0..=4096).contains(value)) || poly.as_constant() >= Some(0)
         };
-        let is_true =
-            |poly: &Poly| at_least_zero(poly) || (op == Rem && at_least_zero(&(&(poly - &right) + 1)));
-        let may_wrap = is_unsigned(types[0]) && !(is_true(&left) && at_least_zero(&right));
+        let is_dividend = |poly: &Poly| at_least_zero(poly) && self.is_size_or_natural(poly);
+        let is_true = |poly: &Poly| is_dividend(poly) || (op == Rem && is_dividend(&(&(poly - &right) + 1)));
+        let may_wrap = || is_unsigned(types[0]) && !(is_true(&left) && at_least_zero(&right));
         match op {
             Add | Sub | Mul if is_wide(ty) => Value::Int(self.an.symbols.op(op, left, right)),
             Shl if is_wide(ty) && right.as_constant().is_some() => {
                 Value::Int(self.an.symbols.op(op, left, right))
             }
-            _ if may_wrap => Value::Unknown,
+            _ if may_wrap() => Value::Unknown,
+            Lt | Le | Gt | Ge | Eq | Ne
+                if is_unsigned(types[0]) && !(self.is_natural(&left) && self.is_natural(&right)) =>
+            {
+                Value::Unknown
+            }
             Shr if let (Some(value @ 0..), Some(bits @ 0..31)) =
                 (left.as_constant(), right.as_constant()) =>
             {

@@ -7,6 +7,7 @@
 mod access;
 mod assigned;
 mod calls;
+mod exits;
 mod exprs;
 mod inductions;
 mod instances;
@@ -16,6 +17,7 @@ mod places;
 mod recorder;
 mod sequence;
 mod shapes;
+mod signs;
 mod slices;
 mod stmts;
 mod summary;
@@ -24,6 +26,7 @@ mod touching;
 mod updates;
 
 pub use access::{Access, Address, Base, Frame, FrameKind, Step, Subscript, shared_depth};
+pub use exits::Exit;
 pub use instances::Within;
 pub use sequence::computed_value;
 pub use slices::Guesses;
@@ -47,6 +50,8 @@ pub struct Effects {
     pub accesses: Vec<Access>,
     /// An estimate of the operations run.
     pub work: Poly,
+    /// The checks that were taken to pass, while switches are off.
+    pub exits: Vec<Exit>,
 }
 
 /// The effects of a loop's iterations. The loop is the first frame of every access.
@@ -134,6 +139,7 @@ struct Walker<'a, 'p> {
     skipped: Option<&'a FxHashSet<ProcId>>,
     slice: Option<slices::Slice>,
     work: Poly,
+    exits: Vec<Exit>,
     returned: Vec<Value>,
     /// An expression is being evaluated for its value alone.
     quiet: bool,
@@ -159,6 +165,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             skipped: None,
             slice: None,
             work: Poly::default(),
+            exits: vec![],
             returned: vec![],
             quiet: false,
             for_io: false,
@@ -171,6 +178,7 @@ impl<'a, 'p> Walker<'a, 'p> {
         Effects {
             accesses: std::mem::take(&mut self.recorder).finish(),
             work: std::mem::take(&mut self.work),
+            exits: std::mem::take(&mut self.exits),
         }
     }
 

@@ -18,8 +18,7 @@ impl<'p> Analysis<'p> {
                 walker.stmt(stmt);
             }
             walker.assigned = Default::default();
-            let accesses = std::mem::take(&mut walker.recorder).finish();
-            Effects { accesses, work: std::mem::take(&mut walker.work) }
+            walker.finish()
         };
         stmts.iter().map(walk).collect()
     }

@@ -4,6 +4,7 @@ use super::updates::{extreme_with_companions, update_of_elements};
 use super::*;
 use crate::analysis::allocators::reallocated;
 use crate::analysis::control::{ends_at, has_side_effects, targets};
+use crate::analysis::switches::Switched;
 use crate::analysis::variables::bounds;
 use itertools::Itertools;
 
@@ -49,7 +50,11 @@ impl<'p> Walker<'_, 'p> {
         let for_io = self.for_io || self.an.only_does_io(self.proc, stmt);
         let was_for_io = std::mem::replace(&mut self.for_io, for_io);
         match &stmt.kind {
-            _ if self.an.skipped_switch(stmt).is_some() => {}
+            _ if let Some(skipped) = self.an.skipped_switch(stmt) => match skipped {
+                Switched::Flag(_) => {}
+                Switched::Assertion(condition) => self.assertion(condition),
+                Switched::Fatal => self.open_exit(),
+            },
             StmtKind::Assign(assign) => drop(self.assign(assign)),
             StmtKind::Declare(all) => all.iter().for_each(|declarator| self.declare(declarator)),
             StmtKind::For(counted) => self.counted_loop(stmt, counted),
@@ -225,10 +230,17 @@ impl<'p> Walker<'_, 'p> {
                 None => compete(self),
             };
         }
+        let has_checks = self.an.switches_are_off() && self.an.touches(stmt).has_checks;
+        let cases = has_checks.then(|| [true, false].map(|wanted| self.cases(condition, wanted)));
+        let walk_arm = |this: &mut Self, arm: usize| {
+            let since = this.exits.len();
+            this.block(arms[arm]);
+            cases.iter().for_each(|cases| this.narrow_exits(since, &cases[arm]));
+        };
         let facts = self.test(condition);
         let is_plain = |_: &usize| arms.iter().all(|arm| self.an.is_entered_at_top(self.proc, arm));
         if let Some(taken) = self.decided(&facts).filter(is_plain) {
-            return self.block(arms[taken]);
+            return walk_arm(self, taken);
         }
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
         let (mut ends, mut longest, outside) = (vec![], Poly::default(), std::mem::take(&mut self.work));
@@ -236,7 +248,7 @@ impl<'p> Walker<'_, 'p> {
             self.nested(|this| {
                 this.assume(&facts[arm]);
                 let depth = this.context.len();
-                this.block(arms[arm]);
+                walk_arm(this, arm);
                 longest = longest.termwise_max(&std::mem::take(&mut this.work));
                 ends.push(this.assigned.path());
                 (std::mem::replace(&mut this.known, before.clone()), this.recorder.len(), depth)

@@ -10,6 +10,7 @@ const MOST_ACCESSES: usize = 96;
 pub struct Summary {
     pub accesses: Vec<Access>,
     pub work: Poly,
+    pub(super) exits: Vec<Exit>,
     /// The integer or pointer that a function returns, where that is followed.
     pub(super) returns: Value,
     /// Whether all that it returns was allocated during the call.
@@ -91,10 +92,10 @@ impl Walker<'_, '_> {
         let returns = returns.filter(is_followed).unwrap_or(Value::Unknown);
         let is_fresh = |value: &Value| matches!(value, Value::Pointer(it) if it.address.base == Base::Fresh);
         let returns_fresh = self.returned.iter().all(is_fresh);
-        let Effects { mut accesses, work } = self.finish();
+        let Effects { mut accesses, work, exits } = self.finish();
         accesses
             .retain(|access| !access.address.place().and_then(Place::as_var).is_some_and(|var| is_own(&var)));
-        Summary { accesses: an.condense(accesses), work, returns, returns_fresh }
+        Summary { accesses: an.condense(accesses), work, exits, returns, returns_fresh }
     }
 }
 

@@ -92,6 +92,7 @@ impl<'p> Walker<'_, 'p> {
     }
 
     pub(super) fn touch_all(&mut self, touches: &Touches) {
+        self.unfollowed_exits(touches);
         self.touch_any(&touches.reads.keys().copied().collect(), false, None);
         self.touch_any(&touches.writes.keys().copied().collect(), true, None);
     }

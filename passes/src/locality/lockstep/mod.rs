@@ -76,9 +76,8 @@ pub fn restructure<'p>(
     (settings.is_forced && !is_sweep || gain::may_pay(counted, &inlined.stmts)).then_some(())?;
 
     let judgement = an.judge(proc, stmt);
-    let body = judgement
-        .body
-        .filter(|it| judgement.verdict.class == LoopClass::Parallel && it.switches.is_empty())?;
+    let body =
+        judgement.body.filter(|it| judgement.verdict.class == LoopClass::Parallel && !it.is_switched())?;
     (counted.declares || is_dead_after(an, proc, stmt, counted.index)).then_some(())?;
     let describer = Describer::new(an, proc, &body.iterations.each.accesses, Some(body.iterations.index));
     let scratch = Scratch::new(&describer, stmt, &body, &inlined, interiors)?;
