@@ -98,14 +98,14 @@ def Dist_OffsetOp : Dist_AxisOp<"offset", "An axis that is a fixed number of byt
 def Dist_RangeOp : Dist_AxisOp<"range", "An axis of evenly spaced offsets"> {
   let description = [{
     The offsets are `s * stride` bytes. In iteration `i`, `s` runs between two edges, each `slope * i +
-    offset`. It is then left `plain`, or is divided `by` a constant, or wraps `at` a modulus. With `track`, the
-    edges close in when a tile takes only a part of an inner loop.
+    offset`. It is then left `plain`, or is divided `by` a constant, or wraps `at` a modulus, or is clipped at
+    0 and `at` a count. With `track`, the edges close in when a tile takes only a part of an inner loop.
 
     ```mlir
     %3 = dist.range plain stride %0 from 1 * i + %1 to 1 * i + %2 : i64, i64, i64
     ```
   }];
-  let arguments = (ins Keyword<["plain", "divide", "wrap"]>:$kind, Loop_Value:$stride, I64Attr:$lower_slope,
+  let arguments = (ins Keyword<["plain", "divide", "wrap", "clip"]>:$kind, Loop_Value:$stride, I64Attr:$lower_slope,
                        Loop_Value:$lower, I64Attr:$upper_slope, Loop_Value:$upper,
                        OptionalAttr<I64Attr>:$divisor, Optional<Loop_Value>:$modulus,
                        OptionalAttr<DictionaryAttr>:$track);

@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
 
     /// Runs the user's or the target's pipeline, and reports what it has decided.
     pub fn translate(&mut self, emit: Emit) -> Result<()> {
-        let mut settings = self.options.settings();
+        let mut settings = Settings { makes_executable: emit == Emit::Exe, ..self.options.settings() };
         if let Some(path) = &self.options.tasks.task_graph {
             self.outputs.write(path, tasks::graphviz(self.module.program(), &settings)?.as_bytes())?;
         }

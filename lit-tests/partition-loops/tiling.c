@@ -60,7 +60,7 @@ void locate(void) {
 // CHECK:       dist.partition pipelined
 // CHECK:       tiling = {any_order, inner = [{index = "wavefronts.j", offset = 0 : i64}]}
 // CHECK:       dist.partition pipelined
-// CHECK-NOT:   tiling =
+// CHECK:       tiling = {any_order}
 // CHECK-LABEL: @main
 void wavefronts(void) {
   for (int i = 1; i < 200; i++)

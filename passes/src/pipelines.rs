@@ -123,19 +123,35 @@ pub struct Settings {
     pub grid: Option<u32>,
     pub cyclic: Option<u32>,
     pub locality: Locality,
+    pub makes_executable: bool,
 }
 
 impl Settings {
+    /// Whether ranks divide the tiles of restructured nests, which plain MPI source cannot. Threads do it for the hybrid.
+    fn divides_tiles(&self) -> bool {
+        let has_runtime = match self.communication {
+            Communication::Auto => self.makes_executable,
+            chosen => chosen == Communication::Runtime,
+        };
+        has_runtime
+            && (self.target, self.distribution) == (Target::Mpi, Distribution::Unified)
+            && self.locality != Locality::Never
+    }
+
+    /// A nest is then divided as a whole, which is not what a user who wants every loop divided asks for.
+    fn keeps_loops(&self) -> bool {
+        (self.parallelize, self.locality) == (Parallelize::Always, Locality::Profitable)
+    }
+
     /// The pass that restructures nests `for` one of the stages that it lists.
     fn restructuring(&self, stage: &str) -> String {
         let Self { locality, fp_model, .. } = self;
         let threads = if self.target == Target::Mpi { "no" } else { "yes" };
-        // Such a nest stays whole on ranks, which is not what a user who wants every loop divided asks for.
-        let is_unwanted =
-            stage == "ranks" && (self.parallelize, *locality) == (Parallelize::Always, Locality::Profitable);
+        let is_unwanted = stage == "ranks" && self.keeps_loops();
+        let tiles = if stage == "ranks" && self.divides_tiles() { " tiles=divided" } else { "" };
         let split = if stage == "ranks" { "split-pivot-rows," } else { "" };
         let pass = format!(
-            "{split}restructure-nests{{for={stage} threads={threads} locality={locality} fp-model={fp_model}}}"
+            "{split}restructure-nests{{for={stage} threads={threads}{tiles} locality={locality} fp-model={fp_model}}}"
         );
         if *locality == Locality::Never || is_unwanted { String::new() } else { pass }
     }
@@ -203,7 +219,12 @@ pub fn pipeline(settings: &Settings) -> String {
             scheduled_tasks(settings).join(","),
             // A nest is split once it is known to run on its owner, and before its sections are described.
             "split-boundary-loops".into(),
+            match settings.divides_tiles() && !settings.keeps_loops() {
+                true => format!("tile-time-loops{{locality={}}}", settings.locality),
+                false => String::new(),
+            },
             format!("partition-loops{choices}"),
+            if *distribution == Distribution::Unified { "foresee-gathers" } else { "" }.into(),
             if settings.communication == Communication::Direct { "" } else { "divide-io" }.into(),
             "insert-communication".into(),
             // The baselines keep no data in place between loops, so they leave nothing to optimize.

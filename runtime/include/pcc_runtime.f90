@@ -11,7 +11,7 @@ module pcc_runtime
 
   public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave, pcc_cleared
   public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
-  public :: pcc_broadcast, pcc_recall, pcc_unpacked
+  public :: pcc_broadcast, pcc_recall, pcc_unpacked, pcc_dealt, pcc_gathered
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_tiles, pcc_ordered_tiles, pcc_overlap, pcc_inner, pcc_may_cut, pcc_must_cut, pcc_cyclic
   public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine, pcc_weigh_cut
@@ -22,7 +22,7 @@ module pcc_runtime
   public :: pcc_next_task, pcc_end_tasks, pcc_load, pcc_store, pcc_time_tasks, pcc_start_clock, pcc_stop_clock
   public :: pcc_reads_family, pcc_array, pcc_unproved, pcc_exact, pcc_reads_object, pcc_writes_object
   public :: pcc_reads, pcc_writes, pcc_overwrites, pcc_leaves
-  public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_follow
+  public :: pcc_at, pcc_range, pcc_along, pcc_moving, pcc_divided, pcc_wrapped, pcc_clipped, pcc_follow
   public :: pcc_named, pcc_input, pcc_input_at, pcc_inspect, pcc_names, pcc_reindex
   public :: pcc_root, pcc_alone, pcc_barrier, pcc_share, pcc_share_seed, pcc_stride, pcc_bytes
   public :: pcc_item, pcc_end_record, pcc_read_items, pcc_write_items, whole
@@ -78,6 +78,10 @@ module pcc_runtime
     integer(c_int) function inspect() bind(c, name="pcc_inspect")
       import
     end function
+    subroutine pcc_dealt() bind(c)
+    end subroutine
+    subroutine pcc_gathered() bind(c)
+    end subroutine
     subroutine pcc_broadcast() bind(c)
     end subroutine
     subroutine pcc_unpacked() bind(c)
@@ -635,6 +639,11 @@ contains
   pure type(pcc_axis) function pcc_wrapped(stride, a, lo, b, hi, m)
     class(*), intent(in) :: stride, a, lo, b, hi, m
     pcc_wrapped = pcc_axis(2, whole(stride), whole(a), whole(lo), whole(b), whole(hi), whole(m))
+  end function
+
+  pure type(pcc_axis) function pcc_clipped(stride, a, lo, b, hi, n)
+    class(*), intent(in) :: stride, a, lo, b, hi, n
+    pcc_clipped = pcc_axis(5, whole(stride), whole(a), whole(lo), whole(b), whole(hi), whole(n))
   end function
 
   pure type(pcc_axis) function pcc_tracking(stride, level, a, lo, hi)

@@ -82,6 +82,11 @@ void pcc_last_work(pcc_int);
 /* Allows any dependence: the plan is that of running the blocks one after another. What a block needs from
  * an earlier one is sent, buffered, at that one's pcc_end, so a wavefront forms across calls. */
 void pcc_in_order(void);
+/* With pcc_tiles: the ranks take single iterations in turn. All get what the loop touches before it, and what
+ * each has written at pcc_end. */
+void pcc_dealt(void);
+/* Every rank will need all that the loop writes, which counts against dividing it. */
+void pcc_gathered(void);
 /* For the classic baselines. The first, in a description, makes every rank fetch all that the whole loop
  * touches. The second, after a region, gathers all distributed data on rank 0 and drops the other copies. */
 void pcc_broadcast(void);
@@ -125,7 +130,8 @@ pcc_int pcc_after(void);
 void pcc_tiles(void);
 /* Tiles run in iteration order. Results must be scalars, and are prepared and put in each tile. */
 void pcc_ordered_tiles(void);
-/* With pcc_tiles: the inside of the block may run while its halos travel. No result may be an array. */
+/* With pcc_tiles: the inside of the block may run while its halos travel. No result may be an array.
+ * With pcc_in_order: a block's first iterations may be a tile, whose output travels back for the next call. */
 void pcc_overlap(void);
 /* (first, last, step): the next loop of the nest, which needs pcc_tiles. The first such loop has level 1. */
 void pcc_inner(pcc_int, pcc_int, pcc_int);
@@ -304,6 +310,8 @@ void pcc_writes_object(void);
 #define pcc_divided(stride, a, lo, b, hi, d) {1, stride, a, lo, b, hi, d}
 /* The same with each subscript modulo m; the whole of -m .. m if any is negative. */
 #define pcc_wrapped(stride, a, lo, b, hi, m) {2, stride, a, lo, b, hi, m}
+/* The same without the subscripts outside 0 .. n - 1. */
+#define pcc_clipped(stride, a, lo, b, hi, n) {5, stride, a, lo, b, hi, n}
 /* lo .. hi over the whole inner loop at `level`, whose index has the factor a. A tile touches less. */
 #define pcc_tracking(stride, level, a, lo, hi) {4, stride, a, lo, 0, hi, level}
 /* Loads a pointer from the address so far, and goes on from its target. Null pointers are skipped. */

@@ -50,8 +50,10 @@ struct Region {
 
 fn random_axis(random: &mut Rng) -> Axis {
     let (lo, a) = (random.i64(-1..3), [0, 0, 1, 1, 1, -1, 2][random.usize(..7)]);
-    let kind =
-        [AxisKind::Divided, AxisKind::Wrapped].get(random.usize(..10)).copied().unwrap_or(AxisKind::Moving);
+    let kind = [AxisKind::Divided, AxisKind::Wrapped, AxisKind::Clipped]
+        .get(random.usize(..10))
+        .copied()
+        .unwrap_or(AxisKind::Moving);
     let b = if random.u8(..8) == 0 { 1 - a } else { a };
     let stride = [0, 4, 4, 8, -8, 12, 100, 100, 104][random.usize(..9)];
     let width = if a == 0 { random.i64(-1..6) } else { random.i64(0..5) / 3 };
@@ -195,6 +197,7 @@ impl Job {
                 AxisKind::Moving => (lo..=hi).collect(),
                 AxisKind::Divided => (lo / axis.by..=hi / axis.by).collect(),
                 AxisKind::Wrapped => (lo..=hi).map(|subscript| subscript % axis.by).collect(),
+                AxisKind::Clipped => (lo.max(0)..=hi.min(axis.by - 1)).collect(),
                 AxisKind::Tracking => {
                     let (block, here) =
                         (region.inner[axis.by as usize - 1].0, axis.a * point[axis.by as usize]);
@@ -239,6 +242,9 @@ impl Job {
         let description = &mut planner.description;
         (description.in_order, description.tiling, description.overlaps) =
             (region.in_order, region.tiling, true);
+        description.is_dealt = region.runner == Runner::Loop { site: 3 }
+            && region.tiling == Tiling::AnyOrder
+            && !region.in_order;
         let is_loop = matches!(region.runner, Runner::Loop { .. });
         description.last_level().template = is_loop.then_some(region.template);
         description.last_level().cyclic = region.cyclic;
@@ -304,6 +310,7 @@ impl Job {
                 sent += self.send(rank, &step.handovers);
             }
         }
+        plans.iter().enumerate().for_each(|(rank, plan)| self.receive(rank, &plan.returns));
         sent
     }
 
@@ -329,6 +336,14 @@ impl Job {
             late.iter().for_each(|step| self.check_reads(rank, region, step.tile));
         }
         sent
+    }
+
+    /// Carries out the exchange after a dealt loop.
+    fn share(&mut self, plans: &[&Plan]) {
+        for (rank, plan) in plans.iter().enumerate() {
+            self.send(rank, &plan.sends);
+        }
+        plans.iter().enumerate().for_each(|(rank, plan)| self.receive(rank, &plan.receives));
     }
 
     fn check_reads(&self, rank: Rank, region: &Region, block: Tile) {
@@ -393,6 +408,7 @@ impl Job {
             check_cover(region, &plans);
         }
         assert_eq!(sent, plans[0].traffic.bytes);
+        self.share(&plans.iter().filter_map(|plan| plan.sharing.as_deref()).collect::<Vec<_>>());
         assert!(self.in_flight.values().all(VecDeque::is_empty));
         for rank in everyone {
             for (slot, run) in &plans[rank].lost {
@@ -432,7 +448,9 @@ fn every_rank_reads_what_the_serial_program_would() {
         let regions: Vec<_> = (0..8).map(|site| random_region(&mut random, site)).collect();
         // Repeating the regions makes cached plans, and the choices that loops learn, take part.
         for round in 0..5 {
-            for region in &regions {
+            // A wavefront that follows itself fetches ahead.
+            for region in regions.iter().flat_map(|it| std::iter::repeat_n(it, 1 + usize::from(it.in_order)))
+            {
                 counts.iter_mut().zip(job.run(region)).for_each(|(count, was)| *count += u64::from(was));
             }
             if round == 3 {

@@ -215,4 +215,6 @@ pub enum Fold {
     Divide(i64),
     /// Subscripts are taken modulo this.
     Wrap(Expr),
+    /// Only the subscripts from 0 up to this, and without it, count.
+    Clip(Expr),
 }

@@ -23,6 +23,10 @@ pub struct LoopFacts {
     /// The loop only gives a partition its range. Its body runs once, for the block in [`Partition::bounds`], and
     /// the program has tested that the rows of its arrays are apart.
     pub joins: bool,
+    /// The ranks take this partitioned loop's iterations in turn, and each hands what it writes to all others.
+    pub dealt: bool,
+    /// This partitioned loop runs once, and every rank will need all that it writes.
+    pub gathered: bool,
     /// A pass made this loop in its final form: no other may divide or reorder it.
     pub settled: bool,
     /// No iteration touches an element that another writes. The printer tells the back end so.

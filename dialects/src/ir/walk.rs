@@ -216,7 +216,7 @@ macro_rules! traversals {
                         expr(stride);
                         expr(&$($mut)? lower.offset);
                         expr(&$($mut)? upper.offset);
-                        if let Fold::Wrap(it) = fold {
+                        if let Fold::Wrap(it) | Fold::Clip(it) = fold {
                             expr(it);
                         }
                     }

@@ -249,11 +249,12 @@ impl Random {
     }
 
     fn axis(&mut self) -> Axis {
-        let fold = match self.rng.u32(..5) {
+        let fold = match self.rng.u32(..6) {
             0 => return Axis::Offset(self.expr()),
             1 => return Axis::Follow,
             2 => Fold::None,
             3 => Fold::Divide(self.number()),
+            4 => Fold::Clip(self.expr()),
             _ => Fold::Wrap(self.expr()),
         };
         let [lower, upper] = self.exprs().map(|offset| Edge { slope: self.number(), offset });

@@ -172,6 +172,7 @@ impl Translation {
             tasks: self.tasks.settings(),
             notation: self.notation,
             array_syntax: self.array_syntax,
+            makes_executable: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds what forces a whole program to run on rank 0 alone.
 
+use super::asks_everywhere;
 use crate::analysis::library::{Kind, Routine};
 use crate::analysis::reasons::Why;
 use crate::analysis::{Analysis, is_plain_print};
@@ -64,6 +65,7 @@ pub fn is_world_intrinsic(an: &Analysis, expr: &Expr) -> bool {
 /// Why the ranks could not be kept in step through a statement.
 fn divergence(an: &Analysis, proc: &Proc, stmt: &Stmt) -> Option<Why> {
     let whole = match &stmt.kind {
+        StmtKind::If { condition, .. } if asks_everywhere(condition) => return None,
         StmtKind::Eval(call) | StmtKind::Assign(Assign { value: call, .. }) if !proc.flags.frozen => {
             Some(call)
         }

@@ -18,6 +18,7 @@ pub use footprints::Describer;
 pub use openness::Openness;
 pub use plan::{Plan, plan_loop, plan_owner, requirements, stores_pointers};
 
+use crate::make;
 use pcc_dialects::ir::*;
 
 pub fn as_dist(stmt: &Stmt) -> Option<&DistOp> {
@@ -44,4 +45,24 @@ pub fn is_written(footprint: &Footprint) -> bool {
 pub fn as_multi_io(stmt: &Stmt) -> Option<&MultiIo> {
     let StmtKind::Mpi(op) = &stmt.kind else { return None };
     if let MpiOp::MultiIo(io) = &**op { Some(io) } else { None }
+}
+
+/// Asks the runtime whether the ranks hold plain blocks of a template, and each would get `least` of so many planes.
+pub fn in_slabs(program: &Program, template: TemplateId, planes: Expr, least: Expr) -> Option<Expr> {
+    let number = Expr::int(program.templates.get_index_of(&template)? as i64 + 1);
+    Some(make::runtime_call("in_slabs", [number, planes, least].map(Operand::Value), Type::LOGICAL))
+}
+
+/// That tests of addresses hold on all ranks, which lay out their storage differently but must take the same way.
+pub fn everywhere(tests: Vec<Expr>) -> Option<Expr> {
+    let all = make::joined(BinaryOp::And, tests)?;
+    Some(make::runtime_call("everywhere", [Operand::Value(all)], Type::LOGICAL))
+}
+
+/// Whether a condition is that of a version, with such tests.
+fn asks_everywhere(condition: &Expr) -> bool {
+    Node::Expr(condition).any(&mut |node| {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Call(call), .. })
+            if matches!(call.callee, Callee::Runtime(name) if name == "pcc_everywhere"))
+    })
 }

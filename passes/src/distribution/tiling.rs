@@ -79,7 +79,8 @@ impl Tiler<'_, '_> {
         inner.iter_mut().for_each(|level| {
             level.template = level.template.filter(|_| placement.order != Order::Pipelined)
         });
-        let is_of_use = is_cyclic || !inner.is_empty() || is_concurrent && nests::reads_halo(setup);
+        let may_overlap = is_concurrent || (placement.order == Order::Pipelined && plan.results.is_empty());
+        let is_of_use = is_cyclic || !inner.is_empty() || may_overlap && nests::reads_halo(setup);
         is_of_use.then_some(Tiling { any_order: true, inner })
     }
 

@@ -1,9 +1,9 @@
 //! Reorders loop nests for caches and vector units, without changing any result.
 //!
 //! A [`Nest`] sees a loop nest as statement instances with affine bounds and subscripts, taken from the shared effects.
-//! The strategies (`products`, `steps`, `pivots`, `jams`) each propose a few [tilings](tiling), and the first that
-//! keeps all [`Dependences`] is turned into loops by isl. The original nest remains for small sizes, and for where a
-//! test at run time fails. A parallel loop that is no such nest may still run in [`lockstep`].
+//! The strategies (`products`, `steps`, `pivots`, `panels`, `jams`) each propose a few [tilings](tiling), and the
+//! first that keeps all [`Dependences`] is turned into loops by isl. The original nest remains for small sizes, and
+//! for where a test at run time fails. A parallel loop that is no such nest may still run in [`lockstep`].
 
 pub mod code;
 pub mod copy;
@@ -16,11 +16,14 @@ mod kernel;
 pub mod lockstep;
 pub mod nest;
 mod overlaps;
+mod panels;
 mod pivots;
 pub mod portable;
 mod products;
+mod ranks;
 mod references;
 mod scan;
+mod sections;
 pub mod sites;
 mod steps;
 pub mod temporaries;
@@ -32,13 +35,14 @@ pub use overlaps::storage_tests;
 pub use pivots::pivot_row;
 pub use versions::Version;
 
+use crate::distribution::everywhere;
 use crate::edits::Edits;
 use crate::make;
 use crate::threads::overlap::Interiors;
 use dependences::Dependences;
 use nest::Nest;
 use pcc_cost::Machine;
-use pcc_dialects::ir::BinaryOp;
+use pcc_dialects::ir::{BinaryOp, TemplateId, Type};
 use std::cell::LazyCell;
 use tiling::{Plan, Proof};
 
@@ -51,6 +55,8 @@ pub struct Settings {
     pub goal: Goal,
     /// Whether tiles that are independent go to threads.
     pub has_threads: bool,
+    /// Otherwise, whether they go to ranks.
+    pub divides_tiles: bool,
     /// Whether to restructure at any size, and also where no gain is expected.
     pub is_forced: bool,
     /// Whether sums in innermost loops get several accumulators afterwards.
@@ -91,7 +97,7 @@ pub fn restructure<'a, 'p>(
             let proofs: Vec<Proof> =
                 plan.tilings.iter().map(|it| it.prove(&nest, &dependences)).collect::<Option<_>>()?;
             (!must_share || proofs.iter().all(|it| it.is_ordered != [true, false])).then_some(())?;
-            versions::version(&nest, &plan, &proofs, settings, edits)
+            versions::version(&nest, &plan, &proofs, None, settings, edits)
         })
     };
     let goal = settings.goal;
@@ -100,9 +106,11 @@ pub fn restructure<'a, 'p>(
         (!products.is_empty()).then(|| products::plans(&nest, &products, &dependences)).flatten();
     let in_time =
         || (goal != Goal::Ranks && steps::is_time_loop(&nest)).then(|| steps::plan(&nest, &dependences))?;
+    let in_panels = || settings.divides_tiles.then(|| panels::plan(&nest))?;
     let version = first_proved(as_product.unwrap_or_default(), false)
         .or_else(|| first_proved(in_time().into_iter().collect(), false))
         .or_else(|| first_proved(pivots::plan(&nest).into_iter().collect(), false))
+        .or_else(|| first_proved(in_panels().into_iter().collect(), false))
         .or_else(|| {
             (goal != Goal::Ranks)
                 .then(|| first_proved(jams::plans(&nest, settings), goal == Goal::Threads))?
@@ -111,6 +119,31 @@ pub fn restructure<'a, 'p>(
     let tests = nest.overlap_tests(interiors).filter(|tests| tests.is_empty() || goal != Goal::Ranks)?;
     Some(Version {
         condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(tests))?,
+        ..version
+    })
+}
+
+/// The version of a time loop in which each rank tiles its own slab of this template.
+pub fn restructure_in_slabs(
+    mut nest: Nest,
+    on: (TemplateId, i64),
+    settings: &Settings,
+    interiors: &Interiors,
+    edits: &mut Edits,
+) -> Option<Version> {
+    nest.find_temporaries()?;
+    nest.find_references()?;
+    let counts_up = nest.loops.iter().all(|it| it.depth != 1 || it.step == 1);
+    (steps::is_time_loop(&nest) && counts_up).then_some(())?;
+    nest.an.isl.start_nest();
+    let dependences = Dependences::new(&nest);
+    let ends = ["slab_first", "slab_last"].map(|name| edits.variable(nest.proc, name, &Type::I64));
+    let (plan, slabs) = steps::plan_for_slab(&nest, &dependences, on, ends)?;
+    let proof = plan.tilings[0].prove(&nest, &dependences)?;
+    let version = versions::version(&nest, &plan, &[proof], Some(slabs), settings, edits)?;
+    let is_right = everywhere(nest.overlap_tests(interiors)?);
+    Some(Version {
+        condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(is_right))?,
         ..version
     })
 }

@@ -1,8 +1,9 @@
-//! Makes the code for a tiling: the loops over its tiles, on threads where they may run at once, and a tile's phases.
+//! Makes the code for a tiling: the loops over its tiles, shared where they may run at once, and a tile's phases.
 
 use super::code::{arithmetic, int, minus, plus};
 use super::copy::Renaming;
 use super::formulas::Piece;
+use super::ranks::Slabs;
 use super::scan::{Scanner, Visit};
 use super::tiling::{Phase, Proof, Tiling};
 use crate::analysis::symbolic::Poly;
@@ -18,16 +19,19 @@ pub struct Tile<'t, 'a, 'p> {
     storage: Vec<(VarId, Place)>,
 }
 
-/// When tiles are shared among threads.
-#[derive(Clone)]
-pub enum Threads {
-    Never,
+/// Who shares the tiles.
+pub enum Sharing {
+    Nobody,
     /// If this holds at run time, or always.
-    If(Option<Expr>),
+    Threads(Option<Expr>),
+    /// If that pays for so many operations in the whole nest, or always.
+    Ranks(Option<Expr>),
+    /// Each rank has its own tiles of a time loop. The operations are those for one of its rows in a row of tiles.
+    Slabs(Slabs, Option<Expr>),
 }
 
 impl<'n, 'e, 'a, 'p> Scanner<'n, 'e, 'a, 'p> {
-    pub fn tiles(&mut self, tiling: &Tiling<'p>, proof: &Proof<'a>, threads: &Threads) -> Option<Vec<Stmt>> {
+    pub fn tiles(&mut self, tiling: &Tiling<'p>, proof: &Proof<'a>, sharing: &Sharing) -> Option<Vec<Stmt>> {
         let (nest, places) = (self.nest, tiling.places(self.nest));
         self.if_any(&nest.image(&places), |this| {
             let (mut before, mut axes) = (vec![], vec![]);
@@ -41,44 +45,29 @@ impl<'n, 'e, 'a, 'p> Scanner<'n, 'e, 'a, 'p> {
                 let range = this.range(&format!("tile_{name}"), &numbers, &mut before)?;
                 axes.push(Axis { name, size, range, is_ordered: proof.is_ordered[dim] });
             }
-            before.push(this.over_tiles(&axes, &Tile { tiling, proof, storage: vec![] }, threads)?);
+            before.push(this.over_tiles(&axes, &Tile { tiling, proof, storage: vec![] }, sharing)?);
             Some(before)
         })
     }
 
-    fn over_tiles(&mut self, axes: &[Axis], tile: &Tile<'_, 'a, 'p>, threads: &Threads) -> Option<Stmt> {
-        let shared = |stmt, loops: usize, at| match threads {
-            Threads::Never => stmt,
-            Threads::If(worth) => {
-                let schedule = if tile.tiling.is_uneven { Schedule::Dynamic } else { Schedule::Static };
-                let collapse = (loops > 1).then_some(Clause::Collapse(loops as u32));
-                let clauses = [Clause::Schedule(schedule)]
-                    .into_iter()
-                    .chain(collapse)
-                    .chain(worth.clone().map(Clause::If));
-                make::omp(Construct::ParallelFor, clauses.collect(), vec![stmt], at)
+    fn over_tiles(&mut self, axes: &[Axis], tile: &Tile<'_, 'a, 'p>, sharing: &Sharing) -> Option<Stmt> {
+        let is_shared = matches!(sharing, Sharing::Threads(_) | Sharing::Ranks(_));
+        match (axes, sharing) {
+            ([steps, rows], Sharing::Slabs(slabs, work)) => {
+                let [step, row] = ["tile_row", "tile_column"].map(|name| self.code.counter(name));
+                let body = self.tile(axes, &[step.clone().load(), row.clone().load()], tile)?;
+                let along = self.code.count(&row, rows.range.clone(), 1, vec![body]);
+                let along = self.in_slabs(along, slabs, work.clone())?;
+                return Some(self.code.count(&step, steps.range.clone(), 1, vec![along]));
             }
-        };
-        let (at, is_alone) = (self.code.at, matches!(threads, Threads::Never));
-        if let ([rows, columns], false) = (axes, is_alone)
-            && rows.is_ordered
-            && columns.is_ordered
-        {
-            // The tiles on one diagonal are independent.
-            let [diagonal, row] = ["diagonal", "tile_row"].map(|name| self.code.counter(name));
-            let less = |other: &Expr| minus(diagonal.clone().load(), other.clone());
-            let ([top, bottom], [left, right]) = (rows.range.clone(), columns.range.clone());
-            let body = self.tile(axes, &[row.clone().load(), less(&row.clone().load())], tile)?;
-            let range = [
-                arithmetic(BinaryOp::Max, top.clone(), less(&right)),
-                arithmetic(BinaryOp::Min, bottom.clone(), less(&left)),
-            ];
-            let along = shared(self.code.count(&row, range, 1, vec![body]), 1, at);
-            return Some(self.code.count(&diagonal, [plus(top, left), plus(bottom, right)], 1, vec![along]));
+            ([rows, columns], _) if is_shared && rows.is_ordered && columns.is_ordered => {
+                return self.by_diagonals(axes, tile, sharing);
+            }
+            _ => {}
         }
-        // The loops that threads share go outside, and each thread has its own counters for the others.
+        // The loops that are shared go outside, and each thread has its own counters for the others.
         let (free, ordered): (Vec<_>, Vec<_>) =
-            (0..axes.len()).partition(|dim| !axes[*dim].is_ordered && !is_alone);
+            (0..axes.len()).partition(|dim| !axes[*dim].is_ordered && is_shared);
         let mut numbers = vec![None; axes.len()];
         let mut declare = |this: &mut Self, dims: &[usize]| {
             dims.iter()
@@ -98,7 +87,55 @@ impl<'n, 'e, 'a, 'p> Scanner<'n, 'e, 'a, 'p> {
         if let Some(outer) = outer {
             body = self.code.close(outer, vec![body]);
         }
-        Some(if free.is_empty() { body } else { shared(around(self, &free, body), free.len(), at) })
+        let body = around(self, &free, body);
+        Some(match (sharing, free.first()) {
+            (Sharing::Threads(worth), Some(_)) => self.on_threads(body, free.len(), tile.tiling, worth),
+            (Sharing::Ranks(work), Some(dim)) => {
+                self.in_blocks(body, tile.tiling, *dim, work.clone().map(|all| axes[*dim].share_of(all)))
+            }
+            _ => body,
+        })
+    }
+
+    /// The tiles on one diagonal are independent.
+    fn by_diagonals(&mut self, axes: &[Axis], tile: &Tile<'_, 'a, 'p>, sharing: &Sharing) -> Option<Stmt> {
+        let [rows, columns] = axes else { return None };
+        let [diagonal, row] = ["diagonal", "tile_row"].map(|name| self.code.counter(name));
+        let less = |other: &Expr| minus(diagonal.clone().load(), other.clone());
+        let ([top, bottom], [left, right]) = (rows.range.clone(), columns.range.clone());
+        let body = vec![self.tile(axes, &[row.clone().load(), less(&row.clone().load())], tile)?];
+        let range = [
+            arithmetic(BinaryOp::Max, top.clone(), less(&right)),
+            arithmetic(BinaryOp::Min, bottom.clone(), less(&left)),
+        ];
+        let mut each = vec![];
+        let along = match sharing {
+            Sharing::Threads(worth) => {
+                self.on_threads(self.code.count(&row, range, 1, body), 1, tile.tiling, worth)
+            }
+            Sharing::Ranks(work) => {
+                let range = self.occupied_rows(tile.tiling, &diagonal, &mut each).unwrap_or(range);
+                let work = work.clone().map(|all| columns.share_of(rows.share_of(all)));
+                self.in_turn(
+                    self.code.count(&row, range, 1, body),
+                    tile.tiling,
+                    diagonal.clone().load(),
+                    work,
+                )
+            }
+            Sharing::Nobody | Sharing::Slabs(..) => return None,
+        };
+        each.push(along);
+        Some(self.code.count(&diagonal, [plus(top, left), plus(bottom, right)], 1, each))
+    }
+
+    /// Shares so many `loops` of a perfect nest.
+    fn on_threads(&self, stmt: Stmt, loops: usize, tiling: &Tiling, worth: &Option<Expr>) -> Stmt {
+        let schedule = if tiling.is_uneven { Schedule::Dynamic } else { Schedule::Static };
+        let collapse = (loops > 1).then_some(Clause::Collapse(loops as u32));
+        let clauses =
+            [Clause::Schedule(schedule)].into_iter().chain(collapse).chain(worth.clone().map(Clause::If));
+        make::omp(Construct::ParallelFor, clauses.collect(), vec![stmt], self.code.at)
     }
 
     /// The code for the tile with these numbers.
@@ -190,4 +227,12 @@ struct Axis {
     /// The numbers of the first and the last tile.
     range: [Expr; 2],
     is_ordered: bool,
+}
+
+impl Axis {
+    /// The part of some work that falls to one of them.
+    fn share_of(&self, work: Expr) -> Expr {
+        let [first, last] = self.range.clone();
+        arithmetic(BinaryOp::Div, work, plus(minus(last, first), int(1)))
+    }
 }

@@ -4,16 +4,20 @@ use super::Settings;
 use super::code::{Code, LONGEST_NAME, arithmetic, int, minus, plus};
 use super::formulas::Piece;
 use super::nest::Nest;
+use super::ranks::Slabs;
 use super::scan::Scanner;
+use super::steps::STEPS_A_TILE;
 use super::temporaries::{declared_in, named_in};
-use super::tiles::Threads;
-use super::tiling::{Plan, Proof};
+use super::tiles::Sharing;
+use super::tiling::{Phase, Plan, Proof};
 use crate::analysis::isl::Set;
+use crate::analysis::streams::VECTOR_SPEEDUP;
 use crate::analysis::symbolic::Poly;
 use crate::edits::Edits;
 use crate::make::{self, widened};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
+use std::ops::Range;
 
 /// Code that does what a loop does, if a condition holds where the loop starts.
 pub struct Version {
@@ -26,6 +30,7 @@ pub fn version<'a, 'p>(
     nest: &Nest<'a, 'p>,
     plan: &Plan<'p>,
     proofs: &[Proof<'a>],
+    slabs: Option<Slabs>,
     settings: &Settings,
     edits: &mut Edits,
 ) -> Option<Version> {
@@ -44,22 +49,23 @@ pub fn version<'a, 'p>(
     let names = values.iter().map(|(name, value)| (name.clone(), widened(value.clone()))).collect();
     let code = Code::new(edits, nest.proc, nest.root().location);
     let mut scanner = Scanner { nest, code, machine: settings.machine, known: nest.points(":"), names };
-    let condition = scanner.test(&usable)?.unwrap_or_else(make::always);
+    let mut condition = scanner.test(&usable)?.unwrap_or_else(make::always);
 
     scanner.known = usable;
+    if let Some(slabs) = slabs.as_ref().filter(|_| !settings.is_forced) {
+        condition = make::test(BinaryOp::And, condition, scanner.has_long_slabs(slabs)?);
+    }
+    // A slab's ends are known only inside its partition.
+    let is_end = |value: &Expr| slabs.iter().flat_map(|it| &it.ends).any(|it| value.as_load() == Some(it));
     let copies = values
         .into_iter()
+        .filter(|(_, value)| !is_end(value))
         .map(|(name, value)| (scanner.bind(&name, &label(nest, &name, &value)), value))
         .collect_vec();
-    let threads = match settings.has_threads {
-        true => {
-            Threads::If((!settings.is_forced).then(|| scanner.is_worth_threads(plan, settings)).flatten())
-        }
-        false => Threads::Never,
-    };
+    let sharing = scanner.sharing(plan, slabs, settings);
     let mut body = vec![];
     for (tiling, proof) in plan.tilings.iter().zip(proofs) {
-        body.extend(scanner.tiles(tiling, proof, &threads)?);
+        body.extend(scanner.tiles(tiling, proof, &sharing)?);
     }
     let used = body.iter().flat_map(named_in).collect_vec();
     let copies = copies.into_iter().filter(|(copy, _)| copy.as_var().is_some_and(|var| used.contains(&var)));
@@ -83,16 +89,40 @@ fn worthwhile<'a>(nest: &Nest<'a, '_>, plan: &Plan, is_forced: bool) -> Set<'a> 
 }
 
 impl Scanner<'_, '_, '_, '_> {
-    fn is_worth_threads(&self, plan: &Plan, settings: &Settings) -> Option<Expr> {
-        let (statement, trips) = &plan.least_trips;
+    fn sharing(&self, plan: &Plan, slabs: Option<Slabs>, settings: &Settings) -> Sharing {
+        let instances = |depths: Range<usize>| self.instances(plan, depths).filter(|_| !settings.is_forced);
+        let all = || instances(0..plan.least_trips.1.len());
+        let scaled = |count: Expr, by: i64| {
+            let operations = arithmetic(BinaryOp::Mul, count, int(by * self.operations(plan)));
+            arithmetic(BinaryOp::Div, operations, int(VECTOR_SPEEDUP))
+        };
+        match slabs {
+            Some(slabs) => Sharing::Slabs(slabs, instances(2..3).map(|it| scaled(it, STEPS_A_TILE))),
+            None if settings.has_threads => Sharing::Threads(
+                all().map(|it| make::test(BinaryOp::Ge, it, int(settings.least_shared_work()))),
+            ),
+            None if settings.divides_tiles => Sharing::Ranks(all().map(|it| scaled(it, 1))),
+            None => Sharing::Nobody,
+        }
+    }
+
+    /// The product of the trips at these depths, for the statement that the gain is in.
+    fn instances(&self, plan: &Plan, depths: Range<usize>) -> Option<Expr> {
         let count = |depth| {
-            let [least, greatest] =
-                self.extent(&self.nest.image(&[Piece::all(*statement, vec![format!("x{depth}")])]))?;
+            let indices = Piece::all(plan.least_trips.0, vec![format!("x{depth}")]);
+            let [least, greatest] = self.extent(&self.nest.image(&[indices]))?;
             Some(plus(minus(greatest, least), int(1)))
         };
-        let counts: Vec<Expr> = (0..trips.len()).map(count).collect::<Option<_>>()?;
-        let work = counts.into_iter().map(widened).reduce(|all, one| arithmetic(BinaryOp::Mul, all, one))?;
-        Some(make::test(BinaryOp::Ge, work, int(settings.least_shared_work())))
+        let counts: Vec<Expr> = depths.map(count).collect::<Option<_>>()?;
+        counts.into_iter().map(widened).reduce(|all, one| arithmetic(BinaryOp::Mul, all, one))
+    }
+
+    /// The operations in one point of the innermost loops. A product's kernel keeps its operands in registers.
+    fn operations(&self, plan: &Plan) -> i64 {
+        let has_kernel =
+            plan.tilings.iter().flat_map(|it| &it.phases).any(|it| matches!(it, Phase::Multiply(_)));
+        let hot = self.nest.statements.iter().filter(|it| it.loops.len() == self.nest.depth());
+        if has_kernel { 1 } else { hot.map(|it| it.accesses.len() as i64).sum() }
     }
 }
 

@@ -11,7 +11,7 @@
 //! ```
 
 use super::LOCALITY;
-use crate::distribution::{as_dist, as_footprint, as_partition};
+use crate::distribution::{as_dist, as_footprint, as_partition, everywhere, in_slabs};
 use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, copied, fuse_all, is_plain_reduction};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
@@ -79,7 +79,7 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let parts: Vec<_> =
         chain.sweeps.iter().map(|it| as_partition(it.member.division)).collect::<Option<_>>()?;
     let (template, offset) = parts[0].on?;
-    let (number, _, Template { cutting, .. }) = chain.an.program.templates.get_full(&template)?;
+    let cutting = chain.an.program.templates.get(&template)?.cutting;
     let reaches = reaches(chain, &parts).filter(|_| cutting.cyclic.is_none() && !cutting.forced)?;
     let shifts = reaches.iter().map(|it| it.shift).collect_vec();
     let footprints = footprints(chain, &parts, &reaches)?;
@@ -118,14 +118,9 @@ fn join(chain: &Chain, least_work: i64, has_threads: bool, edits: &mut Edits) ->
     let outgrowing = arithmetic(Div, int(least_work), arithmetic(Max, chain.work.clone(), int(1)));
     let recomputed = reaches.iter().map(Reach::recomputed).max()?;
     let least_planes = arithmetic(Max, outgrowing, int((PLANES_A_RECOMPUTED * recomputed).max(2)));
-    let planes = [int(number as i64 + 1), plus(minus(last, first), int(1)), least_planes];
-    let ask = |name, values: Vec<Expr>| {
-        make::runtime_call(name, values.into_iter().map(Operand::Value), Type::LOGICAL)
-    };
-    let pays = (!chain.is_forced).then(|| ask("in_slabs", planes.into()));
-    // Ranks lay out their storage differently, and must agree on which partitions they run.
-    let is_right = make::joined(BinaryOp::And, chain.tests.clone()).map(|it| ask("everywhere", vec![it]));
-    let conditions = [pays.unwrap_or_else(make::always)].into_iter().chain(is_right).collect();
+    let pays = in_slabs(chain.an.program, template, plus(minus(last, first), int(1)), least_planes)?;
+    let pays = if chain.is_forced { make::always() } else { pays };
+    let conditions = [pays].into_iter().chain(everywhere(chain.tests.clone())).collect();
     Some(Fused {
         conditions,
         code: make::dist(DistOp::Partition(partition), at),

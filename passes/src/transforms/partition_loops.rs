@@ -19,7 +19,9 @@ use crate::analysis::effects::Access;
 use crate::analysis::reasons::Why;
 use crate::analysis::symbolic::Atom;
 use crate::distribution::tiling::{Inner, Tiler, inner_of_loop, inner_of_owner};
-use crate::distribution::{Describer, Families, Plan, plan_loop, plan_owner};
+use crate::distribution::{
+    Describer, Families, Plan, as_dist, as_footprint, as_partition, is_written, plan_loop, plan_owner,
+};
 use crate::edits::Edits;
 use crate::tasks::setups::Setups;
 use crate::{Options, Pass, make};
@@ -55,13 +57,25 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
             }
         }
     }
-    let footprints = planned.iter().flat_map(|it| &it.plan.setup);
+    let unnumbered = unnumbered(program);
+    let of_tiles = unnumbered.iter().filter(|(_, it)| is_written(it)).filter_map(|(stmt, _)| as_dist(stmt));
+    let footprints = planned.iter().flat_map(|it| &it.plan.setup).chain(of_tiles);
     let written = footprints.filter_map(|op| {
         if let DistOp::Footprint(it) = op { Some(Families::objects(&an, it)) } else { None }
     });
     let tasks = Setups::new(&an);
     let families = Families::of_sets(&written.chain(tasks.written()).collect::<Vec<_>>());
     tasks.insert(&families, &mut edits);
+    for (stmt, footprint) in unnumbered {
+        let numbered = match families.among(Families::objects(&an, footprint).iter())[..] {
+            [] => None,
+            [family] => Some(Footprint { family, ..footprint.clone() }),
+            _ => continue,
+        };
+        edits.replace(stmt, |stmt| {
+            Vec::from_iter(numbered.map(|it| make::dist(DistOp::Footprint(it), stmt.location)))
+        });
+    }
     let tiler = Tiler { an: &an, families: &families, strict: options.get(&FP_MODEL) == "strict" };
     for Planned { proc, stmt, placement, accesses, index, inner, plan } in planned {
         let at = stmt.location;
@@ -105,6 +119,18 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     drop(an);
     edits.apply(program);
     Ok(())
+}
+
+/// The footprints of the partitions that came with a tiled nest, before any family was known.
+fn unnumbered(program: &Program) -> Vec<(&Stmt, &Footprint)> {
+    let mut found = vec![];
+    for proc in program.procs.values() {
+        proc.body.walk(&mut |stmt| {
+            let setup = as_partition(stmt).into_iter().flat_map(|it| &it.setup.stmts);
+            found.extend(setup.filter_map(|it| Some((it, as_footprint(it).filter(|it| it.family == 0)?))));
+        });
+    }
+    found
 }
 
 /// Makes each writer record its iteration, and says how the latest is picked.

@@ -34,10 +34,16 @@ const THREADS: PassOption = PassOption {
     values: &["yes", "no"],
 };
 
+const TILES: PassOption = PassOption {
+    name: "tiles",
+    summary: "whether ranks without threads divide those tiles, which needs the runtime",
+    values: &["whole", "divided"],
+};
+
 pub const PASS: Pass = Pass {
     name: "restructure-nests",
     summary: "Tiles, interchanges, skews, jams and splits loop nests, for caches and vector units.",
-    options: &[FOR, THREADS, LOCALITY, FP_MODEL],
+    options: &[FOR, THREADS, TILES, LOCALITY, FP_MODEL],
     run,
 };
 
@@ -54,14 +60,14 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         machine: crate::machine::of(program)?,
         goal,
         has_threads: goal != Goal::Core && options.get(&THREADS) == "yes",
+        divides_tiles: goal == Goal::Ranks && options.get(&TILES) == "divided",
         is_forced: options.get(&LOCALITY) == "always",
         spreads_sums: options.get(&FP_MODEL) != "strict",
     };
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
     let (interiors, mut roots) = (Interiors::default(), Roots::default());
-    let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(&an) };
     let called_tiles = CalledLoop::all_tiled(program);
-    for proc in program.procs.values().filter(|it| !divided.contains(&it.id) && can_hold_panels(&an, it)) {
+    for proc in hosts(&an, goal) {
         search(proc, &mut |site| {
             let site = site.among(&called_tiles);
             let is_wanted = has_plain_shape(site.stmt) && !(goal == Goal::Ranks && may_be_divided(site.stmt));
@@ -91,11 +97,17 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
     Ok(())
 }
 
+/// The procedures whose nests may get versions.
+pub fn hosts<'p>(an: &Analysis<'p>, goal: Goal) -> impl Iterator<Item = &'p Proc> {
+    let divided = if goal == Goal::Core { FxHashSet::default() } else { called_in_parallel(an) };
+    an.program.procs.values().filter(move |it| !divided.contains(&it.id) && can_hold_panels(an, it))
+}
+
 fn class_of(stmt: &Stmt) -> LoopClass {
     stmt.loop_facts().and_then(|it| it.verdict.as_ref()).map_or(LoopClass::Serial, |it| it.class)
 }
 
-fn may_be_divided(stmt: &Stmt) -> bool {
+pub fn may_be_divided(stmt: &Stmt) -> bool {
     class_of(stmt) != LoopClass::Serial
 }
 

@@ -52,9 +52,10 @@ pub enum AxisKind {
     /// `lo ..= hi` over the whole inner loop at level `by`, whose index has the factor `a`. A description keeps it
     /// as a plain range, which it narrows for each tile.
     Tracking,
+    Clipped,
 }
 
-/// The subscripts `a * i + lo ..= b * i + hi`, divided or wrapped `by` a number: `struct pcc_axis` in C.
+/// The subscripts `a * i + lo ..= b * i + hi`, divided, wrapped or clipped `by` a number: `struct pcc_axis` in C.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Axis {
@@ -125,6 +126,7 @@ impl Axis {
             AxisKind::Divided if by > 0 => ([(lo / by, hi / by), EMPTY], true),
             _ if first.0 > first.1 && last.0 > last.1 => ([EMPTY; 2], true),
             AxisKind::Moving | AxisKind::Follow | AxisKind::Tracking => ([(lo, hi), EMPTY], true),
+            AxisKind::Clipped => ([(lo.max(0), hi.min(by - 1)), EMPTY], true),
             AxisKind::Divided if by < 0 => ([(hi / by, lo / by), EMPTY], true),
             AxisKind::Wrapped if by > 0 && lo >= 0 => match (lo % by, hi % by) {
                 _ if hi - lo >= by - 1 => ([(0, by - 1), EMPTY], true),

@@ -19,6 +19,8 @@ pub type Choice = Option<Rc<Split>>;
 
 /// A loop must gain the cost of so many divisions to be the first that distributes anything.
 const LEAST_GAIN: Cost = 6;
+/// A loop's first plan, on cold caches and fresh pages, costs as much as so many divisions.
+const FIRST_PLAN: Cost = 100;
 const MOST_SPLITS: usize = 24;
 /// How many of a template's splits a review tries.
 const MOST_TRIED: usize = 3;
@@ -28,6 +30,8 @@ const FORGETTING: i64 = 32;
 /// A review plans one more split only if what that might save pays for it within so many calls, or within a quarter
 /// of those so far.
 const PAYING_CALLS: i64 = 8;
+/// A rank sends and receives each byte of a gather, into pages that it has not touched yet.
+const GATHER_PASSES: Cost = 6;
 
 /// What is known about the calls of one site whose work is of one order of magnitude.
 #[derive(Default)]
@@ -133,7 +137,9 @@ impl Chooser {
         }
         let history = self.history(site, description);
         let history = &mut self.histories[history];
-        let declines = total - total / (team.ranks as Cost) < least_gain + history.surcharge(team);
+        let gain = total - total / (team.ranks as Cost);
+        let is_early = gain * Cost::from(history.calls + 1) < FIRST_PLAN * Cost::from(team.machine.division);
+        let declines = is_early || gain < least_gain + history.surcharge(team);
         history.calls += i64::from(declines);
         declines
     }
@@ -193,7 +199,12 @@ impl Review<'_> {
             let is_balanced = busiest(split) <= balanced || split.is_cyclic() && split.unfollowed(nest) == 0;
             let computing = if is_balanced { *even.get_or_insert(plan.computing) } else { plan.computing };
             // What it writes on another loop's layout will have to return to its own.
-            let returning = if split.is_foreign(nest) { 2 * plan.written_bytes / *ranks as i64 } else { 0 };
+            let returning = match () {
+                () if split.is_foreign(nest) => 2 * plan.written_bytes / *ranks as i64,
+                // The one rank that runs it must give back what it takes from the others.
+                () if split.unfollowed(nest) == split.dimensions() => 2 * plan.taken_bytes,
+                () => 0,
+            };
             let is_ideal = is_balanced && plan.moving <= Machine::noise(plan.computing);
             self.consider(choice, plan, computing, machine.transfer(returning));
             if is_ideal {
@@ -244,6 +255,15 @@ impl Review<'_> {
         self.region.team.machine.work(self.region.description.operations())
     }
 
+    /// The cost of a gather that the compiler has foreseen. Running replicated to save it takes memory, which a
+    /// process grid might not have needed, so large arrays are divided all the same.
+    fn gathering(&self, plan: &Plan) -> Cost {
+        let Team { ranks, machine, .. } = self.region.team;
+        let is_foreseen = self.region.description.is_gathered && plan.written_bytes <= machine.cache_3;
+        let lacking = plan.written_bytes - plan.written_bytes / *ranks as i64;
+        if is_foreseen { GATHER_PASSES * machine.transfer(lacking) } else { 0 }
+    }
+
     fn consider(&mut self, choice: Choice, plan: Rc<Plan>, computing: Cost, later: Cost) {
         let (history, Region { team, description, .. }) = (&self.history, self.region);
         // Only scheduled reviews invest, so that two loops cannot keep pulling the data back and forth.
@@ -256,6 +276,7 @@ impl Review<'_> {
         let recurring = plan.moving.min(history.paid[usize::from(plan.is_divided())]);
         let running = computing + if plan.is_divided() { history.surcharge(team) } else { 0 };
         let mut cost = running + recurring + (plan.moving - recurring + later) / expected_calls;
+        cost += self.gathering(&plan);
         if drifts {
             cost += team.machine.planning(0, plan.changed_runs);
             cost += if plan.taken_bytes > 0 { 2 * team.machine.message(plan.taken_bytes) } else { 0 };

@@ -85,6 +85,10 @@ pub struct Description {
     pub in_order: bool,
     /// Every rank fetches all that the whole loop touches.
     pub broadcasts: bool,
+    /// The ranks take the iterations in turn, and all get what each writes.
+    pub is_dealt: bool,
+    /// Every rank will need all that it writes.
+    pub is_gathered: bool,
     /// Each array travels in a message of its own. It stays so for later regions.
     pub is_unpacked: bool,
     /// A condition of the loop's verdict failed, so it may touch anything.
@@ -110,6 +114,8 @@ impl Default for Description {
             is_even: true,
             in_order: false,
             broadcasts: false,
+            is_dealt: false,
+            is_gathered: false,
             is_unpacked: false,
             refuted: false,
             families: Vec::new(),
@@ -127,6 +133,7 @@ impl Description {
         (self.levels[0], self.depth) = (Level { share: Share::IfCheaper, ..Level::of(iterations) }, 1);
         (self.work, self.is_even, self.tiling) = (work, true, Tiling::Single);
         (self.overlaps, self.in_order, self.broadcasts, self.refuted) = (false, false, false, false);
+        (self.is_dealt, self.is_gathered) = (false, false);
         self.inputs = Digest::default();
         self.tracks.clear();
         self.families.clear();
@@ -267,7 +274,7 @@ impl Description {
                     axis.lo,
                     axis.b,
                     axis.hi,
-                    axis.by << 2 | axis.kind as i64,
+                    axis.by << 3 | axis.kind as i64,
                 ]);
             }
         }

@@ -12,7 +12,7 @@ use super::lattice::{Lattice, Run};
 use super::objects::Slot;
 use super::plan::Plan;
 use super::ranks::{Rank, Ranks};
-use super::region::{Region, Share};
+use super::region::{Region, Share, by_rank};
 use super::transfers::{Timing, Transfers};
 use pcc_cost::LARGE_RUN;
 use std::rc::Rc;
@@ -69,6 +69,16 @@ impl<'a> Draft<'a> {
             writes(touches).for_each(|touch| self.own(touch, *rank, writer));
             self.stages.entry(*rank).or_default().push(changed);
         }
+    }
+
+    /// After the tiles of a pipeline, fetches what its next call would lack.
+    pub fn fetch_again(&mut self, shares: Vec<Share>) {
+        let mut wanted = Vec::new();
+        for (rank, touches) in by_rank(shares) {
+            wanted.push((rank, self.missing(&touches, &Ranks::One(rank))));
+        }
+        // All look before any fetches, so that each byte comes from its writer.
+        wanted.into_iter().for_each(|(rank, missing)| self.fetch(missing, &Ranks::One(rank)));
     }
 
     /// An earlier stage of a pipeline sends a run after the last tile that changes it. Others send it at the start.

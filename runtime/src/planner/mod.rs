@@ -15,6 +15,7 @@
 mod axis;
 mod cache;
 mod choice;
+mod dealing;
 mod description;
 mod digest;
 mod directory;
@@ -74,6 +75,7 @@ const MISSES_BEFORE_READING_AHEAD: u32 = 8;
 const FARTHEST_AHEAD: i64 = 256 << 10;
 /// Owner code is taken to run so often, when a split might save it a move.
 const OWNER_CALLS: Cost = 64;
+const FEWEST_IN_GRID: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Team {
@@ -113,6 +115,7 @@ pub struct Planner {
     is_even: Vec<bool>,
     /// The history of the loop that was planned last.
     last_loop: Option<usize>,
+    last_shape: i64,
     /// Unlike the caches, this is the same on all ranks.
     shapes: Map<i64, ()>,
     graphs: tasks::Histories,
@@ -131,6 +134,7 @@ impl Planner {
             misses: 0,
             is_even: Vec::new(),
             last_loop: None,
+            last_shape: 0,
             shapes: Map::default(),
             graphs: Default::default(),
             surveys: Cache::new(SURVEY_BUDGET),
@@ -139,9 +143,11 @@ impl Planner {
     }
 
     /// Whether a template's newest split cuts nothing else, and gives each rank a block of `least` trips or more.
+    /// Until it has a split, that is sure only on too few ranks for a grid.
     pub fn has_slabs(&self, template: i64, trips: i64, least: i64) -> bool {
         let newest = self.chooser.templates.newest(Ok(template));
-        trips / self.team.ranks as i64 >= least && newest.is_some_and(|split| split.is_slabs_of(Ok(template)))
+        trips / self.team.ranks as i64 >= least
+            && newest.map_or(self.team.ranks < FEWEST_IN_GRID, |split| split.is_slabs_of(Ok(template)))
     }
 
     /// Starts the description of a loop. False if it will run replicated whatever it touches.
@@ -207,6 +213,7 @@ impl Planner {
         }
         let shape = self.description.shape();
         let is_new = self.shapes.insert(shape.word(), ()).is_none();
+        let follows_itself = std::mem::replace(&mut self.last_shape, shape.word()) == shape.word();
         let (survey, is_repeated) = self.survey(shape, memory);
         let through_families = self.read_through_families(&survey);
         let doublings = self.misses.checked_sub(MISSES_BEFORE_READING_AHEAD).filter(|_| is_new);
@@ -217,6 +224,7 @@ impl Planner {
             team,
             site: if let Runner::Loop { site } = runner { Some(site) } else { None },
             is_new,
+            follows_itself,
             read_ahead,
             description,
             survey: &survey,
@@ -227,7 +235,8 @@ impl Planner {
 
         let flags =
             [description.in_order, description.broadcasts, description.refuted, description.overlaps, is_new];
-        let flags = flags.into_iter().fold(description.tiling as i64, |all, flag| all << 1 | i64::from(flag));
+        let flags = flags.into_iter().chain([region.returns_heads()]);
+        let flags = flags.fold(description.tiling as i64, |all, flag| all << 1 | i64::from(flag));
         let mut key = survey.digest.with([flags | read_ahead << 8]);
         key = key.with(survey.slots.iter().map(|&slot| objects[slot].state));
         key = key.with(
@@ -259,6 +268,9 @@ impl Planner {
             key.with([-1, writer.map_or(-1, |writer| writer as i64), split.digest]).with(places).with(work)
         };
         let plan = match runner {
+            Runner::Loop { .. } if description.is_dealt => {
+                cached(key.with([-5]).with(work), &|| Some(region.dealt()))
+            }
             Runner::Loop { site } => {
                 let history = chooser.history(site, description);
                 self.last_loop = Some(history);

@@ -99,8 +99,12 @@ pub struct Plan {
     pub receives: Vec<Message>,
     /// Sent once the receives are complete: the branches of a broadcast.
     pub relays: Vec<Message>,
+    /// What a stage of a pipeline receives after its last tile, for the next call.
+    pub returns: Vec<Message>,
     /// An all-gather has these, one after another, in the place of sends and receives.
     pub rounds: Vec<Round>,
+    /// For a loop that is dealt out, the exchange that follows it.
+    pub sharing: Option<Box<Plan>>,
     /// What this rank ceases to hold. Only listed in checking mode.
     pub lost: Vec<(Slot, Run)>,
     /// The large objects that it distributes, and the large runs that this rank comes to own.
@@ -134,12 +138,14 @@ impl Plan {
 
     pub(super) fn bytes(&self) -> usize {
         let of_steps = self.steps.iter().flat_map(|step| [&step.receives, &step.handovers]);
-        let messages = [&self.sends, &self.receives, &self.relays].into_iter().chain(of_steps).flatten();
+        let messages =
+            [&self.sends, &self.receives, &self.relays, &self.returns].into_iter().chain(of_steps).flatten();
         let messages = messages.chain(self.rounds.iter().flat_map(|round| [&round.send, &round.receive]));
         size_of::<Self>()
             + size_of_val(&*self.order)
             + size_of_val(&*self.steps)
             + size_of_val(&*self.lost)
+            + self.sharing.as_deref().map_or(0, Self::bytes)
             + messages.map(|message| size_of_val(&*message.pieces)).sum::<usize>()
             + self.directories.iter().map(|(_, directory)| directory.own_bytes()).sum::<usize>()
     }

@@ -25,6 +25,8 @@ pub struct Region<'a> {
     pub survey: &'a Survey,
     /// No recent region had the same iterations and sections. All ranks agree on this.
     pub is_new: bool,
+    /// The region before it had them too.
+    pub follows_itself: bool,
     /// The bytes that replicated code fetches on either side of what it lacks.
     pub read_ahead: i64,
     /// The objects that it may read anywhere, through a family.
@@ -123,9 +125,7 @@ impl Region<'_> {
 
     /// The plan for running these tiles, which are in iteration order, or `None` if that is not legal.
     fn divided(&self, tiles: &[(Rank, Tile)], writer: Option<usize>) -> Option<Plan> {
-        if self.description.refuted || self.survey.writes_unknown_storage {
-            return None;
-        }
+        self.is_divisible().then_some(())?;
         let tiles = &self.pipelined(tiles);
         let (mut draft, last_rank) = (Draft::new(self), tiles.last()?.0);
         let mut shares = self.shares(tiles);
@@ -143,6 +143,9 @@ impl Region<'_> {
         }
         if self.description.in_order {
             draft.play_in_turn(&shares, writer);
+            if self.returns_heads() {
+                draft.fetch_again(shares);
+            }
         } else {
             draft.play_at_once(by_rank(shares), writer);
         }
@@ -161,8 +164,12 @@ impl Region<'_> {
         Some(plan)
     }
 
+    pub(super) fn is_divisible(&self) -> bool {
+        !self.description.refuted && !self.survey.writes_unknown_storage
+    }
+
     /// Lists the results' order, and this rank's tiles.
-    fn list_steps(&self, tiles: &[(Rank, Tile)], plan: &mut Plan) {
+    pub(super) fn list_steps(&self, tiles: &[(Rank, Tile)], plan: &mut Plan) {
         let mut positions = vec![None; self.team.ranks];
         for &(rank, tile) in tiles {
             let position = positions[rank].filter(|_| self.description.tiling != Tiling::Ordered);
@@ -242,7 +249,7 @@ impl Region<'_> {
 }
 
 /// Joins the shares of each rank.
-fn by_rank(mut shares: Vec<Share>) -> Vec<Share> {
+pub(super) fn by_rank(mut shares: Vec<Share>) -> Vec<Share> {
     shares.sort_by_key(|(rank, _)| *rank);
     shares.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1.append(&mut next.1)).is_some());
     shares

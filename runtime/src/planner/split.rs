@@ -92,6 +92,10 @@ impl Split {
         self.followed(nest).filter_map(move |(cut, level)| Some((cut, nest.cells(level?))))
     }
 
+    pub fn dimensions(&self) -> usize {
+        self.cuts.len()
+    }
+
     /// The dimensions that no loop of the nest follows.
     pub fn unfollowed(&self, nest: Nest) -> usize {
         self.followed(nest).filter(|(_, level)| level.is_none()).count()

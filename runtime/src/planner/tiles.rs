@@ -18,9 +18,15 @@ const RIMS: [i64; 3] = [1, 2, 4];
 const LANES: i64 = 8;
 
 impl Region<'_> {
-    /// The blocks of an in-order nest, each cut along the second loop. Other blocks stay as they are.
+    /// The blocks of an in-order nest, each cut along the second loop. Other blocks keep their inner loops whole.
     pub(super) fn pipelined(&self, blocks: &[(Rank, Tile)]) -> Vec<(Rank, Tile)> {
         let (description, machine, stages) = (self.description, &self.team.machine, blocks.len());
+        if self.returns_heads() {
+            return blocks
+                .iter()
+                .flat_map(|&(rank, block)| head_first(block).map(move |it| (rank, it)))
+                .collect();
+        }
         let is_nest = description.tiling == Tiling::AnyOrder && description.levels().len() > 1;
         if !(description.in_order && is_nest && stages > 1 && self.has_only_proved_dependences()) {
             return blocks.to_vec();
@@ -38,6 +44,14 @@ impl Region<'_> {
         let parts = aligned_parts(columns, (columns.trips - 1) / count + 1);
         let cut = |&(rank, block): &(Rank, Tile)| parts.iter().map(move |&part| (rank, block.with(1, part)));
         blocks.iter().flat_map(cut).collect()
+    }
+
+    /// Whether it is a wavefront without tiles that follows itself, as the sweeps of Gauss-Seidel do. A rank could
+    /// start on the next sweep, but for the first planes of the next block. So those travel back as soon as they are done.
+    pub(super) fn returns_heads(&self) -> bool {
+        let description = self.description;
+        let may_cut = description.overlaps && description.tiling == Tiling::AnyOrder;
+        self.follows_itself && description.in_order && may_cut && description.levels().len() == 1
     }
 
     /// The compiler has shown that tiles keep the dependences within each group. This rules out any others.
@@ -78,6 +92,13 @@ impl Region<'_> {
             }
         }
     }
+}
+
+/// A block as its first few iterations and the rest.
+fn head_first(tile: Tile) -> impl Iterator<Item = Tile> {
+    let (block, head) = (tile.0[0], LANES.min(tile.0[0].trips));
+    let parts = [block.part(0, head), block.part(head, block.trips)];
+    parts.into_iter().filter(|part| part.trips > 0).map(move |part| tile.with(0, part))
 }
 
 /// Cuts iterations whose step is 1 or -1 at the multiples of about `width`, which in a long loop fills its lanes.

@@ -154,6 +154,7 @@ impl Transfers {
                 (true, None, _) => plan.sends.push(message),
                 (true, Some(tile), _) => plan.steps[tile].handovers.push(message),
                 (false, _, 0) => plan.receives.push(message),
+                (false, _, tile) if tile == plan.steps.len() => plan.returns.push(message),
                 (false, _, tile) => plan.steps[tile].receives.push(message),
             }
         }

@@ -177,6 +177,12 @@ export! {
     fn pcc_in_order() {
         describe(|region| region.in_order = true);
     }
+    fn pcc_dealt() {
+        describe(|region| region.is_dealt = true);
+    }
+    fn pcc_gathered() {
+        describe(|region| region.is_gathered = true);
+    }
     fn pcc_unpacked() {
         describe(|region| region.is_unpacked = true);
     }

@@ -1,6 +1,7 @@
 //! Moves the bytes that a plan lists.
 
 use super::network::Channel;
+use super::pages::note_allocation;
 use super::{Runtime, bytes_at};
 use crate::planner::{Message, Objects, Piece};
 
@@ -49,6 +50,8 @@ fn carve<'a>(
 ) -> impl Iterator<Item = (&'a Message, &'a mut [u8])> {
     let total = messages.iter().map(packed_length).sum();
     if buffer.len() < total {
+        buffer.reserve(total - buffer.len());
+        note_allocation(buffer.as_ptr() as usize, total);
         buffer.resize(total, 0);
     }
     let mut rest = &mut buffer[..];

@@ -2,7 +2,7 @@
 //!
 //! Huge pages save page faults and misses in the TLB where a rank uses all of them.
 //! A large block starts with huge pages, as it may stay replicated. Once it is distributed, only the inside of
-//! a rank's own part keeps them, so that a halo does not cost a whole huge page.
+//! a rank's own part and of what it fetches keeps them, so that a halo does not cost a whole huge page.
 
 use super::Runtime;
 use super::libc::{self, c_int};
@@ -48,6 +48,10 @@ impl Runtime {
     pub(super) fn advise_pages(&self, plan: &Plan) {
         for object in plan.spread.iter().map(|slot| &self.planner.objects[*slot]) {
             advise(object.start, object.size as usize, MADV_NOHUGEPAGE);
+        }
+        for piece in plan.received().filter(|piece| piece.count == 1) {
+            let start = self.planner.objects[piece.slot].start + piece.start as usize;
+            advise(start, piece.length as usize, MADV_HUGEPAGE);
         }
         for (slot, run) in &plan.gained {
             advise(

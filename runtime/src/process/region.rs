@@ -214,10 +214,15 @@ impl Runtime {
 
     fn end_divided(&mut self) {
         let Some(plan) = self.divided.take() else { return };
-        if plan.steps.last().is_some_and(|step| !step.handovers.is_empty()) || !self.results.is_empty() {
+        let hands_over = plan.steps.last().is_some_and(|step| !step.handovers.is_empty());
+        if hands_over || plan.sharing.is_some() || !self.results.is_empty() {
             self.observe(Phase::Transfer);
         }
         self.leave_step(&plan);
+        self.exchange(Channel::Pipeline, &[], &plan.returns);
+        if let Some(sharing) = &plan.sharing {
+            self.carry_out(sharing);
+        }
         for (slot, run) in &plan.lost {
             let start = self.planner.objects[*slot].start + run.start as usize;
             unsafe { bytes_at(start as *mut u8, run.bytes() as usize) }.fill(POISON);

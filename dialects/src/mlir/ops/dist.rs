@@ -48,6 +48,7 @@ ops! {
         kind "plain" => (Self::None) {}
         kind "divide" => (Self::Divide(divisor)) { divisor: attr }
         kind "wrap" => (Self::Wrap(modulus)) { modulus: operand }
+        kind "clip" => (Self::Clip(modulus)) { modulus: operand }
     }
 }
 

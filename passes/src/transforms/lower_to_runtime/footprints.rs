@@ -50,6 +50,7 @@ fn axis(axis: Axis) -> Expr {
                 Fold::None => ("moving", None),
                 Fold::Divide(by) => ("divided", Some(Expr::int(by))),
                 Fold::Wrap(by) => ("wrapped", Some(by)),
+                Fold::Clip(count) => ("clipped", Some(count)),
             };
             (
                 name,

@@ -38,7 +38,10 @@ impl Lowering<'_> {
                 let [first_work, last_work] = work.unwrap_or([-1, -1].map(Expr::int));
                 describing
                     .extend((first_work != last_work).then(|| call("last_work", [value(last_work)], at)));
-                describing.extend((order == Order::Pipelined).then(|| call("in_order", [], at)));
+                let LoopFacts { dealt, gathered, .. } = counted.facts;
+                let flags =
+                    [(order == Order::Pipelined, "in_order"), (dealt, "dealt"), (gathered, "gathered")];
+                describing.extend(flags.into_iter().filter(|it| it.0).map(|(_, name)| call(name, [], at)));
                 let (mut range, before, after) = self.divide(counted, at);
                 if !stepped.is_empty() {
                     stepping = self.step(stepped, &mut range, at);

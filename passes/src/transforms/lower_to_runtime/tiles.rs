@@ -73,7 +73,7 @@ impl Lowering<'_> {
             .extend(partition.on.into_iter().flat_map(|(template, _)| self.cutting(template, leads, at)));
         let is_array = |it: &Stmt| matches!(&it.kind, StmtKind::Mpi(op) if matches!(**op, MpiOp::Allreduce { count: Some(_), .. }));
         let overlaps = any_order
-            && partition.order == Order::Concurrent
+            && (partition.order == Order::Concurrent || inner.is_empty())
             && reads_halo(&partition.setup)
             && !partition.results.stmts.iter().any(is_array);
         tiles.describing.push(call(if any_order { "tiles" } else { "ordered_tiles" }, [], at));

@@ -225,8 +225,10 @@ impl<'p> Surveyor<'_, 'p> {
         let mut results =
             results.filter_map(|it| if let MpiOp::Allreduce { place, .. } = it { Some(place) } else { None });
         let repeats_result = is_joined(partition) && !results.all_unique();
+        let runs_tiles = partition.body.stmts.iter().filter_map(Stmt::loop_facts).any(|it| it.settled);
         let obstacle = obstacle
             .or_else(|| is_by_block.then(|| "ranks compute the edges of their blocks twice".into()))
+            .or_else(|| runs_tiles.then(|| "ranks divide the tiles of a restructured nest".into()))
             .or_else(|| repeats_result.then(|| "joined loops have the same result".into()))
             .or_else(|| calls_parallel.then(|| "a divided loop calls a procedure that has one too".into()))
             .or_else(|| partition.results.stmts.iter().find_map(|result| uncombined(result, proc.language)));
