@@ -3,6 +3,8 @@
 //! Every question has a budget, and so has each loop. One that runs out, or fails, gives the cautious answer.
 #![allow(unsafe_code)]
 
+mod notation;
+mod reading;
 mod relations;
 mod trees;
 
@@ -167,30 +169,12 @@ impl Context {
         }
         let bits =
             |row: &Row| row.iter().skip(1).filter_map(|it| it.unsigned_abs().checked_ilog2()).sum::<u32>();
-        // SAFETY: each handle is made here and consumed once; rows are read within `columns`.
+        // SAFETY: each handle is made here and consumed once.
         unsafe {
             if equal.iter().chain(at_least).map(bits).sum::<u32>() > SLOW_BITS {
                 isl_ctx_set_max_operations(self.handle, SLOW_BUDGET);
             }
-            let [equal, at_least] = [equal, at_least].map(|rows| {
-                let mut matrix = isl_mat_alloc(self.handle, rows.len() as c_uint, columns as c_uint);
-                for (number, row) in (0..).zip(rows) {
-                    for (column, value) in
-                        (0..).zip(row.iter().copied().chain(std::iter::repeat(0)).take(columns))
-                    {
-                        matrix = match c_int::try_from(value) {
-                            Ok(small) => isl_mat_set_element_si(matrix, number, column, small),
-                            Err(_) => isl_mat_set_element_val(
-                                matrix,
-                                number,
-                                column,
-                                isl_val_int_from_si(self.handle, value),
-                            ),
-                        };
-                    }
-                }
-                matrix
-            });
+            let [equal, at_least] = [equal, at_least].map(|rows| self.matrix(rows, columns));
             let space = isl_space_set_alloc(self.handle, 0, dims as c_uint);
             let basic = isl_basic_set_from_constraint_matrices(
                 space,
@@ -202,6 +186,28 @@ impl Context {
                 PARAMETER,
             );
             Set(isl_set_from_basic_set(basic), PhantomData)
+        }
+    }
+
+    /// A matrix for the caller to consume. Short rows end in zeros.
+    fn matrix(&self, rows: &[Row], columns: usize) -> Handle {
+        // SAFETY: each step consumes the matrix and gives it back; elements are set within its size.
+        unsafe {
+            let mut matrix = isl_mat_alloc(self.handle, rows.len() as c_uint, columns as c_uint);
+            for (number, row) in (0..).zip(rows) {
+                for (column, value) in
+                    (0..).zip(row.iter().copied().chain(std::iter::repeat(0)).take(columns))
+                {
+                    matrix = match c_int::try_from(value) {
+                        Ok(small) => isl_mat_set_element_si(matrix, number, column, small),
+                        Err(_) => {
+                            let large = isl_val_int_from_si(self.handle, value);
+                            isl_mat_set_element_val(matrix, number, column, large)
+                        }
+                    };
+                }
+            }
+            matrix
         }
     }
 }

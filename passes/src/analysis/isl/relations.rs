@@ -1,14 +1,13 @@
-//! Relations between the instances of statements, written in isl's own notation.
+//! Relations between the instances of statements.
 
 use super::{Context, Handle, isl_ctx_set_max_operations};
-use std::ffi::{CString, c_char, c_int, c_ulong};
+use std::ffi::{c_int, c_ulong};
 use std::marker::PhantomData;
 
 /// The elementary operations that the questions about one loop nest may take together.
 const NEST_BUDGET: c_ulong = 6_000_000;
 
 unsafe extern "C" {
-    fn isl_union_map_read_from_str(context: Handle, text: *const c_char) -> Handle;
     fn isl_union_map_copy(map: Handle) -> Handle;
     fn isl_union_map_free(map: Handle) -> Handle;
     fn isl_union_map_is_empty(map: Handle) -> c_int;
@@ -21,7 +20,7 @@ unsafe extern "C" {
 }
 
 /// A union of maps, or, after a failure, null.
-pub struct Relation<'c>(Handle, PhantomData<&'c Context>);
+pub struct Relation<'c>(pub(super) Handle, pub(super) PhantomData<&'c Context>);
 
 impl Context {
     /// Starts on a loop nest, with a full budget.
@@ -29,13 +28,6 @@ impl Context {
         self.renew();
         // SAFETY: the context is live.
         unsafe { isl_ctx_set_max_operations(self.handle, NEST_BUDGET) }
-    }
-
-    /// Reads `[n] -> { S[i] -> A[i + 1] : 0 <= i < n }`.
-    pub fn relation(&self, text: &str) -> Relation<'_> {
-        let text = CString::new(text).unwrap_or_default();
-        // SAFETY: the text outlives the call.
-        Relation(unsafe { isl_union_map_read_from_str(self.handle, text.as_ptr()) }, PhantomData)
     }
 }
 

@@ -1,12 +1,11 @@
 //! isl's AST builder: the loops that visit a schedule's instances in order, and the expressions for their bounds.
 
-use super::{Context, Handle, Relation, Set, take};
+use super::{Handle, Relation, Set, take};
 use super::{isl_set_coalesce, isl_set_copy, isl_set_remove_divs};
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{CStr, c_char, c_int};
 use std::marker::PhantomData;
 
 unsafe extern "C" {
-    fn isl_set_read_from_str(context: Handle, text: *const c_char) -> Handle;
     fn isl_set_params(set: Handle) -> Handle;
     fn isl_set_intersect_params(set: Handle, parameters: Handle) -> Handle;
     fn isl_set_dim_min(set: Handle, dim: c_int) -> Handle;
@@ -86,15 +85,6 @@ pub enum Tree {
     For { counter: String, first: Term, last: Term, step: i64, body: Vec<Tree> },
     If { condition: Term, then: Vec<Tree>, otherwise: Vec<Tree> },
     Instance { statement: String, indices: Vec<Term> },
-}
-
-impl Context {
-    /// Reads `[n] -> { [i] : 0 <= i < n }`.
-    pub fn points(&self, text: &str) -> Set<'_> {
-        let text = CString::new(text).unwrap_or_default();
-        // SAFETY: the text outlives the call.
-        Set(unsafe { isl_set_read_from_str(self.handle, text.as_ptr()) }, PhantomData)
-    }
 }
 
 /// The builders are methods of what is known about the parameters, which simplifies their results.
@@ -226,6 +216,7 @@ fn upper_bound(condition: Term) -> Option<(String, Term)> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::Context;
     use super::*;
 
     #[test]
