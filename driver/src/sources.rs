@@ -64,9 +64,10 @@ fn read_c(sources: &[&Input], line: &CommandLine) -> Result<Vec<Parsed>> {
     }
     let compiler = Tool::Cc.path()?.display().to_string();
     let options = pcc_frontend_c::Options { compiler, flags: flags::recorded(line, Language::C) };
+    let parser = pcc_frontend_c::Parser::new(&options);
     Ok(threads::map(sources, |source| {
         progress::step(&source.path);
-        Ok(vec![pcc_frontend_c::parse(Path::new(&source.path), &options)?])
+        Ok(vec![parser.parse(Path::new(&source.path))?])
     }))
 }
 

@@ -13,7 +13,7 @@ fn read(name: &str) -> Program {
     let path = fixtures("programs/workloads").join(name);
     let units = if name.ends_with(".c") {
         let options = pcc_frontend_c::Options { compiler: "cc".into(), flags: Vec::new() };
-        vec![pcc_frontend_c::parse(&path, &options).unwrap()]
+        vec![pcc_frontend_c::Parser::new(&options).parse(&path).unwrap()]
     } else {
         let options = pcc_frontend_fortran::Options { compiler: "gfortran".into(), ..Default::default() };
         pcc_frontend_fortran::parse(&[path], &options).unwrap()

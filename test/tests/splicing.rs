@@ -123,9 +123,9 @@ fn compiler(source: &Path) -> &'static str {
 fn read(source: &Path) -> Program {
     let (compiler, flags) = (compiler(source).to_owned(), Vec::new());
     let units = match compiler.as_str() {
-        "cc" => {
-            pcc_frontend_c::parse(source, &pcc_frontend_c::Options { compiler, flags }).map(|unit| vec![unit])
-        }
+        "cc" => pcc_frontend_c::Parser::new(&pcc_frontend_c::Options { compiler, flags })
+            .parse(source)
+            .map(|unit| vec![unit]),
         _ => pcc_frontend_fortran::parse(
             &[source.to_owned()],
             &pcc_frontend_fortran::Options { compiler, flags, ..Default::default() },

@@ -37,15 +37,18 @@ const GCC_BUILTINS: [&str; 7] = [
 /// Keeps calls such as `isalpha` and `memcpy` as calls, which glibc would turn into its own internals.
 const PLAIN_LIBRARY_CALLS: [&str; 2] = ["-D__NO_CTYPE=1", "-U_FORTIFY_SOURCE"];
 
-pub struct Backend<'a> {
-    options: &'a Options,
+/// The name under which libclang is handed the predefined macros. No such file is read.
+const PREDEFINED: &str = "/pcc/predefined.h";
+
+pub struct Backend {
+    options: Options,
     /// Each predefined macro's name, with its parameters, and its replacement.
     macros: Vec<(String, String)>,
     include_path: Vec<String>,
 }
 
-impl<'a> Backend<'a> {
-    pub fn ask(options: &'a Options) -> Result<Self, String> {
+impl Backend {
+    pub fn ask(options: &Options) -> Result<Self, String> {
         let compiler = &options.compiler;
         let output = command(options, |flag| !starts_with_any(flag, &PREPROCESSOR_FLAGS))
             .args(["-E", "-dM", "-v", "-x", "c", "-"])
@@ -70,7 +73,7 @@ impl<'a> Backend<'a> {
             .skip(1)
             .map_while(|line| line.strip_prefix(' ').map(str::to_owned))
             .collect();
-        let backend = Self { options, macros, include_path };
+        let backend = Self { options: options.clone(), macros, include_path };
         if backend.value_of("__SIZEOF_POINTER__").is_some_and(|bytes| bytes != "8") {
             return Err(format!(
                 "pcc needs 64-bit pointers, which `{compiler}` does not have with these flags"
@@ -84,7 +87,9 @@ impl<'a> Backend<'a> {
         let fixed = ["-xc", "-undef", "-nostdinc", "-Wno-everything", "-fno-spell-checking"];
         let mut arguments = Vec::from(fixed.map(String::from));
         arguments.push(self.standard());
-        arguments.extend(self.macros.iter().map(|(name, value)| format!("-D{name}={value}")));
+        let overridden = self.macros.iter().filter(|(name, _)| self.may_be_overridden(name));
+        arguments.extend(overridden.map(|(name, value)| format!("-D{name}={value}")));
+        arguments.extend(["-imacros", PREDEFINED].map(String::from));
         if self.value_of("__clang__").is_none() && self.value_of("__FLT32_MAX__").is_some() {
             arguments.extend(GCC_BUILTINS.map(String::from));
         }
@@ -98,6 +103,19 @@ impl<'a> Backend<'a> {
         arguments
     }
 
+    /// The name and the text of a header that the arguments refer to. Clang's driver is slow to take hundreds of `-D`.
+    pub fn predefined(&self) -> (&'static str, String) {
+        let kept = self.macros.iter().filter(|(name, _)| !self.may_be_overridden(name));
+        (PREDEFINED, kept.map(|(name, value)| format!("#define {name} {value}\n")).collect())
+    }
+
+    /// Whether a flag mentions a macro. Clang applies all flags before it reads any header.
+    fn may_be_overridden(&self, head: &str) -> bool {
+        let name = head.split('(').next().unwrap_or(head);
+        let own = GCC_BUILTINS.into_iter().chain(PLAIN_LIBRARY_CALLS);
+        own.chain(self.options.flags.iter().map(String::as_str)).any(|flag| flag.contains(name))
+    }
+
     /// Arguments that add the compiler's own headers, such as `quadmath.h`. They are a last resort, because
     /// clang's headers defer to any others of the same name, and most of these rest on gcc's builtins.
     pub fn private_headers(&self) -> impl Iterator<Item = String> {
@@ -107,7 +125,7 @@ impl<'a> Backend<'a> {
     /// Whether the compiler finds no error in the unit.
     pub fn accepts(&self, path: &Path) -> bool {
         let check =
-            command(self.options, |_| true).args(["-fsyntax-only", "-w", "-x", "c"]).arg(path).output();
+            command(&self.options, |_| true).args(["-fsyntax-only", "-w", "-x", "c"]).arg(path).output();
         check.is_ok_and(|output| output.status.success())
     }
 

@@ -2,8 +2,8 @@
 //!
 //! A unit goes through four steps:
 //!
-//! 1. `backend` asks the back-end compiler for its predefined macros and include path, and libclang
-//!    (`clang`) parses the unit with them.
+//! 1. libclang (`clang`) parses it with the predefined macros and the include path that `backend` has asked the
+//!    back-end compiler for.
 //! 2. `files` reads the user's files as `text`: tokens, macro expansions and directives.
 //! 3. `syntax` copies each function's tree, and finds which nodes have text of their own.
 //! 4. `lower` turns the trees into the typed IR. What it cannot model, or could not print again, becomes
@@ -42,36 +42,53 @@ impl Default for Options {
     }
 }
 
-/// Reads one translation unit. The program is not sealed.
-pub fn parse(path: &Path, options: &Options) -> Result<Program, Vec<SourceError>> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, || parse_on_this_thread(path, options))
-            .map_err(|error| whole_file_error(path, format!("cannot start the C parser: {error}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+/// Reads the units that are compiled with the same options, on any number of threads.
+pub struct Parser {
+    backend: Result<Backend, String>,
 }
 
-fn parse_on_this_thread(path: &Path, options: &Options) -> Result<Program, Vec<SourceError>> {
-    let fail = |message| whole_file_error(path, message);
-    let source = std::fs::File::open(path).and_then(|file| file.metadata());
-    if source.map_err(|error| fail(format!("cannot read the file: {error}")))?.is_dir() {
-        return Err(fail("this is a folder, not a C file".into()));
+impl Parser {
+    /// What goes wrong here is reported for each unit.
+    pub fn new(options: &Options) -> Self {
+        // The compiler takes about as long to answer as libclang does to load.
+        let backend = std::thread::scope(|scope| {
+            _ = std::thread::Builder::new().spawn_scoped(scope, clang::load_library);
+            Backend::ask(options)
+        });
+        Self { backend }
     }
-    let backend = Backend::ask(options).map_err(fail)?;
-    let mut arguments = backend.clang_arguments();
-    let mut unit = clang::Unit::parse(path, &arguments).map_err(fail)?;
-    if unit.stopped_early() {
-        arguments.extend(backend.private_headers());
-        unit = clang::Unit::parse(path, &arguments).map_err(fail)?;
+
+    /// Reads one translation unit. The program is not sealed.
+    pub fn parse(&self, path: &Path) -> Result<Program, Vec<SourceError>> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || self.parse_on_this_thread(path))
+                .map_err(|error| whole_file_error(path, format!("cannot start the C parser: {error}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
-    let errors = unit.errors();
-    let understood = errors.is_empty();
-    if !understood && (unit.stopped_early() || !backend.accepts(path)) {
-        return Err(errors);
+
+    fn parse_on_this_thread(&self, path: &Path) -> Result<Program, Vec<SourceError>> {
+        let fail = |message| whole_file_error(path, message);
+        let source = std::fs::File::open(path).and_then(|file| file.metadata());
+        if source.map_err(|error| fail(format!("cannot read the file: {error}")))?.is_dir() {
+            return Err(fail("this is a folder, not a C file".into()));
+        }
+        let backend = self.backend.as_ref().map_err(|cause| fail(cause.clone()))?;
+        let (mut arguments, (name, macros)) = (backend.clang_arguments(), backend.predefined());
+        let mut unit = clang::Unit::parse(path, &arguments, (name, &macros)).map_err(fail)?;
+        if unit.stopped_early() {
+            arguments.extend(backend.private_headers());
+            unit = clang::Unit::parse(path, &arguments, (name, &macros)).map_err(fail)?;
+        }
+        let errors = unit.errors();
+        let understood = errors.is_empty();
+        if !understood && (unit.stopped_early() || !backend.accepts(path)) {
+            return Err(errors);
+        }
+        lower::lower(&unit, understood).map_err(|error| vec![error])
     }
-    lower::lower(&unit, understood).map_err(|error| vec![error])
 }
 
 fn whole_file_error(path: &Path, message: String) -> Vec<SourceError> {

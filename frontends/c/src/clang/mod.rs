@@ -33,7 +33,7 @@ pub fn builtin_headers() -> String {
 }
 
 /// Loads the library on first use, so that a Fortran compile does not pay for it.
-fn load_library() -> Result<(), String> {
+pub fn load_library() -> Result<(), String> {
     static LIBRARY: OnceLock<Result<Arc<SharedLibrary>, String>> = OnceLock::new();
     let library = LIBRARY.get_or_init(|| {
         // SAFETY: both settings exist only as variables. Rust's own readers of the environment take a lock,
@@ -81,13 +81,20 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn parse(path: &Path, arguments: &[String]) -> Result<Self, String> {
+    /// `header` is the name and the text of a file that exists only in memory.
+    pub fn parse(path: &Path, arguments: &[String], header: (&str, &str)) -> Result<Self, String> {
         load_library()?;
         let terminated = |text: &[u8]| CString::new(text).map_err(|_| "an argument holds a zero byte");
         let path = terminated(path.as_os_str().as_encoded_bytes())?;
         let arguments =
             arguments.iter().map(|it| terminated(it.as_bytes())).collect::<Result<Vec<_>, _>>()?;
         let pointers: Vec<_> = arguments.iter().map(|it| it.as_ptr()).collect();
+        let (name, text) = (terminated(header.0.as_bytes())?, header.1);
+        let mut header = CXUnsavedFile {
+            Filename: name.as_ptr(),
+            Contents: text.as_ptr().cast(),
+            Length: text.len() as _,
+        };
         let mut unit = Self { index: unsafe { clang_createIndex(0, 0) }, raw: null_mut() };
         let status = unsafe {
             clang_parseTranslationUnit2(
@@ -95,8 +102,8 @@ impl Unit {
                 path.as_ptr(),
                 pointers.as_ptr(),
                 pointers.len() as i32,
-                null_mut(),
-                0,
+                &mut header,
+                1,
                 CXTranslationUnit_DetailedPreprocessingRecord,
                 &mut unit.raw,
             )
