@@ -83,8 +83,13 @@ pub fn report(message: &str) -> ! {
         }
         files::remove_scratch();
     }
-    // SAFETY: `_exit` has no preconditions. Unlike `exit` it runs no C++ destructors under other threads.
-    unsafe { libc::_exit(3) }
+    leave(3)
+}
+
+/// Ends the process at once. No C++ destructor runs under other threads, and no memory is handed back piece by piece.
+pub fn leave(status: u8) -> ! {
+    // SAFETY: `_exit` has no preconditions.
+    unsafe { libc::_exit(status.into()) }
 }
 
 /// A shell script that repeats the command, followed by the text of the inputs.

@@ -2,13 +2,12 @@
 
 use crate::crash;
 use crate::error::{Diagnosed, Fault, Rendered, Usage, write_stderr};
-use std::process::ExitCode;
 
 /// Prints the error, and returns the exit status that it stands for.
-pub fn show(error: &anyhow::Error) -> ExitCode {
+pub fn show(error: &anyhow::Error) -> u8 {
     if let Some(error) = error.downcast_ref::<clap::Error>() {
         _ = error.print();
-        return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        return if error.use_stderr() { 2 } else { 0 };
     }
     if error.is::<Fault>() {
         crash::report(&format!("{error:#}"));
@@ -17,5 +16,5 @@ pub fn show(error: &anyhow::Error) -> ExitCode {
         (Some(Rendered(text)), _) | (_, Some(Diagnosed { text, .. })) => write_stderr(text),
         (None, None) => write_stderr(&format!("pcc: error: {error:#}\n")),
     }
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    if error.is::<Usage>() { 2 } else { 1 }
 }

@@ -49,19 +49,23 @@ pub use pcc_passes::{self as passes, Pass};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Runs pcc on the process's arguments.
-pub fn main() -> ExitCode {
-    main_with(&[])
+/// Runs pcc on the process's arguments, and ends the process.
+pub fn main() -> ! {
+    crash::leave(status_with(&[]))
 }
 
 /// Runs pcc with more passes, which `--pass-pipeline` can name and `--list-passes` lists.
 pub fn main_with(added: &'static [Pass]) -> ExitCode {
+    status_with(added).into()
+}
+
+fn status_with(added: &'static [Pass]) -> u8 {
     crash::install_handlers();
     let outcome = passes::manager::add_passes(added).map_err(anyhow::Error::msg);
     let outcome = outcome.and_then(|()| threads::on_big_stack(run));
     progress::finish();
     files::remove_scratch();
-    outcome.map_or_else(|error| exit::show(&error), |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|error| exit::show(&error), |()| 0)
 }
 
 fn run() -> Result<()> {

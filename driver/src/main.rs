@@ -1,5 +1,5 @@
 //! The `pcc` command.
 
-fn main() -> std::process::ExitCode {
+fn main() {
     pcc::main()
 }
