@@ -43,7 +43,8 @@ impl<'a> Dependences<'a> {
 pub struct Pairs<'n, 'a, 'p> {
     nest: &'n Nest<'a, 'p>,
     vectors: Relation<'a>,
-    length: usize,
+    /// The dimensions that `vectors` has. In the others all pairs agree.
+    dims: Vec<usize>,
 }
 
 impl<'a, 'p> Nest<'a, 'p> {
@@ -68,36 +69,36 @@ impl<'a, 'p> Nest<'a, 'p> {
 
     /// The pairs whose instances are both in the pieces, whose vectors must have one length.
     pub fn pairs(&self, pairs: &Relation<'a>, pieces: &[Piece]) -> Pairs<'_, 'a, 'p> {
-        let length = pieces.first().map_or(0, |it| it.vector.len());
-        Pairs { nest: self, vectors: pairs.mapped(&self.map(pieces)), length }
+        let (dims, pieces) = condensed(pieces);
+        Pairs { nest: self, vectors: pairs.mapped(&self.map(&pieces)), dims }
     }
 }
 
 impl<'a> Pairs<'_, 'a, '_> {
-    /// Whether it is proved that no pair meets a condition on `a0`, `b0`, `a1` and so on.
+    /// Whether it is proved that no pair meets a condition on `a0`, `b0`, `a1` and `b1`.
     pub fn never(&self, condition: &str) -> bool {
         self.vectors.and(&self.meeting(condition)).is_empty()
     }
 
     fn meeting(&self, condition: &str) -> Relation<'a> {
-        let [a, b] = ["a", "b"].map(|name| (0..self.length).map(|at| format!("{name}{at}")).join(", "));
+        let [a, b] = ["a", "b"].map(|name| self.dims.iter().map(|at| format!("{name}{at}")).join(", "));
         self.nest.relation(&format!("[{a}] -> [{b}] : {condition}"))
     }
 
     /// Whether both vectors of every pair are the same in these dimensions.
     pub fn agree_in(&self, dims: impl IntoIterator<Item = usize>) -> bool {
-        dims.into_iter().all(|dim| self.never(&format!("a{dim} != b{dim}")))
+        dims.into_iter().all(|dim| !self.dims.contains(&dim) || self.never(&format!("a{dim} != b{dim}")))
     }
 
     pub fn never_fall_in(&self, dim: usize) -> bool {
-        self.never(&format!("a{dim} > b{dim}"))
+        !self.dims.contains(&dim) || self.never(&format!("a{dim} > b{dim}"))
     }
 
     /// Whether the first vector of every pair is the earlier one.
     pub fn keep_order(&self) -> bool {
         // Most pairs are decided early, so each dimension only sees those that are still level.
         let mut level = None;
-        for dim in 0..self.length {
+        for dim in &self.dims {
             let undecided = level.as_ref().unwrap_or(&self.vectors);
             if !undecided.and(&self.meeting(&format!("a{dim} > b{dim}"))).is_empty() {
                 return false;
@@ -109,10 +110,22 @@ impl<'a> Pairs<'_, 'a, '_> {
 
     /// Whether the loop over one dimension has no pair in different iterations.
     pub fn spare(&self, dim: usize) -> bool {
-        self.never(&format!("{} and a{dim} != b{dim}", same_before(dim)))
+        let same = self.dims.iter().filter(|it| **it < dim).map(|outer| format!("a{outer} = b{outer} and "));
+        !self.dims.contains(&dim) || self.never(&format!("{}a{dim} != b{dim}", same.format("")))
     }
 }
 
-fn same_before(dim: usize) -> String {
-    (0..dim).map(|outer| format!("a{outer} = b{outer}")).chain(["true".into()]).join(" and ")
+/// The dimensions that are not one constant in all the pieces, and the pieces with only those. The others order
+/// nothing, but each costs isl as much as any. The first two always stay, for [`Pairs::never`].
+fn condensed(pieces: &[Piece]) -> (Vec<usize>, Vec<Piece>) {
+    let is_fixed = |dim: usize| {
+        let mut values = pieces.iter().map(|it| it.vector[dim].trim_matches(['(', ')']).parse::<i64>());
+        values.all_equal_value().is_ok_and(|it| it.is_ok())
+    };
+    let length = pieces.first().map_or(0, |it| it.vector.len());
+    let dims = (0..length).filter(|dim| *dim < 2 || !is_fixed(*dim)).collect_vec();
+    let piece =
+        |it: &Piece| Piece { vector: dims.iter().map(|dim| it.vector[*dim].clone()).collect(), ..it.clone() };
+    let pieces = pieces.iter().map(piece).collect();
+    (dims, pieces)
 }

@@ -9,7 +9,7 @@ use crate::analysis::symbolic::{Monomial, Poly};
 use itertools::Itertools;
 
 /// The first row and column of a tile, and the first row and term of the part of it that a product is working on.
-pub const ORIGINS: [&str; 4] = ["I", "J", "R", "K"];
+const ORIGINS: [&str; 4] = ["I", "J", "R", "K"];
 
 /// Some instances of a statement, each with a vector: its time, its tile or its element.
 #[derive(Clone, Debug)]
@@ -115,6 +115,8 @@ impl<'a> Nest<'a, '_> {
 
     fn with_parameters(&self, entries: &str) -> String {
         let names = (0..self.parameters.borrow().len()).map(|number| format!("p{number}"));
-        format!("[{}] -> {{ {entries} }}", names.chain(ORIGINS.map(String::from)).join(", "))
+        // Each parameter is a column in all of isl's work, and only products need the last two.
+        let origins = &ORIGINS[..if entries.contains(['R', 'K']) { 4 } else { 2 }];
+        format!("[{}] -> {{ {entries} }}", names.chain(origins.iter().map(|it| it.to_string())).join(", "))
     }
 }

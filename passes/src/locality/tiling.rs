@@ -12,6 +12,7 @@ use super::temporaries::Temporary;
 use crate::analysis::isl::Relation;
 use crate::analysis::symbolic::Poly;
 use itertools::Itertools;
+use std::cell::LazyCell;
 
 /// What a strategy proposes for a nest.
 pub struct Plan<'p> {
@@ -117,7 +118,7 @@ impl<'p> Tiling<'p> {
         let length = schedule.iter().map(|it| it.vector.len()).max()?;
         schedule.iter_mut().for_each(|it| it.vector.resize(length, "0".into()));
         let conflicts = dependences.all.or(&copies);
-        let in_time = nest.pairs(&conflicts, &schedule);
+        let in_time = LazyCell::new(|| nest.pairs(&conflicts, &schedule));
         let commute = |binding: &Relation<'a>| nest.pairs(&binding.or(&copies), &schedule).keep_order();
         dependences.binding.as_ref().map_or_else(|| in_time.keep_order(), commute).then_some(())?;
         self.independent.is_none_or(|dim| in_time.spare(1 + dim)).then_some(())?;
