@@ -15,6 +15,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=../runtime/include");
     println!("cargo::rerun-if-changed=../cost/src");
 
+    // Relocating the tables of MLIR and Flang would touch thousands of pages at every start.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+
     let (rustc, target) = (env::var("RUSTC")?, env::var("TARGET")?);
     let compile = |source: &Path, flags: &[&str]| {
         let status = Command::new(&rustc)

@@ -28,6 +28,9 @@ pub fn silenced(source: &Source) -> Option<Text> {
 }
 
 fn silence_c(text: &mut [u8], code: &[u8], has_line_comments: bool) {
+    if !text.contains_str("omp") {
+        return;
+    }
     let first: Vec<_> = words(code).take(2).collect();
     // Compilers ignore a pragma in capitals, which serves where a comment cannot start.
     if let ([(pragma, b"pragma"), (omp, b"omp")], Some(hash)) = (&first[..], code.find_byte(b'#')) {
