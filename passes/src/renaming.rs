@@ -14,6 +14,29 @@ pub fn mentions(node: Node, var: VarId) -> bool {
     })
 }
 
+/// The variables that a statement names, with those of the statements inside it.
+pub fn named_in(stmt: &Stmt) -> Vec<VarId> {
+    let mut named = declared_in(stmt);
+    stmt.walk(&mut |inner| {
+        inner.walk_nodes(&mut |node| {
+            if let Node::Place(place) = node {
+                named.extend(place.as_var());
+            }
+        })
+    });
+    named
+}
+
+pub fn declared_in(stmt: &Stmt) -> Vec<VarId> {
+    let mut declared = vec![];
+    stmt.walk(&mut |inner| {
+        if let StmtKind::Declare(all) = &inner.kind {
+            declared.extend(all.iter().map(|it| it.var));
+        }
+    });
+    declared
+}
+
 pub fn has_word(text: &[u8], word: Name) -> bool {
     text.split(|it| !it.is_ascii_alphanumeric() && *it != b'_').any(|it| it == word.as_bytes())
 }

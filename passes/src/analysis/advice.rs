@@ -119,3 +119,12 @@ pub fn directive_of(stmt: &Stmt) -> Location {
     let line = stmt.advice().map(|it| it.line).filter(|line| *line > 0);
     line.map_or(stmt.location, |line| Location { line, column: 1, ..stmt.location })
 }
+
+/// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
+pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
+    if stmt.loop_facts().is_some_and(|it| it.settled) {
+        return Some(false);
+    }
+    let has_inner = stmt.any(&mut |inner| inner.advice().is_some_and(|it| it.divide == Some(true)));
+    stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
+}

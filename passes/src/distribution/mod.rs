@@ -1,17 +1,21 @@
 //! What the passes of the MPI pipeline share: sections, families, and the plan for dividing a loop.
 
 mod alone;
+mod boundaries;
 pub mod boxes;
 mod called_loops;
+pub mod estimates;
 mod families;
 mod footprints;
 pub mod nests;
 mod openness;
 mod plan;
 mod results;
+pub mod sizes;
 pub mod tiling;
 
 pub use alone::{is_world_intrinsic, reachable, reason_to_run_alone};
+pub use boundaries::separable;
 pub use called_loops::CalledLoop;
 pub use families::Families;
 pub use footprints::Describer;
@@ -42,9 +46,12 @@ pub fn is_written(footprint: &Footprint) -> bool {
     footprint.sections.iter().any(|section| section.effect != Effect::Read)
 }
 
+pub fn as_mpi(stmt: &Stmt) -> Option<&MpiOp> {
+    if let StmtKind::Mpi(op) = &stmt.kind { Some(op) } else { None }
+}
+
 pub fn as_multi_io(stmt: &Stmt) -> Option<&MultiIo> {
-    let StmtKind::Mpi(op) = &stmt.kind else { return None };
-    if let MpiOp::MultiIo(io) = &**op { Some(io) } else { None }
+    if let Some(MpiOp::MultiIo(io)) = as_mpi(stmt) { Some(io) } else { None }
 }
 
 /// Asks the runtime whether the ranks hold plain blocks of a template, and each would get `least` of so many planes.

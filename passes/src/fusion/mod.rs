@@ -34,10 +34,23 @@ pub use search::{Fused, fuse_all};
 pub use strips::{Span, copied, narrowed};
 pub use sweep::Sweep;
 
-use pcc_dialects::ir::Combiner;
+use crate::distribution::as_partition;
+use crate::threads::only_loop;
+use pcc_dialects::ir::*;
 
 /// Whether a result is the same, rounding aside, however the iterations are grouped into blocks.
 pub fn is_plain_reduction(op: Combiner) -> bool {
     use Combiner::*;
     matches!(op, Sum | Product | Min | Max | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor)
+}
+
+/// The joined partition that a statement runs, if it chooses between one and the partitions as they were.
+pub fn joined(stmt: &Stmt) -> Option<&Partition> {
+    let StmtKind::If { then, .. } = &stmt.kind else { return None };
+    let [only] = &then.stmts[..] else { return None };
+    as_partition(only).filter(|it| is_joined(it))
+}
+
+pub fn is_joined(partition: &Partition) -> bool {
+    only_loop(&partition.body).and_then(Stmt::loop_facts).is_some_and(|it| it.joins)
 }

@@ -4,8 +4,7 @@ use crate::analysis::Analysis;
 use crate::analysis::control::has_side_effects;
 use crate::analysis::touches::Touches;
 use crate::locality::nest::is_idle;
-use crate::locality::temporaries::declared_in;
-use crate::renaming::has_word;
+use crate::renaming::{declared_in, has_word};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -1,6 +1,6 @@
 //! Finds the runs of neighbouring sweeps, and puts fused code in their place.
 
-use super::inline::{end_trials, start_trials};
+use super::inline::{FusedChain, end_trials, start_trials};
 use super::parts::{Opener, Part, moved_steps, parts_of};
 use super::{Chain, Sweep};
 use crate::analysis::Analysis;
@@ -21,11 +21,6 @@ pub struct Fused {
     pub code: Stmt,
     /// Whether the code has the source's own loops, and not copies of them.
     pub has_originals: bool,
-    pub summary: String,
-}
-
-pub struct FusedChain<'p> {
-    pub loops: Vec<&'p Stmt>,
     pub summary: String,
 }
 

@@ -1,8 +1,8 @@
 //! Makes the variables, loops and arithmetic of restructured code. All its counters have 64 bits.
 
-use super::temporaries::named_in;
 use crate::edits::{Edits, suffix};
 use crate::make::{self, widened};
+use crate::renaming::named_in;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;

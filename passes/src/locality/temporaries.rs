@@ -4,6 +4,7 @@
 use super::nest::Nest;
 use crate::analysis::Analysis;
 use crate::analysis::effects::Iterations;
+use crate::renaming::{declared_in, named_in};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use std::cell::OnceCell;
@@ -12,29 +13,6 @@ pub struct Temporary {
     pub var: VarId,
     /// The statements that name it, each with the loop whose iteration its value lives in.
     pub users: Vec<(usize, usize)>,
-}
-
-/// The variables that a statement names, with those of the statements inside it.
-pub fn named_in(stmt: &Stmt) -> Vec<VarId> {
-    let mut named = declared_in(stmt);
-    stmt.walk(&mut |inner| {
-        inner.walk_nodes(&mut |node| {
-            if let Node::Place(place) = node {
-                named.extend(place.as_var());
-            }
-        })
-    });
-    named
-}
-
-pub fn declared_in(stmt: &Stmt) -> Vec<VarId> {
-    let mut declared = vec![];
-    stmt.walk(&mut |inner| {
-        if let StmtKind::Declare(all) = &inner.kind {
-            declared.extend(all.iter().map(|it| it.var));
-        }
-    });
-    declared
 }
 
 /// Whether nothing reads what a loop leaves in a variable. Liveness does not see ranks and threads combine the

@@ -14,10 +14,12 @@ pub mod overlap;
 pub mod per_thread;
 mod plan;
 pub mod slices;
+mod state;
 pub mod usage;
 
 pub use buffers::elements_reached;
 pub use plan::{Plan, Planner};
+pub use state::thread_state;
 
 use crate::make;
 use itertools::Itertools;

@@ -11,7 +11,7 @@
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
 use crate::edits::Edits;
-use crate::locality::temporaries::{declared_in, named_in};
+use crate::renaming::{declared_in, named_in};
 use crate::threads::usage::can_be_copied;
 use crate::threads::{as_construct, as_counted};
 use crate::{Options, Pass, make};

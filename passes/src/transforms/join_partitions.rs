@@ -11,12 +11,11 @@
 //! ```
 
 use super::LOCALITY;
-use crate::distribution::{as_dist, as_footprint, as_partition, everywhere, in_slabs};
+use crate::distribution::{as_dist, as_footprint, as_mpi, as_partition, everywhere, in_slabs};
 use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, copied, fuse_all, is_plain_reduction};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
 use crate::threads::only_loop;
-use crate::transforms::resolve_communication::as_mpi;
 use crate::{Options, Pass, PassOption, make};
 use BinaryOp::{Div, Le, Max};
 use itertools::Itertools;
@@ -215,15 +214,4 @@ fn moved(section: &Section, effect: Effect, ends: [i64; 2]) -> Section {
         }
     }
     section
-}
-
-/// The joined partition that a statement runs, if it chooses between one and the partitions as they were.
-pub fn joined(stmt: &Stmt) -> Option<&Partition> {
-    let StmtKind::If { then, .. } = &stmt.kind else { return None };
-    let [only] = &then.stmts[..] else { return None };
-    as_partition(only).filter(|it| is_joined(it))
-}
-
-pub fn is_joined(partition: &Partition) -> bool {
-    only_loop(&partition.body).and_then(Stmt::loop_facts).is_some_and(|it| it.joins)
 }

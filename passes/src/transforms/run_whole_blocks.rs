@@ -21,7 +21,7 @@ pub const PASS: Pass = Pass {
 };
 
 fn run(program: &mut Program, _: &Options) -> Result<(), SourceError> {
-    super::recompute_overlap::run_as_blocks(program);
+    run_cells_once(program);
     let mut edits = Edits::default();
     for proc in program.procs.values() {
         proc.body.walk(&mut |stmt| {
@@ -61,4 +61,36 @@ fn hoist(mut stmt: Stmt, bounds: Option<Vec<Stmt>>) -> Vec<Stmt> {
         return vec![stmt];
     };
     bounds.into_iter().chain([make::branch(condition, then.stmts, vec![stmt], at)]).collect()
+}
+
+/// Replaces each of `recompute-overlap`'s loops over cells by one run of its body.
+fn run_cells_once(program: &mut Program) {
+    let mut edits = Edits::default();
+    let run_once = |stmt: Stmt| {
+        let StmtKind::For(mut cells) = stmt.kind else { return vec![stmt] };
+        let (mut ends, body) = (cells.body.stmts.drain(..2).collect::<Vec<_>>(), cells.body.stmts);
+        let mut values = vec![];
+        for (end, value) in ends.iter_mut().zip([cells.first, cells.limit]) {
+            if let StmtKind::Assign(assign) = &mut end.kind {
+                assign.value = value;
+                values.push(assign.target.clone().load());
+            }
+        }
+        let has_cells = values.into_iter().reduce(|lo, hi| make::test(BinaryOp::Le, lo, hi));
+        ends.into_iter().chain(has_cells.map(|it| make::branch(it, body, vec![], stmt.location))).collect()
+    };
+    for proc in program.procs.values() {
+        proc.body.walk(&mut |stmt| {
+            let StmtKind::For(cells) = &stmt.kind else { return };
+            let set = |it: &Stmt| if let StmtKind::Assign(it) = &it.kind { it.target.as_var() } else { None };
+            if cells
+                .facts
+                .cell_range
+                .is_some_and(|ends| cells.body.stmts.iter().take(2).map(set).eq(ends.map(Some)))
+            {
+                edits.replace(stmt, run_once);
+            }
+        });
+    }
+    edits.apply(program);
 }

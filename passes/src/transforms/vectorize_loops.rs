@@ -12,10 +12,10 @@ use super::FP_MODEL;
 use crate::analysis::effects::{Access, FrameKind};
 use crate::analysis::symbolic::Poly;
 use crate::analysis::{Analysis, Role};
+use crate::distribution::estimates::most_trips;
 use crate::edits::Edits;
 use crate::threads::usage::{Usage, is_associate_name};
 use crate::threads::{as_counted, list};
-use crate::transforms::unify_distribution::choices::most_trips;
 use crate::{Options, Pass, make};
 use pcc_dialects::ir::*;
 

@@ -12,7 +12,6 @@ mod arguments;
 mod copying;
 
 use super::parts::{Opener, Part, parts_of};
-use super::search::FusedChain;
 use super::sweep::can_be_copied;
 use crate::analysis::Analysis;
 use crate::analysis::touches::Touches;
@@ -27,6 +26,11 @@ use rustc_hash::FxHashMap;
 /// The comment that marks a trial, and the one that takes its place if the trial succeeds.
 const TRIAL: &str = "Inlined on trial";
 const INLINED: &str = "Calls are inlined here, so that their loops can be fused";
+
+pub struct FusedChain<'p> {
+    pub loops: Vec<&'p Stmt>,
+    pub summary: String,
+}
 
 /// Whether a statement starts with a sweep, and whether it ends with one, assignments aside.
 type Ends = [bool; 2];

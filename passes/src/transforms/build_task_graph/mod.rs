@@ -17,14 +17,13 @@ mod edges;
 mod finder;
 mod hosts;
 
-use super::share_loops::thread_state;
 use crate::analysis::Analysis;
 use crate::distribution::reason_to_run_alone;
 use crate::edits::Edits;
 use crate::tasks::annotations::Annotations;
 use crate::tasks::shapes::Shapes;
 use crate::tasks::{has_graphs, statement};
-use crate::threads::Planner;
+use crate::threads::{Planner, thread_state};
 use crate::{Options, Pass, PassOption};
 use finder::{Finder, Found};
 use hosts::Scout;

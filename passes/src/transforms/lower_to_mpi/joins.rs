@@ -1,8 +1,8 @@
 //! Lowers the choice between a joined partition and the partitions as they were.
 
 use super::{Lowering, resolved};
-use crate::transforms::join_partitions::joined;
-use crate::transforms::resolve_communication::as_mpi;
+use crate::distribution::as_mpi;
+use crate::fusion::joined;
 use crate::transforms::resolve_communication::world::twin_of_test;
 use pcc_dialects::ir::*;
 

@@ -2,9 +2,9 @@
 
 use super::{Lowering, call, comment, function, int, resolved, value, with_keywords};
 use crate::analysis::control::constant;
+use crate::distribution::as_mpi;
+use crate::fusion::is_joined;
 use crate::make;
-use crate::transforms::join_partitions::is_joined;
-use crate::transforms::resolve_communication::as_mpi;
 use crate::transforms::resolve_communication::regions::{range_of, type_ending};
 use crate::trips::ResultGuard;
 use itertools::Itertools;

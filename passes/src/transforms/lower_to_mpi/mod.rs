@@ -18,7 +18,7 @@ mod loops;
 mod transfers;
 mod world;
 
-use super::resolve_communication::as_mpi;
+use crate::distribution::as_mpi;
 use crate::edits::Edits;
 use crate::make::{self, int, support_call as function, value};
 use crate::threads::overlap::measure_strides;

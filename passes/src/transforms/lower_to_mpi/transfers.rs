@@ -2,9 +2,9 @@
 
 use super::{Lowering, call, comment, function, int, value, with_keywords};
 use crate::analysis::control::constant;
-use crate::distribution::as_footprint;
+use crate::distribution::{as_footprint, as_mpi};
 use crate::make;
-use crate::transforms::resolve_communication::{ALL_PLANES, as_mpi};
+use crate::transforms::resolve_communication::ALL_PLANES;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -1,7 +1,7 @@
 //! Starts and ends a plain MPI program, and leaves its dealings with the outside world to rank 0.
 
 use super::call;
-use crate::transforms::resolve_communication::as_mpi;
+use crate::distribution::as_mpi;
 use crate::transforms::resolve_communication::world::{SHARED, has_call};
 use itertools::Itertools;
 use pcc_dialects::ir::*;

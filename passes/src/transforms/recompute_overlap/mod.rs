@@ -89,38 +89,6 @@ fn restate<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &Stmt, sweep: Sweep<'p>,
     });
 }
 
-/// Replaces each loop over cells, whose bounds are by now those of a block, by one run of its body.
-pub fn run_as_blocks(program: &mut Program) {
-    let mut edits = Edits::default();
-    let run_once = |stmt: Stmt| {
-        let StmtKind::For(mut cells) = stmt.kind else { return vec![stmt] };
-        let (mut ends, body) = (cells.body.stmts.drain(..2).collect::<Vec<_>>(), cells.body.stmts);
-        let mut values = vec![];
-        for (end, value) in ends.iter_mut().zip([cells.first, cells.limit]) {
-            if let StmtKind::Assign(assign) = &mut end.kind {
-                assign.value = value;
-                values.push(assign.target.clone().load());
-            }
-        }
-        let has_cells = values.into_iter().reduce(|lo, hi| make::test(BinaryOp::Le, lo, hi));
-        ends.into_iter().chain(has_cells.map(|it| make::branch(it, body, vec![], stmt.location))).collect()
-    };
-    for proc in program.procs.values() {
-        proc.body.walk(&mut |stmt| {
-            let StmtKind::For(cells) = &stmt.kind else { return };
-            let set = |it: &Stmt| if let StmtKind::Assign(it) = &it.kind { it.target.as_var() } else { None };
-            if cells
-                .facts
-                .cell_range
-                .is_some_and(|ends| cells.body.stmts.iter().take(2).map(set).eq(ends.map(Some)))
-            {
-                edits.replace(stmt, run_once);
-            }
-        });
-    }
-    edits.apply(program);
-}
-
 fn vars([cell, lo, hi, plane]: [&Place; 4]) -> Option<[VarId; 4]> {
     Some([cell.as_var()?, lo.as_var()?, hi.as_var()?, plane.as_var()?])
 }

@@ -32,10 +32,10 @@ mod trace;
 mod values;
 pub mod world;
 
-use super::join_partitions::joined;
 use crate::analysis::Analysis;
-use crate::distribution::reachable;
+use crate::distribution::{as_mpi, reachable};
 use crate::edits::Edits;
+use crate::fusion::joined;
 use crate::{Options, Pass, PassOption, make};
 use obstacles::Obstacles;
 use pcc_dialects::ir::*;
@@ -126,10 +126,6 @@ struct Plan<'a, 'p> {
     forms: &'a [Vec<forms::Form>],
     alignment: &'a alignment::Alignment,
     demands: &'a [Vec<freshness::Demand>],
-}
-
-pub fn as_mpi(stmt: &Stmt) -> Option<&MpiOp> {
-    if let StmtKind::Mpi(op) = &stmt.kind { Some(op) } else { None }
 }
 
 fn direct(op: DirectOp, at: Location) -> Stmt {

@@ -1,15 +1,15 @@
 //! The partitions and needs of a program, as far as plain code can run them. All else is refused here.
 
+use super::Joins;
 use super::obstacles::{Obstacles, Subject, Why};
 use super::world::calls_runtime;
-use super::{Joins, as_mpi};
 use crate::analysis::Analysis;
 use crate::analysis::call_graph::Procs;
 use crate::analysis::control::constant;
 use crate::analysis::points_to::Objects;
-use crate::distribution::{Families, as_dist, as_footprint, as_partition};
+use crate::distribution::{Families, as_dist, as_footprint, as_mpi, as_partition};
+use crate::fusion::is_joined;
 use crate::make;
-use crate::transforms::join_partitions::is_joined;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

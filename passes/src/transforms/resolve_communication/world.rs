@@ -1,9 +1,11 @@
 //! Whether a program can meet the outside world without the runtime, which intercepts C's library.
 
+use super::Joins;
 use super::obstacles::{Obstacles, Why};
-use super::{Joins, as_mpi, joined};
 use crate::analysis::Analysis;
 use crate::analysis::library::Kind;
+use crate::distribution::as_mpi;
+use crate::fusion::joined;
 use bstr::ByteSlice;
 use pcc_dialects::ir::*;
 use rustc_hash::FxHashSet;

@@ -1,18 +1,20 @@
 //! Walks the program from the top, and picks in each nest the loop to share.
 
 use super::schedules::{has_inner_loop, schedule, should_turn, total_work};
+use crate::analysis::advice::wanted_division;
 use crate::analysis::call_graph::{CallSite, Procs};
 use crate::analysis::reasons::Why;
 use crate::analysis::streams::speedup;
 use crate::analysis::symbolic::Poly;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role, Site, site};
+use crate::distribution::estimates::{most_trips, selecting_loops};
+use crate::distribution::sizes::Sizes;
 use crate::distribution::{Describer, reachable};
 use crate::threads::usage::{Usage, Vars, can_be_copied};
-use crate::threads::{Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread};
-use crate::transforms::unify_distribution::choices::{most_trips, selecting_loops};
-use crate::transforms::unify_distribution::fixed::wanted_division;
-use crate::transforms::unify_distribution::sizes::Sizes;
+use crate::threads::{
+    Plan, Planner, as_counted, needs_runtime, only_loop, overlap, per_thread, thread_state,
+};
 use crate::{machine, make};
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,22 +26,6 @@ const FORKS_TO_PAY: i64 = 4;
 const OPEN_ENDED: i64 = 16;
 /// With at most this many iterations, some threads would have nothing to do.
 const FEW: f64 = 8.0;
-/// How the names begin of routines that start or copy threads, or use the floating-point state that each has.
-const THREAD_STATE: [&str; 11] = [
-    "fork", "vfork", "pthread_", "thrd_", "feset", "fetest", "feupdate", "feenable", "fehold", "ieee_set",
-    "ieee_get",
-];
-
-/// The routines of OpenMP's library that generated code calls.
-const LIBRARY: [&str; 7] = [
-    "omp_get_thread_num",
-    "omp_get_num_threads",
-    "omp_get_max_threads",
-    "omp_init_lock",
-    "omp_destroy_lock",
-    "omp_set_lock",
-    "omp_unset_lock",
-];
 
 pub struct Choice {
     pub plan: Plan,
@@ -309,21 +295,4 @@ fn is_candidate(stmt: &Stmt) -> bool {
                 || facts.verdict.as_ref().is_none_or(|it| it.class != LoopClass::Serial))
     };
     as_counted(stmt).is_some_and(|it| is_open(&it.facts))
-}
-
-/// The call, if any, for whose sake the whole program must stay on one thread.
-pub fn thread_state(an: &Analysis) -> Option<Reason> {
-    let uses_state = |callee: &ProcId| {
-        THREAD_STATE
-            .iter()
-            .any(|it| callee.0.trim_start_matches("intrinsic.").trim_start_matches('_').starts_with(it))
-    };
-    let obstacle = an.calls.external.iter().find(|it| uses_state(&it.0));
-    let obstacle = obstacle.map(|(callee, call)| Why::ThreadState(*callee).at(call.stmt.location));
-    // An external procedure, or one in a module `omp_lib`, would take the place of the library's own.
-    let is_stub = |proc: &&Proc| {
-        proc.language.is_fortran() && proc.id.0.starts_with("omp_") && LIBRARY.contains(&proc.name.as_str())
-    };
-    obstacle
-        .or_else(|| an.program.procs.values().find(is_stub).map(|it| Why::ThreadState(it.id).at(it.location)))
 }

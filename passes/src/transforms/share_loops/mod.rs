@@ -13,8 +13,6 @@
 mod choices;
 mod schedules;
 
-pub use choices::thread_state;
-
 use super::{FP_MODEL, PARALLELIZE};
 use crate::analysis::{Analysis, site};
 use crate::edits::Edits;

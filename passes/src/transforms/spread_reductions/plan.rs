@@ -8,7 +8,8 @@ use crate::locality::copy::is_lazy;
 use crate::locality::holes::around_hole;
 use crate::locality::nest::{is_plain, only_computes};
 use crate::locality::sites::Site;
-use crate::locality::temporaries::{declared_in, is_dead_after};
+use crate::locality::temporaries::is_dead_after;
+use crate::renaming::declared_in;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

@@ -8,8 +8,8 @@ use crate::locality::Version;
 use crate::locality::code::{Code, arithmetic, int, minus, plus, vectorized};
 use crate::locality::copy::Renaming;
 use crate::locality::sites::Site;
-use crate::locality::temporaries::declared_in;
 use crate::make::{self, widened};
+use crate::renaming::declared_in;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 

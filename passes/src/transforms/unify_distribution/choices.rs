@@ -1,17 +1,17 @@
 //! The ways in which one loop could run, and how it walks each array.
 
 use super::Settings;
-use super::fixed::wanted_division;
-use super::sizes::{SHORT, Sizes, UNKNOWN};
+use crate::analysis::advice::wanted_division;
 use crate::analysis::axes::{delinearize, needed_row_lengths};
 use crate::analysis::effects::{Access, Frame, FrameKind, Subscript};
 use crate::analysis::points_to::{Object, ObjectId};
 use crate::analysis::reasons::Why;
-use crate::analysis::symbolic::{Atom, Meaning, Poly};
+use crate::analysis::symbolic::{Atom, Poly};
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Group, Role};
-use crate::distribution::{Describer, nests, plan_loop, plan_owner};
-use crate::transforms::split_boundary_loops::separable;
+use crate::distribution::estimates::{literal_trips, most_trips, selecting_loops, shrinks};
+use crate::distribution::sizes::{SHORT, Sizes, UNKNOWN};
+use crate::distribution::{Describer, nests, plan_loop, plan_owner, separable};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -232,70 +232,6 @@ fn smallest_array(an: &Analysis, proc: &Proc, body: &Body) -> Option<u64> {
 /// Whether a group is an array that outlasts an iteration and is not combined.
 fn is_data(group: &Group) -> bool {
     !matches!(group.role, Role::Private { .. } | Role::Reduction(_)) && group.cell().is_none()
-}
-
-fn shrinks<'p>(
-    an: &Analysis<'p>,
-    sizes: &Sizes<'_, 'p>,
-    proc: &'p Proc,
-    stmt: &'p Stmt,
-    body: &Body,
-) -> bool {
-    let FrameKind::Loop { first, last, .. } = &*body.iterations.frame else { return false };
-    (last - first).atoms().filter_map(|atom| input(an, atom)).any(|var| sizes.sweeps(proc, stmt, var))
-}
-
-/// The variable whose value an atom is.
-fn input(an: &Analysis, atom: Atom) -> Option<VarId> {
-    match &*an.symbols.meaning(atom) {
-        Meaning::Input(expr) => expr.as_load()?.as_var(),
-        _ => None,
-    }
-}
-
-pub fn literal_trips(stmt: &Stmt) -> f64 {
-    use crate::analysis::control::constant;
-    let StmtKind::For(counted) = &stmt.kind else { return UNKNOWN / 10.0 };
-    let trips = || {
-        Some(
-            constant(&counted.limit)?
-                .checked_sub(constant(&counted.first)?)?
-                .checked_div(constant(&counted.step)?)? as f64
-                + 1.0,
-        )
-    };
-    trips().unwrap_or(UNKNOWN).max(1.0)
-}
-
-/// How many loops around this one choose the rows, planes or bounds that it works on.
-pub fn selecting_loops<'p>(
-    an: &Analysis<'p>,
-    sizes: &Sizes<'_, 'p>,
-    proc: &'p Proc,
-    stmt: &'p Stmt,
-    body: &Body,
-) -> usize {
-    let moving = body
-        .iterations
-        .each
-        .accesses
-        .iter()
-        .filter(|it| it.place.is_none())
-        .flat_map(|it| it.address.subscripts())
-        .map(|it| &it.at);
-    let atoms = moving.chain(body.iterations.frame.polys()).flat_map(Poly::atoms).unique();
-    let inputs = atoms.filter_map(|atom| input(an, atom));
-    inputs.filter(|var| sizes.sweeps(proc, stmt, *var)).count()
-}
-
-/// The most trips that the declared size of an array allows.
-pub fn most_trips(body: &Body) -> Option<f64> {
-    let subscripts = body.iterations.each.accesses.iter().flat_map(|it| it.address.subscripts());
-    let along = subscripts.filter(|it| !it.at.split(body.iterations.index).0.is_zero());
-    along
-        .filter_map(|it| it.limits.as_ref().and_then(|[least, greatest]| (greatest - least).as_constant()))
-        .min()
-        .map(|span| span as f64 + 1.0)
 }
 
 /// The elements that one access touches in the whole loop.

@@ -1,24 +1,15 @@
-//! What the user has fixed: the layouts of arrays, and the loops to divide.
+//! What the user has fixed: the layouts of arrays.
 //!
 //! A layout does not forbid any loop. It settles the dimensions that the cost model would otherwise try, and picks
 //! the level of a nest that has the choice. A loop that can only run across it still pays for a transpose.
 
 use super::choices::{Nest, Walk};
-use super::search::Dims;
 use crate::analysis::Analysis;
+use crate::analysis::points_to::ObjectId;
 use pcc_dialects::ir::*;
 
-/// Whether the user wants a loop divided, or else wants it whole or one inside it divided.
-pub fn wanted_division(stmt: &Stmt) -> Option<bool> {
-    if stmt.loop_facts().is_some_and(|it| it.settled) {
-        return Some(false);
-    }
-    let has_inner = stmt.any(&mut |inner| inner.advice().is_some_and(|it| it.divide == Some(true)));
-    stmt.advice().and_then(|it| it.divide).or(has_inner.then_some(false))
-}
-
 /// For each array that has a layout, the outermost dimension that is cut.
-pub fn dims<'a>(an: &'a Analysis) -> impl Iterator<Item = <Dims as IntoIterator>::Item> + 'a {
+pub fn dims<'a>(an: &'a Analysis) -> impl Iterator<Item = (ObjectId, usize)> + 'a {
     an.layouts()
         .iter()
         .filter_map(|(array, dims)| Some((*array, dims.iter().position(|it| *it != Spread::Whole)?)))

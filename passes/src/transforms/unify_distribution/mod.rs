@@ -10,12 +10,11 @@
 //! A poor choice here costs time, and never changes a result.
 
 mod arrangements;
-pub mod choices;
-pub mod fixed;
+mod choices;
+mod fixed;
 mod grids;
 mod model;
 mod search;
-pub mod sizes;
 mod templates;
 mod turns;
 

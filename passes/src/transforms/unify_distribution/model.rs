@@ -1,7 +1,7 @@
 //! The shared cost model, applied to estimates of sizes. Costs are in picoseconds.
 
 use super::choices::{Nest, Overlap};
-use super::sizes::UNKNOWN;
+use crate::distribution::sizes::UNKNOWN;
 use pcc_cost::Machine;
 use pcc_dialects::ir::Order;
 

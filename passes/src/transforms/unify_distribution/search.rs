@@ -2,12 +2,13 @@
 
 use super::Settings;
 use super::choices::{Nest, Overlap, Walk, nest};
-use super::fixed::{self, wanted_division};
+use super::fixed::{self};
 use super::model::Model;
-use super::sizes::Sizes;
+use crate::analysis::advice::wanted_division;
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::reasons::Why;
 use crate::analysis::{Analysis, Site, site};
+use crate::distribution::sizes::Sizes;
 use crate::distribution::{Families, reachable};
 use itertools::Itertools;
 use pcc_dialects::ir::*;

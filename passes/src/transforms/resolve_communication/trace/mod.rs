@@ -5,15 +5,16 @@
 
 mod calls;
 
+use super::Joins;
 use super::obstacles::{Obstacles, Why};
 use super::regions::Region;
 use super::values::{Values, Versions};
-use super::{Joins, joined};
 use crate::analysis::control::{Target, constant, ends_at, leaving, own_targets};
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::symbolic::Poly;
 use crate::analysis::touches::Tag;
 use crate::analysis::{Analysis, Site, reallocated, site};
+use crate::fusion::joined;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
