@@ -2,6 +2,7 @@
 
 // RUN: split-file %s %t
 // RUN: pcc --target=serial --emit=mlir -O2 -DSIZE=7 %t/macros.c | FileCheck %s --check-prefix=MACROS
+// RUN: pcc --target=serial --emit=mlir -O2 -U__OPTIMIZE__ -D__GNUC_MINOR__=77 %t/flags.c | FileCheck %s --check-prefix=FLAGS
 // RUN: pcc --target=serial --print=ir %t/old.c -o %t/old && %t/old | FileCheck %s --check-prefix=OLD
 // RUN: pcc --target=serial --emit=mlir %t/nested.c | FileCheck %s --check-prefix=NESTED
 // RUN: pcc --target=serial --emit=source --print=ir %t/builtin.c | FileCheck %s --check-prefix=BUILTIN
@@ -11,6 +12,14 @@
 // MACROS-NEXT: loop.int 7
 #if defined __GNUC__ && defined __OPTIMIZE__ && !defined __clang__ && !defined _OPENMP
 int optimized = SIZE;
+#endif
+int main(void) {}
+
+//--- flags.c
+// FLAGS:      loop.var @minor {{.*}}initial
+// FLAGS-NEXT: loop.int 77
+#if !defined __OPTIMIZE__ && __GNUC_MINOR__ == 77
+int minor = 77;
 #endif
 int main(void) {}
 

@@ -3,7 +3,7 @@
 //! Passes copy and split loops, so several loops of the IR may stand for one of the source.
 
 use super::accesses::Statements;
-use super::{ArrayTransfer, Dependence, Explanation, Loop, Report, tasks, templates, threads};
+use super::{ArrayTransfer, Dependence, Explanation, Loop, Report, path_of, tasks, templates, threads};
 use pcc_dialects::ir::{self, *};
 use pcc_passes::analysis::reasons;
 use std::collections::BTreeMap;
@@ -76,10 +76,6 @@ impl<'a> Report<'a> {
             program,
         }
     }
-}
-
-pub fn path_of(program: &Program, at: Location) -> &str {
-    program.files.get(&at.file).map_or(at.file.0.as_str(), |file| &file.path)
 }
 
 impl<'a> Collector<'a> {

@@ -16,7 +16,7 @@ mod threads;
 use accesses::Excerpt;
 use anyhow::Result;
 use measured::Measured;
-use pcc_dialects::ir::{DependenceKind, LoopClass, Placement, Program, Role, Transfer};
+use pcc_dialects::ir::{DependenceKind, Location, LoopClass, Placement, Program, Role, Transfer};
 use serde::Serialize;
 use std::path::Path;
 
@@ -141,4 +141,8 @@ impl Report<'_> {
 /// Whether a dependence's source writes, and whether its sink does.
 fn writes(kind: DependenceKind) -> [bool; 2] {
     [kind != DependenceKind::Anti, kind != DependenceKind::Flow]
+}
+
+fn path_of(program: &Program, at: Location) -> &str {
+    program.files.get(&at.file).map_or(at.file.0.as_str(), |file| &file.path)
 }

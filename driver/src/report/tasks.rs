@@ -1,7 +1,6 @@
 //! The graphs of macro tasks, and their predicted schedules.
 
-use super::Explanation;
-use super::collect::path_of;
+use super::{Explanation, path_of};
 use itertools::Itertools;
 use pcc_dialects::ir::{Program, Stmt, TaskEdge, TaskSchedule, TaskSlot, Timing};
 use serde::Serialize;

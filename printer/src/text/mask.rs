@@ -8,7 +8,7 @@ use super::FIXED_MARGIN;
 use bstr::ByteSlice;
 use pcc_dialects::ir::Language;
 
-pub const JOINED: u8 = b'\\';
+const JOINED: u8 = b'\\';
 
 pub fn mask(bytes: &[u8], language: Language, line_length: Option<usize>) -> Vec<u8> {
     let mut mask = bytes.to_vec();

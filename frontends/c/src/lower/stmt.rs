@@ -94,7 +94,7 @@ impl<'u> Lowering<'_, 'u> {
 }
 
 /// An expression whose value is not used.
-pub fn evaluation(value: Expr) -> StmtKind {
+fn evaluation(value: Expr) -> StmtKind {
     match value.kind {
         ExprKind::Assign { assign, .. } => StmtKind::Assign(*assign),
         ExprKind::Paren(inner) if matches!(inner.bare().kind, ExprKind::Assign { .. }) => evaluation(*inner),
