@@ -13,10 +13,10 @@ use itertools::Itertools;
 use pcc_dialects::ir::*;
 
 /// A step up to this size overshoots only in a loop that all but overflows anyway.
-const SMALL: i64 = 1 << 12;
+pub const SMALL: i64 = 1 << 12;
 
 /// Visits the loops that a construct with these clauses applies to, from `outermost` on.
-fn each_header(mut outermost: &mut [Stmt], clauses: &[Clause], visit: &mut dyn FnMut(&mut For)) {
+pub fn each_header(mut outermost: &mut [Stmt], clauses: &[Clause], visit: &mut dyn FnMut(&mut For)) {
     let collapsed =
         clauses.iter().find_map(|it| if let Clause::Collapse(loops) = it { Some(*loops) } else { None });
     for _ in 0..collapsed.unwrap_or(1) {

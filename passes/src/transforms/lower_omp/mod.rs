@@ -12,6 +12,7 @@ mod blocks;
 mod buffers;
 mod headers;
 mod results;
+mod spans;
 mod stack;
 mod teams;
 
@@ -153,8 +154,11 @@ impl Lowering<'_> {
             let blocks = self.by_hand(stmt, skew, &mut around.before, &mut clauses);
             stmt = blocks
                 .ok_or_else(|| fault("blocks and pipelines need loops over integers with constant steps"))?;
-        } else if !clauses.iter().any(|it| matches!(it, Clause::Schedule(_))) {
-            clauses.push(Clause::Schedule(Schedule::Static));
+        } else {
+            self.widen_spans(&mut stmt, &mut clauses, &mut around);
+            if !clauses.iter().any(|it| matches!(it, Clause::Schedule(_))) {
+                clauses.push(Clause::Schedule(Schedule::Static));
+            }
         }
         clauses.extend((!around.reads_results).then_some(Clause::Nowait));
 

@@ -88,6 +88,20 @@ static void wavefront(void) {
             grid[i][j] = (grid[i - 1][j] + grid[i][j - 1]) / 2;
 }
 
+/* The ends are further apart than the index can hold. */
+static void spans(int lo, int hi, int step) {
+    long sum = 0;
+    int k, table[200];
+
+    for (int i = lo; i < hi; i += 4000)
+        sum += i / 7 + 1;
+    for (k = hi; k >= lo; k -= step)
+        sum += k % 1000;
+    for (signed char c = -100; c < 100; c++)
+        table[c + 100] = c;
+    printf("%ld %d %d\n", sum, k, table[199]);
+}
+
 int main(int argc, char **argv) {
     double scratch[N], count = 0;
     printf("%d of %d, %d\n", omp_get_thread_num(), omp_get_num_threads(), omp_get_max_threads());
@@ -103,5 +117,7 @@ int main(int argc, char **argv) {
     show("strips");
     wavefront();
     show("wavefront");
+    spans(-2000000000, 2000000000, 50000);
+    spans(5, 2, 1);
     return 0;
 }
