@@ -29,7 +29,8 @@ module pcc_runtime
 
   integer(c_int), parameter, public :: pcc_sum = 1, pcc_product = 2, pcc_min = 3, pcc_max = 4, pcc_and = 5, &
     pcc_or = 6, pcc_eqv = 7, pcc_neqv = 8, pcc_bit_and = 9, pcc_bit_or = 10, pcc_bit_xor = 11, &
-    pcc_with = 12, pcc_final = 13, pcc_carry = 14, pcc_restart = 15, pcc_merge = 16
+    pcc_with = 12, pcc_final = 13, pcc_carry = 14, pcc_restart = 15, pcc_merge = 16, pcc_last_min = 17, &
+    pcc_last_max = 18
 
   ! The bytes from the current array's first element to where its sections count from.
   integer(wide) :: origin = 0

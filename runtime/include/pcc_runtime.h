@@ -181,7 +181,10 @@ enum {
   /* Prepared, a real becomes a NaN. Put, a flag: where it is set, the next value replaces earlier blocks'. */
   pcc_restart,
   /* Keeps every block's changes to an array of which no two blocks write the same element. */
-  pcc_merge
+  pcc_merge,
+  /* For reals. The last of equal values wins, which decides between +0 and -0. Prepared, a zero gives way. */
+  pcc_last_min,
+  pcc_last_max
 };
 
 /* Before the loop. On all blocks but the first: the identity for sum, product, eqv, neqv and bit_xor, and

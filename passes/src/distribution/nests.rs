@@ -164,8 +164,8 @@ impl Plan<'_> {
         footprints.flat_map(|it| &it.sections).filter(|it| it.effect != Effect::Read)
     }
 
-    /// Whether the results are the same in any order of the iterations, but for rounding. The sign of an extreme
-    /// that is zero counts as rounding.
+    /// Whether the results are the same in any order of the iterations, but for rounding. That includes the
+    /// sign of a zero from `max` or `fmax`, which the languages leave open.
     pub fn allows_any_order(&self, strict: bool) -> bool {
         use Combiner::*;
         let commutes = |result: &MpiOp| match result {
@@ -176,6 +176,7 @@ impl Plan<'_> {
             _ => false,
         };
         self.tracked.is_empty()
+            && !self.has_ties
             && self.results.iter().all(commutes)
             && self.written_sections().all(|it| it.effect != Effect::Leave)
     }

@@ -1,7 +1,7 @@
 //! Checks that a loop can be divided, and works out all that doing so takes. Nothing is changed here.
 
 use super::{Describer, Families, results};
-use crate::analysis::effects::{Access, FrameKind};
+use crate::analysis::effects::{Access, FrameKind, has_inclusive_tie};
 use crate::analysis::reasons::Why;
 use crate::analysis::streams::speedup;
 use crate::analysis::touches::Class;
@@ -20,6 +20,8 @@ pub struct Plan<'p> {
     pub results: Vec<MpiOp>,
     pub work: Option<[Expr; 2]>,
     pub keeps_index: bool,
+    /// Whether the order of the iterations decides between an extreme of +0 and one of -0.
+    pub has_ties: bool,
     /// The results that can be combined only if the statements that set them keep a record.
     pub tracked: Vec<(Combiner, Place, Vec<&'p Stmt>)>,
 }
@@ -160,7 +162,11 @@ pub fn plan_owner<'p>(
     let mut planner = Planner { an, describer, stmt, order: Order::Owner, plan: Plan::default() };
     for accesses in by_array(accesses) {
         let role = if accesses.iter().any(|it| it.writes) { Role::Carried(vec![]) } else { Role::ReadOnly };
-        planner.add(&Group { accesses, role }, None, false).map_err(|why| why.at(stmt.location))?;
+        let group = Group { accesses, role };
+        if an.may_be_constant(describer.proc, &group) {
+            return Err(Why::MayBeConstant(group.name(an)).at(stmt.location));
+        }
+        planner.add(&group, None, false).map_err(|why| why.at(stmt.location))?;
     }
     Ok(planner.plan)
 }
@@ -207,6 +213,9 @@ impl Planner<'_, '_> {
                 if body.is_some() { Combiner::Carry } else { Combiner::Last },
             ),
             Role::Private { .. } if group.cell().is_some() => return self.track(group, Combiner::With, name),
+            Role::Reduction(op) if !is_in_order && !self.settles_ties(group, *op) => {
+                return Err(Why::CarriedScalar(name));
+            }
             Role::Reduction(op @ (Combiner::ForgetfulMin | Combiner::ForgetfulMax)) if !is_in_order => {
                 return self.track(group, *op, name);
             }
@@ -234,6 +243,24 @@ impl Planner<'_, '_> {
         self.read(name, vec![Access { writes: false, context, ..before }]);
         self.plan.results.extend(result);
         Ok(())
+    }
+
+    /// Notes whether a reduction may have to choose between the two zeros, and says whether ranks can.
+    fn settles_ties(&mut self, group: &Group, op: Combiner) -> bool {
+        use Combiner::*;
+        let (an, first) = (self.an, &group.accesses[0]);
+        if !matches!(op, Min | Max | ForgetfulMin | ForgetfulMax) || !first.ty.is_floating() {
+            return true;
+        }
+        let mut ties = an.reached_ties(self.stmt);
+        ties.retain(|it| an.points_to.place(it.best).meets(&first.objects));
+        self.plan.has_ties |= !ties.is_empty();
+        // Lowering finds the comparison by the result's place.
+        let is_found = || {
+            let place = group.cell().and_then(|cell| self.describer.place(cell));
+            place.is_some_and(|it| has_inclusive_tie(self.stmt, &it))
+        };
+        ties.iter().all(|it| !it.is_inclusive) || an.can_settle_ties(self.stmt, group) && is_found()
     }
 
     fn combine_array(&mut self, group: &Group, body: Option<&Body>, op: Combiner) -> Option<MpiOp> {

@@ -280,6 +280,9 @@ impl Sorter<'_, '_> {
             Sum | Product if self.strict && group.accesses[0].ty.is_floating() => {
                 Err(Why::StrictReduction(group.name(self.an)))
             }
+            Min | Max | ForgetfulMin | ForgetfulMax if !self.an.can_settle_ties(self.stmt, group) => {
+                Err(Why::CarriedScalar(group.name(self.an)))
+            }
             Sum | Product | Min | Max | And | Or | Eqv | Neqv | BitAnd | BitOr | BitXor => Ok(()),
             With | ForgetfulMin | ForgetfulMax if !self.by_hand => Ok(()),
             _ => Err(Why::NotPrivate(group.name(self.an))),

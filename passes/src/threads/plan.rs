@@ -5,7 +5,6 @@ use super::overlap::{self, Interiors};
 use super::usage::{MOST_FRAME, Profiles, Usage, Vars, is_associate_name, is_thread_safe, least_bytes};
 use super::{as_counted, list, listed, needs_runtime, only_loop, privatized};
 use crate::analysis::control::{constant, leaving};
-use crate::analysis::effects::zero_ties;
 use crate::analysis::reasons::Why;
 use crate::analysis::touches::{Tag, Touches};
 use crate::analysis::verdict::Body;
@@ -111,7 +110,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         }
 
         let mut plan =
-            Plan { clauses: data.clauses, has_ties: !zero_ties(stmt).is_empty(), ..Plan::default() };
+            Plan { clauses: data.clauses, has_ties: !an.reached_ties(stmt).is_empty(), ..Plan::default() };
         plan.keeps_index =
             !counted.declares && an.is_live_after(proc, stmt, &an.points_to.var(counted.index));
         let index = an.overlays.piece(counted.index);

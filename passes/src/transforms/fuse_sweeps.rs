@@ -12,7 +12,6 @@
 //! A team of one has one block and no edges, so it keeps the order within each sweep.
 
 use super::{FP_MODEL, LOCALITY};
-use crate::analysis::effects::zero_ties;
 use crate::edits::Edits;
 use crate::fusion::{Chain, Fused, Span, copied, fuse_all, is_plain_reduction, narrowed};
 use crate::locality::code::{Code, arithmetic, int, minus, plus};
@@ -61,7 +60,8 @@ fn fuse(chain: &Chain, is_strict: bool, edits: &mut Edits) -> Option<Fused> {
     let keeps_order =
         |it: &Clause| is_strict && matches!(it, Clause::Combine { place, .. } if place.ty.is_floating());
     let is_reordered = peeled.iter().any(|it| {
-        parts[*it][1].clauses.iter().any(keeps_order) || !zero_ties(chain.sweeps[*it].member.stmt).is_empty()
+        parts[*it][1].clauses.iter().any(keeps_order)
+            || !chain.an.reached_ties(chain.sweeps[*it].member.stmt).is_empty()
     });
     (!is_reordered).then_some(())?;
     let team = team_clauses(chain, &parts.iter().map(|[team, _]| *team).collect_vec())?;

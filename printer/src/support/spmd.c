@@ -344,7 +344,8 @@ static $type spmd_forgetful_$name($type value, long has_met_nan, MPI_Op op)
     value = all[spmd_end_rank(0)][0];
     for (int position = 0; position < spmd_job.ranks; position++) {
         $type *next = all[spmd_in_order(position)];
-        int stays = !next[1] && (op == MPI_MAX ? value > next[0] : value < next[0]);
+        int is_unset = next[0] != next[0];
+        int stays = !next[1] && (is_unset || (op == MPI_MAX ? value > next[0] : value < next[0]));
         if (spmd_has_trips(spmd_in_order(position)) && !stays)
             value = next[0];
     }

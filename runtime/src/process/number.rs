@@ -21,6 +21,8 @@ pub enum Op {
     Carry,
     Restart,
     Merge,
+    LastMin,
+    LastMax,
 }
 
 impl Op {
@@ -28,7 +30,7 @@ impl Op {
         use Op::*;
         [
             Sum, Product, Min, Max, And, Or, Eqv, Neqv, BitAnd, BitOr, BitXor, With, Final, Carry, Restart,
-            Merge,
+            Merge, LastMin, LastMax,
         ][code as usize - 1]
     }
 }
@@ -63,7 +65,9 @@ impl Type {
     /// Sets `values` to the identity of `op`, unless repeating the initial value does no harm.
     pub fn reset(self, op: Op, values: &mut [u8]) {
         match op {
-            Op::Sum | Op::Product | Op::Eqv | Op::Neqv => (self.arithmetic().0)(op, values),
+            Op::Sum | Op::Product | Op::Eqv | Op::Neqv | Op::LastMin | Op::LastMax => {
+                (self.arithmetic().0)(op, values)
+            }
             Op::BitXor => values.fill(0),
             // As a real of any size, this is a NaN.
             Op::Restart => values.fill(0xff),
@@ -120,6 +124,12 @@ fn arithmetic<T: Number>() -> Arithmetic {
 }
 
 fn reset<T: Number>(op: Op, values: &mut [u8]) {
+    // A block must not hand in a zero that it never met.
+    if matches!(op, Op::LastMin | Op::LastMax) {
+        let beaten = T::of(if op == Op::LastMin { 1.0 } else { -1.0 });
+        let zeros = values.chunks_exact_mut(size_of::<T>()).filter(|it| T::load(it).is_zero());
+        return zeros.for_each(|value| beaten.store(value));
+    }
     // Only a negative zero leaves every sum as it is.
     let identity = T::of(if op == Op::Sum { -0.0 } else { u8::from(op != Op::Neqv).into() });
     values.chunks_exact_mut(size_of::<T>()).for_each(|value| identity.store(value));
@@ -127,7 +137,6 @@ fn reset<T: Number>(op: Op, values: &mut [u8]) {
 
 fn fold<T: Number>(op: Op, values: &mut [u8], later: &[u8]) -> bool {
     let is_true = |value: T| value.is_below(T::of(0.0)) || T::of(0.0).is_below(value);
-    let is_nan = |value: T| !value.is_below(T::of(1.0)) && !T::of(0.0).is_below(value);
     let logical = |truth: bool| T::of(u8::from(truth).into());
     let mut changed = false;
     for (value, later) in values.chunks_exact_mut(size_of::<T>()).zip(later.chunks_exact(size_of::<T>())) {
@@ -141,8 +150,11 @@ fn fold<T: Number>(op: Op, values: &mut [u8], later: &[u8]) -> bool {
             Op::Or => logical(is_true(a) || is_true(b)),
             Op::Eqv => logical(is_true(a) == is_true(b)),
             Op::Neqv => logical(is_true(a) != is_true(b)),
+            Op::LastMin if b.is_nan() || a.is_below(b) => a,
+            Op::LastMax if b.is_nan() || b.is_below(a) => a,
+            Op::LastMin | Op::LastMax => b,
             // `fmin` and `fmax` drop a NaN that they start from. A comparison keeps it, but then on every rank.
-            _ if op == Op::Min && b.is_below(a) || op == Op::Max && a.is_below(b) || is_nan(a) => {
+            _ if op == Op::Min && b.is_below(a) || op == Op::Max && a.is_below(b) || a.is_nan() => {
                 changed = true;
                 b
             }
@@ -160,6 +172,14 @@ trait Number: Copy {
     fn subtract(self, other: Self) -> Self;
     fn multiply(self, other: Self) -> Self;
     fn is_below(self, other: Self) -> bool;
+
+    fn is_nan(self) -> bool {
+        !self.is_below(Self::of(1.0)) && !Self::of(0.0).is_below(self)
+    }
+
+    fn is_zero(self) -> bool {
+        !(self.is_nan() || self.is_below(Self::of(0.0)) || Self::of(0.0).is_below(self))
+    }
 
     fn load(bytes: &[u8]) -> Self {
         unsafe { bytes[..size_of::<Self>()].as_ptr().cast::<Self>().read_unaligned() }

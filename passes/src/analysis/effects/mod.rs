@@ -33,7 +33,7 @@ pub use instances::Within;
 pub use sequence::computed_value;
 pub use slices::Guesses;
 pub use summary::{Summary, merge_neighbours};
-pub use ties::zero_ties;
+pub use ties::{has_inclusive_tie, zero_ties};
 pub use updates::{extreme_with_companions, update_in};
 
 use super::Analysis;

@@ -5,6 +5,7 @@
 
 use super::updates::{extreme_with_companions, unconverted, update_in};
 use crate::analysis::control::is_zero;
+use crate::analysis::{Analysis, Group};
 use pcc_dialects::ir::*;
 
 /// How many variables are followed back from a candidate to what it is made of.
@@ -32,6 +33,35 @@ pub fn zero_ties(whole: &Stmt) -> Vec<Tie<'_>> {
         }
     });
     ties
+}
+
+/// Whether a statement updates an extreme with a comparison that holds for equal values.
+pub fn has_inclusive_tie(whole: &Stmt, best: &Place) -> bool {
+    zero_ties(whole).iter().any(|it| it.is_inclusive && it.best == best)
+}
+
+impl<'p> Analysis<'p> {
+    /// The ties in a statement, and in all that it may call.
+    pub fn reached_ties(&self, whole: &'p Stmt) -> Vec<Tie<'p>> {
+        let callees = self.calls.reached_from(whole);
+        let called = callees.iter().flat_map(|it| &self.program.procs[it].body.stmts);
+        [whole].into_iter().chain(called).flat_map(zero_ties).collect()
+    }
+
+    /// Whether blocks of a loop can tell which of their zeros a reduction keeps. They go by the loop's own text, so an
+    /// inclusive comparison must stand there, and every update must have one.
+    pub fn can_settle_ties(&self, stmt: &'p Stmt, group: &Group) -> bool {
+        let first = &group.accesses[0];
+        let inclusive = |ties: Vec<Tie>| {
+            let is_its =
+                |best| self.points_to.place(best).meets(&first.objects) && self.tag(best).meets(first.tag);
+            ties.iter().filter(|it| it.is_inclusive && is_its(it.best)).count()
+        };
+        let writers = || stmt.blocks().into_iter().flat_map(|it| self.writers(it, &first.objects, first.tag));
+        !first.ty.is_floating()
+            || inclusive(self.reached_ties(stmt)) == 0
+            || inclusive(zero_ties(stmt)) == writers().count()
+    }
 }
 
 /// The target, the candidate and the condition of an extreme that is spelled with a comparison.

@@ -2,6 +2,7 @@
 
 use super::{Lowering, call, function, shifted, value};
 use crate::analysis::control::{constant, is_zero};
+use crate::analysis::effects::has_inclusive_tie;
 use crate::distribution::as_footprint;
 use crate::make::{self, widened};
 use crate::trips::ResultGuard;
@@ -67,7 +68,7 @@ impl Lowering<'_> {
         describing.extend((joined.is_some() && has_rows).then(|| call("proved", [], at)));
         describing.push(call("divide", [], at));
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
-            results.into_iter().filter_map(|op| combine(op, at)).multiunzip();
+            results.into_iter().filter_map(|op| combine(op, &body, at)).multiunzip();
         let [at_start, skip_ahead, count_done, catch_up] = stepping;
         let [prepare, take] =
             [prepare, take].map(|calls| guard.around(calls.into_iter().flatten().collect()));
@@ -178,12 +179,23 @@ pub fn cleared_array(partition: &Partition) -> Option<Place> {
 }
 
 /// The calls before a loop, after it, and after its end, that combine one result.
-fn combine(result: MpiOp, at: Location) -> Option<(Option<Stmt>, Stmt, Option<Stmt>)> {
+fn combine(result: MpiOp, body: &[Stmt], at: Location) -> Option<(Option<Stmt>, Stmt, Option<Stmt>)> {
     use Combiner::*;
     let MpiOp::Allreduce { op, place, count } = result else { return None };
     let suffix = if count.is_some() { "_array" } else { "" };
+    let is_inclusive = || body.iter().any(|it| has_inclusive_tie(it, &place));
+    // `if (x >= m) m = x` keeps the last of equal values, and so does `m = m > x ? m : x`.
+    let keeps_last = match op {
+        Min | Max => is_inclusive(),
+        ForgetfulMin | ForgetfulMax => !is_inclusive(),
+        _ => false,
+    };
     let call_with = |verb: &str, op: Combiner| {
-        let name = if op == Last { "pcc_final".into() } else { format!("pcc_{op}") };
+        let name = match op {
+            Last => "pcc_final".into(),
+            Min | Max if keeps_last => format!("pcc_last_{op}"),
+            _ => format!("pcc_{op}"),
+        };
         let args =
             [value(Expr::new(ExprKind::Literal(name.into()), Type::I32)), Operand::Reference(place.clone())];
         call(&format!("{verb}{suffix}"), args.into_iter().chain(count.clone().map(value)), at)
@@ -192,6 +204,7 @@ fn combine(result: MpiOp, at: Location) -> Option<(Option<Stmt>, Stmt, Option<St
         Sum | Product | Eqv | Neqv | BitXor | Carry | Merge => (Some(op), op),
         ForgetfulMin => (Some(Restart), Min),
         ForgetfulMax => (Some(Restart), Max),
+        Min | Max if keeps_last => (Some(op), op),
         // With these, a starting value that counts several times does no harm.
         _ => (None, op),
     };

@@ -6,6 +6,7 @@ use super::world::calls_runtime;
 use crate::analysis::Analysis;
 use crate::analysis::call_graph::Procs;
 use crate::analysis::control::constant;
+use crate::analysis::effects::has_inclusive_tie;
 use crate::analysis::points_to::Objects;
 use crate::distribution::{Families, as_dist, as_footprint, as_mpi, as_partition};
 use crate::fusion::is_joined;
@@ -231,7 +232,7 @@ impl<'p> Surveyor<'_, 'p> {
             .or_else(|| runs_tiles.then(|| "ranks divide the tiles of a restructured nest".into()))
             .or_else(|| repeats_result.then(|| "joined loops have the same result".into()))
             .or_else(|| calls_parallel.then(|| "a divided loop calls a procedure that has one too".into()))
-            .or_else(|| partition.results.stmts.iter().find_map(|result| uncombined(result, proc.language)));
+            .or_else(|| partition.results.stmts.iter().find_map(|it| uncombined(it, stmt, proc.language)));
         if let Some(cause) = obstacle {
             self.refuse(&cause, stmt.location);
         }
@@ -332,11 +333,14 @@ fn split_rows(axes: &mut Vec<Axis>) {
 }
 
 /// Why the support routines cannot combine a result.
-fn uncombined(result: &Stmt, language: Language) -> Option<String> {
+fn uncombined(result: &Stmt, partition: &Stmt, language: Language) -> Option<String> {
     use Combiner::*;
     let Some(MpiOp::Allreduce { op, place, count }) = as_mpi(result) else {
         return Some("a result is unknown".into());
     };
+    if matches!(op, Min | Max | ForgetfulMin | ForgetfulMax) && has_inclusive_tie(partition, place) {
+        return Some("the comparison of a real extreme holds for equal values".into());
+    }
     let (is_integer, is_logical) = (place.ty.is_integer(), matches!(place.ty, Type::Logical { .. }));
     let is_real = matches!(place.ty, Type::Real { .. });
     let fits = match op {

@@ -40,6 +40,33 @@ static void extremes(int n, double start) {
     show(most);
 }
 
+static double greatest;
+
+static void enter(double value) {
+    if (value >= greatest)
+        greatest = value;
+}
+
+/* The comparison is in a callee, is not the same in all updates, or is not reached in some blocks. */
+static void irregular(int n, double start) {
+    double most = greatest = start;
+    for (int i = 0; i < n; i++)
+        enter(v[i]);
+    show(greatest);
+    for (int i = 0; i < n; i++) {
+        if (i < 50 && v[i] >= most)
+            most = v[i];
+        if (i >= 50 && v[i] > most)
+            most = v[i];
+    }
+    show(most);
+    most = -start;
+    for (int i = 0; i < n; i++)
+        if (i < 20)
+            most = most < -v[i] ? most : -v[i];
+    printf("%g\n", most);
+}
+
 /* Fusion would run the ends of each block last. */
 static void after_sweep(int n) {
     static double scaled[N], sums[N];
@@ -63,7 +90,10 @@ int main(void) {
         v[7] = zero;
         v[30] = v[34] = v[110] = -zero;
         extremes(N, trial < 2 ? -5 : zero);
-        v[7] = v[30] = v[34] = -2;
+        v[30] = v[34] = -2;
+        extremes(N, trial < 2 ? -5 : -zero);
+        irregular(N, trial < 2 ? -5 : zero);
+        v[7] = -2;
         v[99] = zero;
         after_sweep(N);
     }
