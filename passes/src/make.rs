@@ -97,8 +97,7 @@ pub fn int(number: impl Into<i64>) -> Operand {
     value(Expr::int(number.into()))
 }
 
-/// A Fortran intrinsic function that is not elemental. The printer's `INSERTED_INTRINSICS` must list it, in case
-/// the program uses its name for something else.
+/// A Fortran intrinsic function that is not elemental.
 pub fn intrinsic(name: &str, values: impl IntoIterator<Item = Operand>, ty: Type) -> Expr {
     let call = IntrinsicCall { name: name.into(), elemental: false, args: args(values) };
     Expr::new(ExprKind::Intrinsic(Box::new(call)), ty)

@@ -90,9 +90,39 @@ impl<'a> Names<'a> {
                 .map(|(var, name)| (*var, *name))
                 .collect());
         };
+        if scope.open.is_empty() {
+            self.declare_implicit(&scope.body);
+        }
         let generated = scope.locals.iter().filter(|var| self.is_generated(**var));
         self.needs.borrow_mut().scoped.extend(generated.clone());
         generated.map(|var| Ok((*var, self.var(*var)?))).collect()
+    }
+
+    /// Has the procedure declare the implicitly typed scalars that a new BLOCK names. If the BLOCK were the first to
+    /// name one, gfortran would make it a local of the BLOCK.
+    fn declare_implicit(&self, body: &Block) {
+        let note = |id: VarId| {
+            let is_undeclared = |var: &&Var| {
+                var.flags.implicit
+                    && !var.flags.generated
+                    && var.owner == Some(self.proc.id)
+                    && var.ty.is_arithmetic()
+                    && matches!(var.storage, Storage::Automatic | Storage::Static)
+                    && self.proc.result != Some(id)
+            };
+            let undeclared = self.program.vars.get(&id).filter(is_undeclared);
+            self.needs.borrow_mut().locals.extend(undeclared.map(|var| (id, var.name)));
+        };
+        body.walk(&mut |stmt| {
+            if let StmtKind::For(counted) = &stmt.kind {
+                note(counted.index);
+            }
+            stmt.walk_nodes(&mut |node| {
+                if let Node::Place(Place { kind: PlaceKind::Var(var), .. }) = node {
+                    note(*var);
+                }
+            });
+        });
     }
 
     /// The name here of something in the runtime library. C cannot rename what a header declares.

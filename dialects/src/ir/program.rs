@@ -75,6 +75,12 @@ pub struct VarFlags {
     pub constant: bool,
     /// Only its own Fortran module may change it.
     pub protected: bool,
+    /// A dummy argument that is declared INTENT(IN). That binds the text, and not what it calls.
+    pub intent_in: bool,
+    /// A dummy argument that is declared INTENT(OUT), so that a call resets its components or frees it.
+    pub intent_out: bool,
+    /// A Fortran variable that no statement gives a type.
+    pub implicit: bool,
     /// An optional dummy argument.
     pub optional: bool,
     /// A `register` variable, whose address cannot be taken.

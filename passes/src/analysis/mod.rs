@@ -34,6 +34,7 @@ mod switches;
 pub mod symbolic;
 pub mod touches;
 pub mod unevenness;
+mod unwritten;
 mod variables;
 pub mod verdict;
 

@@ -31,6 +31,7 @@ pub enum Why {
     UnknownCall(ProcId),
     WorldCall(ProcId),
     Volatile(Name),
+    MayBeConstant(Name),
     Unmodelled,
     CarriedDependence(Name, DependenceKind),
     CarriedScalar(Name),
@@ -108,6 +109,7 @@ impl Why {
     fn variable(&self) -> Option<Name> {
         match self {
             Self::Volatile(name)
+            | Self::MayBeConstant(name)
             | Self::CarriedDependence(name, _)
             | Self::CarriedScalar(name)
             | Self::ConditionalLastValue(name)
@@ -177,6 +179,10 @@ impl Why {
             Self::Volatile(name) => (
                 format!("`{name}` is volatile, so its accesses keep their order"),
                 "use a plain copy of it inside the loop",
+            ),
+            Self::MayBeConstant(name) => (
+                format!("it may write `{name}`, for which some call passes a constant"),
+                "pass a variable in every call",
             ),
             Self::Unmodelled => {
                 ("code that pcc does not model may jump".into(), "move that statement out of the loop")

@@ -261,6 +261,12 @@ impl<'p> Analysis<'p> {
             let mut touches = Touches::default();
             for proc in cycle {
                 self.add_block(&proc.body, &mut touches);
+                self.reset_on_entry(proc)
+                    .for_each(|it| self.add_write(&Place::var(it), proc.location, &mut touches));
+                let ending = self.locals(proc).iter().filter(|it| self.dies_with(**it, proc));
+                for var in ending.map(|it| &self.program[*it]).chain(self.reset_on_entry(proc)) {
+                    self.add_finalizer(&var.ty, var.location, &mut touches);
+                }
                 for bound in self.bounds_of(proc) {
                     Node::Expr(bound).walk(&mut |node| self.add_node(node, proc.location, &mut touches));
                 }
@@ -285,6 +291,13 @@ impl<'p> Analysis<'p> {
         self.add_volatile(place, at, touches);
     }
 
+    /// No call shows what a finalizer does, so the code that may start one keeps its order.
+    fn add_finalizer(&self, ty: &Type, at: Location, touches: &mut Touches) {
+        if let Some(finalizer) = self.finalizer_of(ty) {
+            touches.hazard(Hazard::Library(finalizer, LibraryHazard::State), at);
+        }
+    }
+
     fn add_volatile(&self, place: &Place, at: Location, touches: &mut Touches) {
         if let Some(var) = place.variable().filter(|var| self.program[*var].flags.volatile) {
             touches.hazard(Hazard::Volatile(var), at);
@@ -299,6 +312,9 @@ impl<'p> Analysis<'p> {
             StmtKind::Declare(all) => all.iter().for_each(|it| set(it.var)),
             StmtKind::For(counted) => set(counted.index),
             StmtKind::Forall(all) => all.indices.iter().for_each(|(index, _)| set(*index)),
+            StmtKind::Scope(scope) => {
+                scope.locals.iter().for_each(|it| self.add_finalizer(&self.program[*it].ty, at, touches))
+            }
             StmtKind::Stop { .. } => touches.hazard(Hazard::Stop, at),
             StmtKind::Io(io) => {
                 io.loop_indices().into_iter().for_each(set);
@@ -310,6 +326,7 @@ impl<'p> Analysis<'p> {
             StmtKind::Allocate(_) => stmt.parts(&mut |part| {
                 if let Node::Place(place) = part {
                     self.add_write(place, at, touches);
+                    self.add_finalizer(place.ty.target().unwrap_or(&place.ty), at, touches);
                     touches.write(self.points_to.reach(&self.points_to.place(place)).iter(), Tag::POINTER);
                 }
             }),

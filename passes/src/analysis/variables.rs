@@ -124,6 +124,17 @@ impl<'p> Analysis<'p> {
         }
     }
 
+    /// The dummy arguments that a call changes before the first statement: INTENT(OUT) gives components their default
+    /// values, and frees what is allocatable.
+    pub fn reset_on_entry(&self, proc: &Proc) -> impl Iterator<Item = &'p Var> {
+        let params = proc.params.iter().chain(proc.entries.iter().flat_map(|it| &it.params));
+        params.map(|it| &self.program[*it]).filter(|var| {
+            let is_plain =
+                var.ty.element().is_arithmetic() || matches!(var.ty.element(), Type::Character { .. });
+            var.flags.intent_out && !is_plain
+        })
+    }
+
     /// Whether a place can be passed to the runtime. Fortran forbids that for a type with bound procedures.
     pub fn is_addressable(&self, proc: &Proc, place: &Place) -> bool {
         let may_have_bindings = match place.ty.element() {

@@ -110,7 +110,11 @@ impl<'p> Analysis<'p> {
                 break;
             }
             for mut group in self.roles(&iterations, accesses) {
-                if let Err(refutation) = self.heed(proc, stmt, &iterations, &mut group) {
+                let constant = || Why::MayBeConstant(group.name(self)).at(group.accesses[0].at);
+                let writable = if self.may_be_constant(proc, &group) { Err(constant()) } else { Ok(()) };
+                if let Err(refutation) =
+                    writable.and_then(|()| self.heed(proc, stmt, &iterations, &mut group))
+                {
                     return Judgement {
                         verdict: Verdict { blockers: vec![refutation], ..verdict },
                         body: None,

@@ -268,8 +268,10 @@ impl<'a, 'p> Describer<'a, 'p> {
     /// Whether the region is sure to touch this cell, so that it can be read before and written after.
     pub fn is_sure(&self, cell: &Place, accesses: &[Access]) -> bool {
         let is_plain = cell.as_var().is_some_and(|var| !self.an.program[var].flags.optional);
+        // PRESENT counts as a read, and proves nothing.
+        let is_optional = cell.variable().is_some_and(|var| self.an.program[var].flags.optional);
         is_plain
-            || accesses.iter().any(is_unconditional)
+            || accesses.iter().any(|it| is_unconditional(it) && (it.writes || !is_optional))
             || (self.guards(Node::Place(cell), true).is_empty()
                 && self.is_harmless(Node::Expr(&cell.clone().load())))
     }

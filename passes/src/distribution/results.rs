@@ -98,7 +98,7 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         Some(var) => {
             !var.flags.optional && (!is_dummy || var.bounds.last().is_some_and(|it| it.upper.is_some()))
         }
-        None => describer.proc.language.is_fortran() && group.accesses.iter().any(is_unconditional),
+        None => describer.proc.language.is_fortran() && group.writes().any(is_unconditional),
     };
     let whole_bytes = an
         .program

@@ -14,6 +14,7 @@ use crate::distribution::Describer;
 use crate::locality::storage_tests;
 use crate::make;
 use crate::threads::overlap::Interiors;
+use crate::trips::has_trips;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -109,6 +110,9 @@ impl<'a, 'p> Chain<'a, 'p> {
         if !is_forced && sweeps.iter().any(|it| it.counted.facts.fused.is_none()) {
             assumptions.extend(have_like_ranges(&describer, sweeps)?);
         }
+        // A result that is not a variable need not exist unless its own sweep has trips.
+        let has_remote_result = |it: &&&Sweep| it.exclusive.iter().any(|it| it.scalar().is_none());
+        assumptions.extend(sweeps.iter().filter(has_remote_result).filter_map(|it| has_trips(it.counted)));
         let work = describer.estimate(&sweeps.iter().map(|it| it.iterations.each.work.clone()).sum::<Poly>());
         let mut written = Touches::default();
         sweeps.iter().for_each(|it| written.add_writes(&an.touches(it.member.stmt)));

@@ -85,8 +85,8 @@ pub fn parts(block: &Block) -> Vec<&Stmt> {
 }
 
 pub fn is_idle(stmt: &Stmt) -> bool {
-    // Longer inert text may declare a name that the statements after it need.
-    matches!(&stmt.kind, StmtKind::Inert(text) if !text.contains(&b' '))
+    // Inert text of more than a word may declare a name that the statements after it need.
+    matches!(&stmt.kind, StmtKind::Inert(text) if text.iter().all(|it| it.is_ascii_alphabetic() || *it == b';'))
 }
 
 /// Whether a statement can be copied with other names for its variables, and always runs to its end.

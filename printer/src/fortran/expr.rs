@@ -7,24 +7,9 @@ use pcc_dialects::ir::*;
 
 pub struct Speller<'a>(pub &'a Names<'a>);
 
-/// Passes put these where the source has none, so their names may mean something else.
-const INSERTED_INTRINSICS: [&str; 15] = [
-    "all",
-    "any",
-    "dot_product",
-    "huge",
-    "lbound",
-    "matmul",
-    "maxval",
-    "minval",
-    "product",
-    "size",
-    "sqrt",
-    "storage_size",
-    "sum",
-    "tiny",
-    "transpose",
-];
+/// Passes insert intrinsics and move them between procedures, so their names may mean something else. These are too
+/// common as keywords for that to be suspected.
+const KEYWORD_INTRINSICS: [&str; 3] = ["kind", "len", "real"];
 
 /// From the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,7 +84,7 @@ impl Speller<'_> {
             ExprKind::Convert { value, cast: Some(_) } => self.convert(value, expr.ty.element()),
             ExprKind::Paren(inner) => Ok(primary(text!["(", self.full(inner)?, ")"])),
             ExprKind::Call(call) => self.call(call).map(primary),
-            ExprKind::Intrinsic(call) if INSERTED_INTRINSICS.contains(&call.name.as_str()) => {
+            ExprKind::Intrinsic(call) if !KEYWORD_INTRINSICS.contains(&call.name.as_str()) => {
                 self.intrinsic(&call.name, call.args.iter().map(|arg| self.argument(arg)))
             }
             ExprKind::Intrinsic(call) => {

@@ -127,6 +127,10 @@ pub enum Attribute {
     Contiguous,
     #[serde(rename = "ELEMENTAL")]
     Elemental,
+    #[serde(rename = "INTENT_IN")]
+    IntentIn,
+    #[serde(rename = "INTENT_OUT")]
+    IntentOut,
     #[serde(rename = "INTRINSIC")]
     Intrinsic,
     #[serde(rename = "MODULE")]
@@ -153,6 +157,7 @@ pub enum Attribute {
     CompilerCreated,
     CrayPointee,
     Dummy,
+    Implicit,
     InDataStmt,
     Interface,
     ParentComp,

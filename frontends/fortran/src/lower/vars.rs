@@ -57,6 +57,9 @@ impl<'t> Lowerer<'t> {
             volatile: symbol.is(Attribute::Volatile) || symbol.is(Attribute::CrayPointee),
             constant,
             protected: symbol.is(Attribute::Protected),
+            intent_in: symbol.is(Attribute::IntentIn),
+            intent_out: symbol.is(Attribute::IntentOut),
+            implicit: symbol.is(Attribute::Implicit),
             optional: symbol.is(Attribute::Optional),
             // Linking finds the unit that defines it.
             external: symbol.at.is_none() && self.tree[symbol.owner].from_module_file && !constant,

@@ -67,6 +67,7 @@ impl Walker<'_, '_> {
         // A parameter's value comes from the caller, though its storage is the procedure's own.
         self.inside.extend(an.locals(proc).iter().filter(|var| is_own(var) && !proc.params.contains(var)));
         an.bounds_of(proc).for_each(|bound| drop(self.value(bound)));
+        an.reset_on_entry(proc).for_each(|var| self.maybe(|this| this.set(var.id, Value::Unknown)));
         if proc.entries.is_empty() {
             self.block(&proc.body);
         } else {

@@ -15,15 +15,15 @@ pub enum Slot {
 impl Slot {
     pub fn of(program: &Program, place: &Place) -> Self {
         match &place.kind {
+            // Two records of one type may overlap there, out of step.
+            _ if lies_in_union(program, place) => Self::Anywhere,
             PlaceKind::Index(array, _) => Self::of(program, array),
             PlaceKind::Member(record, name) => match (place.ty.element(), record.ty.element()) {
                 (
                     Type::Pointer { kind: PointerKind::Allocatable | PointerKind::Associated, .. },
                     Type::Unknown,
                 ) => Self::Component(*name),
-                (Type::Pointer { .. }, ty @ Type::Record(id)) if program.has_own_storage(ty, *name) => {
-                    Self::Member(*id, *name)
-                }
+                (Type::Pointer { .. }, Type::Record(id)) => Self::Member(*id, *name),
                 _ => Self::Anywhere,
             },
             _ => Self::Anywhere,
@@ -40,6 +40,16 @@ impl Slot {
                 Self::Member(_, other) | Self::Component(other),
             ) => name == other,
         }
+    }
+}
+
+fn lies_in_union(program: &Program, place: &Place) -> bool {
+    match &place.kind {
+        PlaceKind::Index(array, _) => lies_in_union(program, array),
+        PlaceKind::Member(record, name) => {
+            !program.has_own_storage(record.ty.element(), *name) || lies_in_union(program, record)
+        }
+        _ => false,
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::arguments::{Argument, argument, declared_bounds, has_bounds, may_be_assumed_size};
 use crate::analysis::Analysis;
+use crate::analysis::touches::Tag;
 use crate::edits::Edits;
 use crate::fusion::copied;
 use crate::locality::code::LONGEST_NAME;
 use crate::locality::nest::is_idle;
-use crate::locality::portable::{make_portable, without_detour};
+use crate::locality::portable::{is_more_than_a_name, make_portable, shares_scope, without_detour};
 use crate::locality::sites::is_undone;
 use crate::make;
 use crate::renaming::declared_in;
@@ -52,10 +53,21 @@ pub fn inline<'p>(
         && call.args.len() == callee.params.len())
     .then_some(())?;
 
-    let across = an.call_touches(callee.id);
+    let (across, inside) = (an.call_touches(callee.id), an.block_touches(&callee.body));
+    // Fortran's text must not assign to the index of a loop that it is in.
+    let is_active_index = |place: &Place| {
+        let around = std::iter::successors(Some(stmt), |inner| an.parent(caller, inner));
+        around.filter_map(as_counted).any(|it| place.as_var() == Some(it.index))
+    };
     let bind = |arg: &Arg| {
         let param = &an.program[*callee.params.get(arg.position as usize)?];
-        Some((param.id, argument(an, param, &arg.value, &across)?))
+        (!is_more_than_a_name(an, callee, param, &arg.value)).then_some(())?;
+        let is_changed = inside.clobbers(&an.points_to.var(param.id), Tag::ANY);
+        match argument(an, param, &arg.value, &across)? {
+            Argument::Value(value) if is_changed => Some((param.id, Argument::Copied(value))),
+            Argument::Place(place) if is_changed && is_active_index(&place) => None,
+            other => Some((param.id, other)),
+        }
     };
     let arguments = call.args.iter().map(bind).collect::<Option<_>>()?;
     let mut copier = Copier { an, caller, callee, arguments, number, edits };
@@ -248,8 +260,7 @@ impl Copier<'_, '_> {
         match &place.kind {
             PlaceKind::Var(var) => *place = self.variable(*var)?,
             PlaceKind::Substring(..) | PlaceKind::Temporary(_) => return None,
-            // Elsewhere a member may be private, or its record incomplete.
-            PlaceKind::Member(..) if !self.shares_scope(self.callee) => return None,
+            PlaceKind::Member(..) if !shares_scope(self.caller, self.callee) => return None,
             _ => {
                 self.inside(NodeMut::Place(place))?;
                 without_detour(place).into_iter().for_each(|direct| *place = direct);
@@ -308,27 +319,15 @@ impl Copier<'_, '_> {
         !locals.chain(self.caller.imports.values().copied()).chain(constants).contains(&name)
     }
 
-    /// Whether the caller sees all that is declared around a procedure.
-    fn shares_scope(&self, other: &Proc) -> bool {
-        let [own, theirs] = [self.caller, other].map(|it| it.location);
-        let module = |proc: &Proc| proc.id.0.rsplit_once('.').map(|(scope, _)| scope.to_owned());
-        match self.caller.language {
-            Language::C => own.file == theirs.file && theirs.line < own.line,
-            _ => {
-                other.host == Some(self.caller.id)
-                    || module(other).is_some() && module(other) == module(self.caller)
-            }
-        }
-    }
-
     fn can_call(&self, call: &Call) -> bool {
         let Callee::Direct(id, name) = call.callee else { return matches!(call.callee, Callee::Runtime(_)) };
         let is_same = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(it), .. }) if it.callee == call.callee);
         let calls_it = self.caller.body.any(&mut |stmt| stmt.any_node(&mut { is_same }));
         let is_declared = match (self.caller.language, self.an.program.procs.get(&id)) {
-            (Language::C, _) => self.shares_scope(self.callee),
+            (Language::C, _) => shares_scope(self.caller, self.callee),
             (_, Some(called)) => {
-                called.name == name && (self.shares_scope(called) || self.needs_no_interface(called, call))
+                called.name == name
+                    && (shares_scope(self.caller, called) || self.needs_no_interface(called, call))
             }
             _ => false,
         };

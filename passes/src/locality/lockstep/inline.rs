@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::analysis::touches::{Tag, Touches};
 use crate::locality::copy::unwrap_name;
 use crate::locality::nest::parts;
-use crate::locality::portable::{make_portable, without_detour};
+use crate::locality::portable::{is_more_than_a_name, make_portable, shares_scope, without_detour};
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
@@ -39,6 +39,8 @@ enum Argument {
 #[derive(Default)]
 struct Frame {
     depth: usize,
+    /// Whether the callee may see members that the loop's procedure does not.
+    is_foreign: bool,
     arguments: Table<VarId, Argument>,
 }
 
@@ -165,11 +167,18 @@ impl<'p> Inliner<'_, 'p> {
         let (an, Callee::Direct(id, _)) = (self.an, &call.callee) else { return None };
         let callee = an.program.procs.get(id).filter(|it| self.can_take_in(it))?;
         (outer.depth < MOST_CALLS_DEEP && call.args.len() == callee.params.len()).then_some(())?;
-        let mut frame = Frame { depth: outer.depth + 1, arguments: Table::default() };
+        let mut frame = Frame {
+            depth: outer.depth + 1,
+            is_foreign: !shares_scope(self.proc, callee),
+            arguments: Table::default(),
+        };
         let (mut copies, touches) = (vec![], [an.touches(stmt), an.block_touches(&callee.body)]);
         for arg in &call.args {
             let param = &an.program[*callee.params.get(arg.position as usize)?];
-            (!param.flags.optional && !param.flags.volatile).then_some(())?;
+            (!param.flags.optional
+                && !param.flags.volatile
+                && !is_more_than_a_name(an, callee, param, &arg.value))
+            .then_some(())?;
             let is_steady = |expr: &Expr| touches.iter().all(|it| an.is_steady(expr, it));
             let passed_on = match &arg.value {
                 Operand::Reference(place) => place.as_var().and_then(|var| outer.arguments.get(&var)),
@@ -300,6 +309,7 @@ impl<'p> Inliner<'_, 'p> {
                 Some(Argument::Scalar(actual)) => *place = actual.clone(),
                 Some(_) => return None,
                 None if self.an.program[*var].flags.volatile => return None,
+                None if self.an.program[*var].flags.protected && frame.is_foreign => return None,
                 None => *var = self.an.local_twin(self.proc, *var).unwrap_or(*var),
             },
             PlaceKind::Index(whole, subscripts)
@@ -314,6 +324,7 @@ impl<'p> Inliner<'_, 'p> {
                 *place = make::element(array.clone(), [moved].into_iter().chain(start[1..].iter().cloned()));
             }
             PlaceKind::Substring(..) | PlaceKind::Temporary(_) => return None,
+            PlaceKind::Member(..) if frame.is_foreign => return None,
             _ => {
                 self.rewrite_parts(NodeMut::Place(place), frame)?;
                 *place = without_detour(place).unwrap_or_else(|| place.clone());

@@ -44,14 +44,11 @@ impl<'p> Grower<'_, 'p> {
                 })
                 && self.translated(proc, &region.needs, site.caller, site.stmt).is_some()
         };
-        // On entry, INTENT(OUT) resets a record or frees an allocatable, and every thread would do that.
-        let may_be_reset = |param: &VarId| {
-            let ty = an.program[*param].ty.element();
-            proc.language.is_fortran() && !ty.is_arithmetic() && !matches!(ty, Type::Character { .. })
-        };
         !(proc.flags.main || proc.flags.called_implicitly || an.calls.is_recursive(proc.id))
             && an.calls.spontaneous.iter().all(|it| it.id != proc.id)
-            && !(proc.flags.saves_locals || proc.params.iter().any(may_be_reset))
+            && !proc.flags.saves_locals
+            // Every thread would do that.
+            && an.reset_on_entry(proc).next().is_none()
             && proc.entries.is_empty()
             && proc.result.is_none()
             && region.needs.tests.is_empty()

@@ -3,12 +3,17 @@
 use super::Candidate;
 use super::slice::Slice;
 use crate::analysis::Analysis;
-use crate::analysis::points_to::Objects;
+use crate::analysis::call_graph::CallSite;
+use crate::analysis::points_to::{Object, Objects};
 use crate::analysis::touches::{Tag, Touches};
+use crate::distribution::{Families, as_footprint};
 use crate::make;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use std::rc::Rc;
+
+/// How far an argument is followed up the calls.
+const MOST_CALLERS: usize = 6;
 
 pub struct Inputs {
     /// They tell the runtime the variables' values, addresses and shapes.
@@ -23,6 +28,8 @@ struct Finder<'a, 'p> {
     /// The variables that are the addresses of the named arrays. Names count from those.
     bases: Vec<VarId>,
     named: &'a Objects,
+    /// What the partition fetches. Until it has, the ranks' copies may differ.
+    fetched: Objects,
     written: Rc<Touches>,
     values: Vec<Expr>,
     addresses: Vec<Operand>,
@@ -33,7 +40,7 @@ impl Inputs {
     /// `None` if the slice has effects, or reads what the loop writes or what is being named.
     pub fn of<'p>(
         an: &Analysis<'p>,
-        Candidate { proc, stmt, counted, .. }: Candidate<'p>,
+        Candidate { proc, stmt, partition, counted }: Candidate<'p>,
         slice: &Slice,
         bases: &[&Operand],
         named: &Objects,
@@ -45,7 +52,9 @@ impl Inputs {
         };
         let (bases, written) = (bases.iter().filter_map(base).collect(), an.block_touches(&counted.body));
         let (values, addresses, reads) = Default::default();
-        let mut finder = Finder { an, proc, slice, bases, named, written, values, addresses, reads };
+        let footprints = partition.setup.stmts.iter().filter_map(as_footprint);
+        let fetched = footprints.map(|it| Families::objects(an, it)).collect();
+        let mut finder = Finder { an, proc, slice, bases, named, fetched, written, values, addresses, reads };
         let mut is_known = true;
         slice.body.walk(&mut |stmt| match &stmt.kind {
             StmtKind::Eval(naming) => {
@@ -63,6 +72,29 @@ impl Inputs {
 /// The variable that a place is, or in Fortran, whose target it is.
 fn array_or_variable(place: &Place) -> Option<VarId> {
     place.whole_variable().filter(|_| place.ty.is_array()).or(place.as_var())
+}
+
+/// The variable that a place is, or that it is a member of.
+fn holder(place: &Place) -> Option<VarId> {
+    if let PlaceKind::Member(record, _) = &place.kind { holder(record) } else { place.as_var() }
+}
+
+/// Whether a dummy argument may stand for a hidden copy, as far as so many `callers` show.
+fn may_be_a_copy(an: &Analysis, proc: &Proc, var: VarId, callers: usize) -> bool {
+    let Some(position) = proc.params.iter().position(|it| *it == var) else { return false };
+    let passes_copy = |site: &CallSite| {
+        let is_copy = |arg: &Arg| match &arg.value {
+            Operand::Reference(actual) if arg.position as usize == position => {
+                an.may_be_copied(actual, &an.program[var])
+                    || actual
+                        .variable()
+                        .is_some_and(|it| callers == 0 || may_be_a_copy(an, site.caller, it, callers - 1))
+            }
+            _ => false,
+        };
+        site.call.is_none_or(|it| it.args.iter().any(is_copy))
+    };
+    an.program[var].storage == Storage::Reference && an.calls.sites(proc.id).iter().any(passes_copy)
 }
 
 impl Finder<'_, '_> {
@@ -109,20 +141,38 @@ impl Finder<'_, '_> {
             (self.an.points_to.or_outside(self.an.points_to.place(place)), self.an.tag(place));
         (!place.ty.is_array() && !objects.meets(self.named) && !self.written.clobbers(&objects, tag))
             .then_some(())?;
-        match var {
+        match holder(place).filter(|_| place.ty.is_pointer() || !objects.meets(&self.fetched)) {
             Some(var) if !self.is_steady(var) => return None,
             Some(_) if place.ty.is_integer() => self.values.push(place.clone().load()),
             Some(var) if place.ty.is_pointer() && self.proc.language == Language::C => {
-                let is_base = is_named && self.bases.contains(&var);
+                let is_base = is_named && place.as_var().is_some() && self.bases.contains(&var);
                 self.addresses.extend((!is_base).then(|| Operand::Value(place.clone().load())));
             }
-            Some(_) if place.ty.is_pointer() => return None,
+            Some(_) if place.ty.is_pointer() && var.is_some() => return None,
+            _ if self.changes_with_calls(place, &objects) => return None,
             _ => {
                 self.reads.push((objects, tag));
                 self.node(Node::Place(place), false)?;
             }
         }
         Some(())
+    }
+
+    /// Whether a call can put other values at a place although no statement writes there: it is a parameter that is
+    /// passed by value, a temporary or a hidden copy.
+    fn changes_with_calls(&self, place: &Place, objects: &Objects) -> bool {
+        let an = self.an;
+        let is_param = |var: VarId| {
+            an.program[var]
+                .owner
+                .is_some_and(|it| an.program.procs.get(&it).is_some_and(|it| it.params.contains(&var)))
+        };
+        let is_temporary = |object| match an.points_to.object(object) {
+            Object::Var(var) => is_param(var),
+            other => other == Object::Escaped,
+        };
+        objects.iter().any(is_temporary)
+            || place.variable().is_some_and(|var| may_be_a_copy(an, self.proc, var, MOST_CALLERS))
     }
 
     /// Notes where a variable lies, and how its subscripts count.

@@ -6,6 +6,8 @@
 #define MOST 44
 #define WIDTH 19
 
+void edges(int no);
+
 static double u[MOST][WIDTH], t[MOST][WIDTH], flux[MOST][WIDTH], kept[MOST][WIDTH];
 static double ex[MOST][WIDTH], ey[MOST][WIDTH], hz[MOST][WIDTH];
 
@@ -210,5 +212,6 @@ int main(void)
             show("a", a[i], WIDTH);
         printf("\n");
     }
+    edges(0);
     return 0;
 }

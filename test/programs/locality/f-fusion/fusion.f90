@@ -147,4 +147,5 @@ program fusion
     call show(a)
     call show(old)
   end do
+  call unusual_arguments
 end program

@@ -105,4 +105,5 @@ program lines
     end do
   end do
   print '(4es24.15)', a(:, m, 1), a(n, :, m)
+  call counts(m)
 end program

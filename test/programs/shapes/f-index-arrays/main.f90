@@ -63,4 +63,5 @@ program indices
     call pick(n/2, 2 + 2*mod(round, 2), backward, field, mean)
     print '(es18.10)', sum(mean*[(mod(i, 9), i = 1, n)])
   end do
+  call changing_scalars
 end program

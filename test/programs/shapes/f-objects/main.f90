@@ -54,4 +54,5 @@ program pull
     f(:, i) = f(:, i) + f(:, i - 1)
   end do
   print '(3f12.0)', centre, top, f(:, 7), f(:, c%n), c%near(5, 39:41)
+  call resets
 end program
