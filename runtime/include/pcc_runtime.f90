@@ -11,7 +11,7 @@ module pcc_runtime
 
   public :: pcc_start, pcc_start_alone, pcc_register, pcc_enter, pcc_leave, pcc_cleared
   public :: pcc_loop, pcc_on, pcc_last_work, pcc_in_order, pcc_require, pcc_divide
-  public :: pcc_broadcast, pcc_recall, pcc_unpacked, pcc_dealt, pcc_gathered
+  public :: pcc_broadcast, pcc_recall, pcc_unpacked, pcc_dealt, pcc_will_gather
   public :: pcc_first, pcc_last, pcc_stop, pcc_end, pcc_after
   public :: pcc_tiles, pcc_ordered_tiles, pcc_overlap, pcc_inner, pcc_may_cut, pcc_must_cut, pcc_cyclic
   public :: pcc_next_tile, pcc_head, pcc_tail, pcc_tracking, pcc_machine, pcc_weigh_cut
@@ -81,7 +81,7 @@ module pcc_runtime
     end function
     subroutine pcc_dealt() bind(c)
     end subroutine
-    subroutine pcc_gathered() bind(c)
+    subroutine pcc_will_gather() bind(c)
     end subroutine
     subroutine pcc_broadcast() bind(c)
     end subroutine

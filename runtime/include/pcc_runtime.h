@@ -86,7 +86,7 @@ void pcc_in_order(void);
  * each has written at pcc_end. */
 void pcc_dealt(void);
 /* Every rank will need all that the loop writes, which counts against dividing it. */
-void pcc_gathered(void);
+void pcc_will_gather(void);
 /* For the classic baselines. The first, in a description, makes every rank fetch all that the whole loop
  * touches. The second, after a region, gathers all distributed data on rank 0 and drops the other copies. */
 void pcc_broadcast(void);

@@ -35,7 +35,7 @@ pub use overlaps::storage_tests;
 pub use pivots::pivot_row;
 pub use versions::Version;
 
-use crate::distribution::everywhere;
+use crate::distribution::{as_partition, everywhere};
 use crate::edits::Edits;
 use crate::make;
 use crate::threads::overlap::Interiors;
@@ -115,8 +115,12 @@ pub fn restructure<'a, 'p>(
             (goal != Goal::Ranks)
                 .then(|| first_proved(jams::plans(&nest, settings), goal == Goal::Threads))?
         })?;
-    // Ranks lay out their storage differently, and must agree on whether they run the loops that they divide.
-    let tests = nest.overlap_tests(interiors).filter(|tests| tests.is_empty() || goal != Goal::Ranks)?;
+    let mut tests = nest.overlap_tests(interiors)?;
+    if goal == Goal::Ranks && !tests.is_empty() {
+        // Only code with a partition is known to be where ranks can talk.
+        version.code.any(&mut |it| as_partition(it).is_some()).then_some(())?;
+        tests = Vec::from_iter(everywhere(tests));
+    }
     Some(Version {
         condition: make::joined(BinaryOp::And, [version.condition].into_iter().chain(tests))?,
         ..version

@@ -11,6 +11,7 @@ use super::formulas::Piece;
 use super::scan::Scanner;
 use super::sections::Window;
 use super::tiling::Tiling;
+use crate::analysis::control::is_zero;
 use crate::analysis::symbolic::Poly;
 use crate::distribution::in_slabs;
 use crate::make;
@@ -41,9 +42,30 @@ impl<'p> Scanner<'_, '_, '_, 'p> {
 
     /// The same for the loop over the rows of the tiles on a diagonal.
     pub fn in_turn(&self, mut stmt: Stmt, tiling: &Tiling, diagonal: Expr, work: Option<Expr>) -> Stmt {
-        let setup = self.nest.setup(&[window(tiling, 0, 1, int(0)), window(tiling, 1, -1, diagonal)]);
+        let [rows, columns] = [window(tiling, 0, 1, int(0)), window(tiling, 1, -1, diagonal)];
+        let corner = self.corner(tiling, &rows, &columns);
+        let setup = self.nest.setup(&corner.into_iter().chain([rows, columns]).collect_vec());
         stmt.loop_facts_mut().into_iter().for_each(|facts| facts.dealt = setup.is_some());
         self.partitioned(stmt, setup, work)
+    }
+
+    /// In an upper triangle, the window of the statements on its edge. It is empty in most tiles.
+    fn corner(&self, tiling: &Tiling, rows: &Window, columns: &Window) -> Option<Window> {
+        let below = |place: Piece| {
+            let condition = format!("{} < {}", place.vector[1], place.vector[0]);
+            place.and(&condition)
+        };
+        let is_upper =
+            self.nest.image(&tiling.places(self.nest).into_iter().map(below).collect_vec()).is_empty();
+        is_upper.then(|| Window {
+            coordinates: tiling
+                .coordinates
+                .iter()
+                .map(|[row, column]| (row == column).then(|| row.clone()))
+                .collect(),
+            edges: [columns.edges[0].clone(), rows.edges[1].clone()],
+            margins: [0, 0],
+        })
     }
 
     /// Without a setup, the loop stays whole.
@@ -77,10 +99,10 @@ impl<'p> Scanner<'_, '_, '_, 'p> {
 
     /// Makes a partition of the statements that run one row of a time loop's tiles for a rank's slab.
     pub fn in_slabs(&mut self, body: Stmt, slabs: &Slabs, work: Option<Expr>) -> Option<Stmt> {
-        let Slabs { on, rows, margins: [before, after], ends } = slabs;
-        let margins = [[-before, *after], [0, 0]];
-        let setup =
-            self.nest.setup(&[Window { coordinates: rows.clone(), slope: 1, start: int(0), margins }])?;
+        let Slabs { on, rows, margins, ends } = slabs;
+        let (coordinates, edges) =
+            (rows.iter().cloned().map(Some).collect(), [0; 2].map(|it| edge(1, int(it))));
+        let setup = self.nest.setup(&[Window { coordinates, edges, margins: *margins }])?;
         let [first, last] = ends.clone().map(Place::load);
         let body = self.code.when(Some(make::test(BinaryOp::Le, first, last)), vec![body]);
         let (cell, range) = (self.code.counter("cell"), self.rows_of(slabs)?);
@@ -108,12 +130,16 @@ impl<'p> Scanner<'_, '_, '_, 'p> {
 /// The rows or the columns of tile number `direction * i + start`.
 fn window(tiling: &Tiling, dim: usize, direction: i64, start: Expr) -> Window {
     let size = tiling.sizes[dim].unwrap_or(1);
+    let start = if is_zero(&start) { start } else { arithmetic(BinaryOp::Mul, int(size), start) };
     Window {
-        coordinates: tiling.coordinates.iter().map(|it| it[dim].clone()).collect(),
-        slope: direction * size,
-        start: if start == int(0) { start } else { arithmetic(BinaryOp::Mul, int(size), start) },
-        margins: [[0, size - 1]; 2],
+        coordinates: tiling.coordinates.iter().map(|it| Some(it[dim].clone())).collect(),
+        edges: [0, size - 1].map(|within| edge(direction * size, plus(start.clone(), int(within)))),
+        margins: [0, 0],
     }
+}
+
+fn edge(slope: i64, offset: Expr) -> Edge {
+    Edge { slope, offset }
 }
 
 fn partition(stmt: Stmt, setup: Block, work: Option<Expr>) -> Partition {

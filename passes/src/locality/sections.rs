@@ -18,13 +18,11 @@ use std::rc::Rc;
 
 /// The values that a coordinate has in iteration `i` of a partition.
 pub struct Window {
-    /// For each statement.
-    pub coordinates: Vec<Poly>,
-    /// They lie between `slope * i + start + margins[0]` and `slope * i + start + margins[1]`.
-    pub slope: i64,
-    pub start: Expr,
-    /// The margins where the iteration reads, and where it writes.
-    pub margins: [[i64; 2]; 2],
+    /// For each statement that has one.
+    pub coordinates: Vec<Option<Poly>>,
+    pub edges: [Edge; 2],
+    /// How far below and above those the iteration also runs instances, whose writes are another's to keep.
+    pub margins: [i64; 2],
 }
 
 /// A dimension whose subscripts are `sign * coordinate + offset`, plus 0 to `spread`.
@@ -113,7 +111,7 @@ impl Nest<'_, '_> {
         let following = |dim: usize, (window, sign): (&'w Window, i64)| {
             let offsets = uses.iter().map(|(number, access)| {
                 let subscript = access.address.subscripts().nth(dim).filter(|it| it.span == 1)?;
-                Some(&subscript.at - &(&window.coordinates[*number] * sign))
+                Some(&subscript.at - &(window.coordinates[*number].as_ref()? * sign))
             });
             let offsets: Vec<Poly> = offsets.collect::<Option<_>>()?;
             let gaps: Vec<i64> =
@@ -153,15 +151,19 @@ impl Following<'_> {
     /// Counted from `origin`.
     fn edges(&self, describer: &Describer, effect: Effect, origin: &Expr) -> Option<[Edge; 2]> {
         let Self { window, sign, offset, spread } = self;
-        let [low, high] = window.margins[usize::from(effect != Effect::Read)];
+        let [below, above] = if effect == Effect::Read { window.margins } else { [0, 0] };
         let offset = minus(widened(describer.unguarded(offset)?), origin.clone());
-        let (start, margins) = match sign {
-            1 => (plus(offset, window.start.clone()), [low, high + spread]),
-            _ => (minus(offset, window.start.clone()), [-high, spread - low]),
+        let edge = |Edge { slope, offset: start }: &Edge, margin: i64| {
+            let op = if *sign > 0 { BinaryOp::Add } else { BinaryOp::Sub };
+            Edge {
+                slope: sign * slope,
+                offset: plus(arithmetic(op, offset.clone(), start.clone()), int(margin)),
+            }
         };
-        Some(
-            margins
-                .map(|margin| Edge { slope: sign * window.slope, offset: plus(start.clone(), int(margin)) }),
-        )
+        let [low, high] = &window.edges;
+        Some(match sign {
+            1 => [edge(low, -below), edge(high, above + spread)],
+            _ => [edge(high, -above), edge(low, below + spread)],
+        })
     }
 }

@@ -4,7 +4,8 @@
 //! that run by run would take longer than the tiles do. So each rank hands all that it writes to all others, and the
 //! directories see nothing but replicated code.
 
-use super::footprint::{Touch, writes};
+use super::description::Access;
+use super::footprint::Touch;
 use super::lattice::Repeat;
 use super::plan::{Piece, Plan};
 use super::region::Region;
@@ -18,14 +19,18 @@ impl Region<'_> {
         let singles = description.iterations().singles().enumerate();
         let tiles: Vec<_> =
             singles.map(|(turn, single)| (turn % team.ranks, description.whole().with(0, single))).collect();
-        let shares = self.shares(&tiles);
+        let written = tiles.iter().map(|(_, tile)| self.touches(tile, &[Access::Writes, Access::Overwrites]));
+        // Tiles read much the same, so one more share stands for the reads of all.
+        let reads = self.survey.touches.iter().copied().filter(|touch| touch.access == Access::Reads);
+        let shares: Vec<_> =
+            written.chain([reads.chain(self.family_reads()).collect()]).enumerate().collect();
         if !self.is_divisible() || self.check(&shares).is_none() {
             return plan;
         }
 
         let (mut transfers, mut sharing) = (Transfers::new(team.rank, false), Plan::default());
         for ((writer, _), (_, touches)) in tiles.iter().zip(&shares) {
-            for piece in writes(touches).flat_map(|touch| self.pieces(touch)) {
+            for piece in touches.iter().flat_map(|touch| self.pieces(touch)) {
                 let readers = (0..team.ranks).filter(|reader| reader != writer);
                 readers.for_each(|reader| transfers.add_piece(*writer, reader, piece));
             }

@@ -137,18 +137,19 @@ impl Survey {
         2 * (size_of::<Self>() + size_of_val(&*self.touches))
     }
 
-    /// What a part of the region's iterations touches, but for the named groups.
+    /// What a part of the region's iterations touches in the `wanted` ways, but for the named groups.
     pub fn part(
         &self,
         description: &Description,
         tile: &Tile,
+        wanted: &[Access],
         objects: &Objects,
         memory: &dyn Memory,
     ) -> Vec<Touch> {
         let mut tracer = Tracer::new(description, objects, memory);
         let is_left_out =
             |group| self.unsettled[group] || self.named.iter().any(|(named, _)| *named == group);
-        let shared = |section: &&Section| !is_left_out(section.group) && section.access != Access::Leaves;
+        let shared = |section: &&Section| !is_left_out(section.group) && wanted.contains(&section.access);
         let axes = description.axes_in(tile);
         description
             .sections

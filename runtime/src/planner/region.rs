@@ -35,6 +35,9 @@ pub struct Region<'a> {
     pub memory: &'a dyn Memory,
 }
 
+/// Scratch belongs to the whole loop, and not to a tile.
+const SHARED: [Access; 3] = [Access::Reads, Access::Writes, Access::Overwrites];
+
 /// A rank, or a tile that stands for one, and what it touches.
 pub type Share = (Rank, Vec<Touch>);
 
@@ -182,11 +185,15 @@ impl Region<'_> {
     /// What each tile touches. Tiles that run at once, or in any order, each stand for a rank of their own.
     pub fn shares(&self, tiles: &[(Rank, Tile)]) -> Vec<Share> {
         let share = |(number, (rank, tile)): (usize, &(Rank, Tile))| {
-            let mut touches = self.survey.part(self.description, tile, self.objects, self.memory);
+            let mut touches = self.touches(tile, &SHARED);
             touches.extend(self.family_reads());
             (if self.description.in_order { *rank } else { number }, touches)
         };
         tiles.iter().enumerate().map(share).collect()
+    }
+
+    pub(super) fn touches(&self, tile: &Tile, wanted: &[Access]) -> Vec<Touch> {
+        self.survey.part(self.description, tile, wanted, self.objects, self.memory)
     }
 
     /// The objects whose writes can be widened, or `None` if the shares cannot run on different ranks.
@@ -215,7 +222,7 @@ impl Region<'_> {
         touch.access != Access::Reads && touch.group.is_some_and(|group| self.description.groups[group].exact)
     }
 
-    fn family_reads(&self) -> impl Iterator<Item = Touch> {
+    pub(super) fn family_reads(&self) -> impl Iterator<Item = Touch> {
         self.through_families.iter().map(|&slot| Touch::read(slot, self.objects[slot].whole()))
     }
 
@@ -230,7 +237,7 @@ impl Region<'_> {
     /// What it may cost to plan a split that the data does not follow yet, judged by the runs of one tile.
     pub fn planning(&self, split: &Split) -> Cost {
         let tiles = split.tiles(self.nest(), 0);
-        let touches = self.survey.part(self.description, &tiles[0].1, self.objects, self.memory);
+        let touches = self.touches(&tiles[0].1, &SHARED);
         let runs: i128 = touches.iter().map(|it| i128::from(it.lattice.coalesced(drop).run_count())).sum();
         self.team.machine.planning(0, (runs * tiles.len() as i128).min(1 << 50) as i64)
     }

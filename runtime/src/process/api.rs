@@ -180,7 +180,7 @@ export! {
     fn pcc_dealt() {
         describe(|region| region.is_dealt = true);
     }
-    fn pcc_gathered() {
+    fn pcc_will_gather() {
         describe(|region| region.is_gathered = true);
     }
     fn pcc_unpacked() {

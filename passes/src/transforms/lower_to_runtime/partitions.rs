@@ -41,7 +41,7 @@ impl Lowering<'_> {
                     .extend((first_work != last_work).then(|| call("last_work", [value(last_work)], at)));
                 let LoopFacts { dealt, gathered, .. } = counted.facts;
                 let flags =
-                    [(order == Order::Pipelined, "in_order"), (dealt, "dealt"), (gathered, "gathered")];
+                    [(order == Order::Pipelined, "in_order"), (dealt, "dealt"), (gathered, "will_gather")];
                 describing.extend(flags.into_iter().filter(|it| it.0).map(|(_, name)| call(name, [], at)));
                 let (mut range, before, after) = self.divide(counted, at);
                 if !stepped.is_empty() {
@@ -57,6 +57,8 @@ impl Lowering<'_> {
                 );
             }
         };
+        // A pass that makes such a loop puts it behind a test of the rows.
+        let is_tested = body.iter().filter_map(Stmt::loop_facts).any(|it| it.joins || it.settled);
         let joined = body.pop_if(|it| it.loop_facts().is_some_and(|it| it.joins));
         body.extend(joined.iter().flat_map(Stmt::blocks).flat_map(|it| it.stmts.clone()));
         let held = bounds.into_iter().flatten().zip(["first", "last"]);
@@ -65,7 +67,7 @@ impl Lowering<'_> {
         body.splice(..0, held.map(hold));
         describing.append(&mut tiles.describing);
         describing.extend(self.block(setup)?.stmts);
-        describing.extend((joined.is_some() && has_rows).then(|| call("proved", [], at)));
+        describing.extend((is_tested && has_rows).then(|| call("proved", [], at)));
         describing.push(call("divide", [], at));
         let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
             results.into_iter().filter_map(|op| combine(op, &body, at)).multiunzip();

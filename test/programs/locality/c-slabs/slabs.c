@@ -104,6 +104,20 @@ static void factor(int n)
         }
 }
 
+static void eliminate(int n, double **a, double **b)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < i; k++)
+                b[i][j] -= 0.01 * a[i][k] * b[k][j];
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++) {
+            a[i][k] /= a[k][k];
+            for (int j = k + 1; j < n; j++)
+                a[i][j] -= a[i][k] * a[k][j];
+        }
+}
+
 static double **rows_of(int n, double *a)
 {
     double **rows = malloc(n * sizeof *rows);
@@ -128,6 +142,11 @@ int main(void)
         show("periodic", n, a);
         relax(n, steps, (void *)a);
         show("relax", n, a);
+        fill(n, a), fill(n, b);
+        eliminate(n, rows_of(n, a), rows_of(n, b));
+        show("rows", n, a), show("rows", n, b);
+        eliminate(n, rows_of(n, c), rows_of(n, c));
+        show("aliased", n, c);
 
         double *x = malloc(n * n * sizeof *x), *q = calloc(n * n, sizeof *q), *r = calloc(n * n, sizeof *r);
         for (int i = 0; i < n * n; i++)
