@@ -126,7 +126,7 @@ impl<'t> Reader<'_, 't> {
         let arranged = |rows: Vec<Row>| {
             rows.iter().map(|row| order.iter().map(|at| *row.get(*at).unwrap_or(&0)).collect()).collect()
         };
-        let cases = both(&[self.definitions.clone()], &cases)?.into_iter();
+        let cases = both(std::slice::from_ref(&self.definitions), &cases)?.into_iter();
         let cases = cases.map(|it| Case { equal: arranged(it.equal), at_least: arranged(it.at_least) });
         Some(Entry { tuples, existentials: existentials.len(), cases: cases.collect() })
     }

@@ -11,6 +11,7 @@
 
 mod copies;
 mod elements;
+mod in_place;
 mod locations;
 mod rearrangements;
 mod reductions;
@@ -24,7 +25,7 @@ use crate::{Options, Pass, PassOption, make};
 use elements::{Range, Space, is_cheap, is_elementwise, ranges};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
-use rearrangements::{as_rearrangement, shape};
+use rearrangements::shape;
 
 /// Arrays of fewer elements are left as they are written.
 const LEAST_ELEMENTS: i64 = 32;
@@ -51,12 +52,8 @@ struct Expander<'a, 'p> {
 }
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
-    let mut has_any = program.procs.values().any(|proc| proc.language.is_fortran());
-    program
-        .procs
-        .values()
-        .for_each(|proc| proc.body.walk(&mut |stmt| has_any |= copies::as_copy(stmt).is_some()));
-    if !has_any {
+    let has_fortran = program.procs.values().any(|proc| proc.language.is_fortran());
+    if !has_fortran && !program.any_stmt(&mut |stmt| copies::as_copy(stmt).is_some()) {
         return Ok(());
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
@@ -191,22 +188,6 @@ impl<'a, 'p> Expander<'a, 'p> {
         self.in_place(stmt, space.around(body, at))
     }
 
-    /// The loops, if they can store straight into a statement's target.
-    fn in_place(&self, stmt: &Stmt, loops: Vec<Stmt>) -> Option<Vec<Stmt>> {
-        let at = stmt.location;
-        self.needs_no_temporary(stmt).then_some(())?;
-        Some(match &stmt.kind {
-            StmtKind::Assign(assign) => match self.keeps_allocation(assign)? {
-                Some([exists, fits]) => {
-                    let fitting = make::branch(fits, loops, vec![stmt.clone()], at);
-                    vec![make::branch(exists, vec![fitting], vec![stmt.clone()], at)]
-                }
-                None => loops,
-            },
-            _ => loops,
-        })
-    }
-
     /// The back end calls an elemental subroutine in element order too, unless its arguments overlap.
     fn expand_elemental_call(&mut self, whole: &Expr, at: Location) -> Option<Vec<Stmt>> {
         let ExprKind::Call(call) = &whole.kind else { return None };
@@ -265,133 +246,13 @@ impl<'a, 'p> Expander<'a, 'p> {
             _ => None,
         }
     }
-
-    /// Whether every use of a stored array in the statement is at the very element that is being stored.
-    fn needs_no_temporary(&self, stmt: &Stmt) -> bool {
-        let (mut targets, mut used, mut moved, mut callees) = (vec![], vec![], vec![], vec![]);
-        stmt.walk(&mut |inner| {
-            if let StmtKind::Assign(assign) = &inner.kind {
-                targets.push(&assign.target);
-            }
-            inner.walk_nodes(&mut |node| match node {
-                Node::Expr(Expr { kind: ExprKind::Load(place), ty }) if !ty.is_pointer() => {
-                    used.push(&**place)
-                }
-                Node::Expr(expr)
-                    if as_rearrangement(expr).is_some() || slabs::contraction(expr, 0).is_some() =>
-                {
-                    node.walk(&mut |inner| {
-                        if let Node::Place(place) = inner {
-                            moved.extend(Some(place).filter(|it| it.ty.is_array()));
-                        }
-                    })
-                }
-                Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
-                    callees.extend(self.an.points_to.callees(call));
-                    used.extend(call.args.iter().filter_map(|it| {
-                        if let Operand::Reference(place) = &it.value { Some(place) } else { None }
-                    }));
-                }
-                _ => {}
-            });
-        });
-        // The result of a reduction is in a new variable, which the analysis has not seen and no target is.
-        used.retain(|place| place.variable().is_none_or(|var| self.an.program.vars.contains_key(&var)));
-        let is_forall = matches!(stmt.kind, StmtKind::Forall(_));
-        let is_in_step = |target: &Place, other: &Place| match (&target.kind, &other.kind) {
-            _ if target == other => true,
-            // Two columns of one array are the same or apart.
-            (PlaceKind::Index(array, own), PlaceKind::Index(same, others)) if array == same && !is_forall => {
-                own.iter()
-                    .zip(others)
-                    .all(|pair| matches!(pair, (Subscript::At(_), Subscript::At(_))) || pair.0 == pair.1)
-            }
-            (PlaceKind::Member(record, own), PlaceKind::Member(same, other)) => {
-                record == same
-                    && own != other
-                    && !matches!(record.ty.element(), Type::Complex { .. })
-                    && !target.ty.is_pointer()
-            }
-            _ => false,
-        };
-        let points_to = &self.an.points_to;
-        let called = callees
-            .into_iter()
-            .flat_map(|it| self.an.call_touches(it).reads.keys().copied().collect_vec())
-            .collect();
-        targets.iter().all(|target| {
-            let stored = points_to.place(target);
-            let is_apart = |other: &&Place| {
-                !stored.meets(&points_to.place(other))
-                    || allocatable_member(target)
-                        .zip(allocatable_member(other))
-                        .is_some_and(|(own, other)| own != other)
-            };
-            let is_safe = |other: &&Place| {
-                is_in_step(target, other) || is_apart(other) || self.are_distinct_dummies(target, other)
-            };
-            used.iter().chain(&targets).all(is_safe) && moved.iter().all(is_apart) && !stored.meets(&called)
-        })
-    }
-
-    /// The back end makes no temporary for two dummy arrays, whatever they are bound to, so neither does pcc.
-    fn are_distinct_dummies(&self, left: &Place, right: &Place) -> bool {
-        let dummy = |place: &Place| {
-            place.variable().filter(|var| {
-                self.proc.params.contains(var) && self.an.program[*var].ty.is_array() && place.ty.is_array()
-            })
-        };
-        let is_explicit =
-            |var: VarId| matches!(self.an.program[var].ty, Type::Array { contiguous: true, .. });
-        dummy(left)
-            .zip(dummy(right))
-            .is_some_and(|(left, right)| left != right && is_explicit(left) && is_explicit(right))
-    }
-
-    /// For an assignment that may reallocate its target, the two tests that it does not.
-    fn keeps_allocation(&self, assign: &Assign) -> Option<Option<[Expr; 2]>> {
-        let Some(handle) = crate::analysis::reallocated(assign) else { return Some(None) };
-        let size = |[first, last, step]: [Expr; 3]| {
-            (constant(&step) == Some(1)).then(|| Expr::binary(BinaryOp::Sub, last, first))
-        };
-        let (own, given) = (ranges(&assign.target)?, shape(&assign.value)?);
-        let is_itself = own == given;
-        let pairs = own.into_iter().zip(given);
-        let tests = pairs
-            .map(|(own, given)| Some(make::test(BinaryOp::Eq, size(own)?, size(given)?)))
-            .collect::<Option<Vec<_>>>()?;
-
-        Some(
-            make::joined(BinaryOp::And, tests)
-                .filter(|_| !is_itself)
-                .map(|fits| [make::inquiry(Inquiry::Exists, handle), fits]),
-        )
-    }
 }
 
 /// Whether an operand shows that an array value has too few elements to expand, as all operands conform.
 fn is_short(value: &Expr) -> bool {
     let size = value.ty.dims().iter().try_fold(1_u64, |size, dim| size.checked_mul(dim.extent?));
-    let mut is_found = value.ty.is_array() && size.is_some_and(|it| it < LEAST_ELEMENTS as u64);
-    if value.ty.is_array() && is_elementwise(value) {
-        Node::Expr(value).parts(&mut |part| is_found |= matches!(part, Node::Expr(it) if is_short(it)));
-    }
-    is_found
-}
-
-/// The allocatable component that holds an array of numbers. Components of different names are never one array.
-fn allocatable_member(place: &Place) -> Option<Name> {
-    match &place.kind {
-        PlaceKind::Index(array, _) => allocatable_member(array),
-        PlaceKind::Deref(pointer, _)
-            if matches!(pointer.ty, Type::Pointer { kind: PointerKind::Allocatable, .. }) =>
-        {
-            if let PlaceKind::Member(_, name) = pointer.as_load()?.kind {
-                Some(name)
-            } else {
-                None
-            }
-        }
-        _ => None,
-    }
+    let has_short_part =
+        || Node::Expr(value).any_part(&mut |part| matches!(part, Node::Expr(it) if is_short(it)));
+    value.ty.is_array()
+        && (size.is_some_and(|it| it < LEAST_ELEMENTS as u64) || (is_elementwise(value) && has_short_part()))
 }

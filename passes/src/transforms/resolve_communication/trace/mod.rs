@@ -4,6 +4,7 @@
 //! known; its last trip leads back to itself, and stands for all later ones.
 
 mod calls;
+mod open;
 
 use super::Joins;
 use super::obstacles::{Obstacles, Why};
@@ -13,9 +14,10 @@ use crate::analysis::control::{Target, constant, ends_at, leaving, own_targets};
 use crate::analysis::points_to::{ObjectId, Objects};
 use crate::analysis::symbolic::Poly;
 use crate::analysis::touches::Tag;
-use crate::analysis::{Analysis, Site, reallocated, site};
+use crate::analysis::{Analysis, Site, site};
 use crate::fusion::joined;
 use itertools::Itertools;
+use open::open_code;
 use pcc_dialects::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -128,45 +130,6 @@ pub(super) fn follow<'p>(
         return None;
     }
     Some(Trace { lower_bounds: tracer.values.lower_bounds, ..tracer.trace })
-}
-
-fn open_code(an: &Analysis, regions: &FxHashMap<Site, Vec<usize>>) -> FxHashSet<Site> {
-    fn scan(
-        an: &Analysis,
-        block: &Block,
-        is_own: &dyn Fn(&Stmt) -> bool,
-        open: &mut FxHashSet<Site>,
-    ) -> bool {
-        let mut has_open = false;
-        for stmt in &block.stmts {
-            let calls =
-                an.calls.callees(stmt).iter().any(|it| open.contains(&site(&an.program.procs[it].body)));
-            let holds = stmt.blocks().into_iter().filter(|inner| scan(an, inner, is_own, open)).count() > 0;
-            if calls || holds || is_own(stmt) {
-                has_open = true;
-                open.insert(site(stmt));
-            }
-        }
-        has_open
-    }
-    let is_region = |stmt: &Stmt| regions.contains_key(&site(stmt));
-    let allocates = |stmt: &Stmt| match &stmt.kind {
-        StmtKind::Assign(assign) => reallocated(assign).is_some(),
-        kind => matches!(kind, StmtKind::Allocate(_)),
-    };
-    let mut open = FxHashSet::default();
-    for proc in an.calls.bottom_up().flatten() {
-        let is_plain = !an.calls.is_recursive(proc.id) && proc.entries.is_empty();
-        if scan(an, &proc.body, &|stmt| is_region(stmt) || (is_plain && allocates(stmt)), &mut open) {
-            let cycle = if is_plain {
-                &[]
-            } else {
-                an.calls.bottom_up().find(|it| it.iter().any(|it| it.id == proc.id)).unwrap_or(&[])
-            };
-            open.extend(cycle.iter().chain([proc]).map(|it| site(&it.body)));
-        }
-    }
-    open
 }
 
 impl<'p> Tracer<'_, 'p> {
