@@ -4,7 +4,7 @@
 //! hold routines, which join a generated program as objects without IR.
 
 use crate::backend::runtime::{self, Runtime};
-use crate::cli::{CommandLine, Emit, Input, InputKind, Options, Word, flags};
+use crate::cli::{CommandLine, Emit, Input, InputKind, Options, Word};
 use crate::error::Usage;
 use crate::files;
 use crate::inputs::object;
@@ -87,8 +87,7 @@ pub fn compile_routines(line: &mut CommandLine) -> Result<()> {
             let name = std::path::Path::new(&input.path).with_extension("o");
             let path =
                 files::scratch_folder()?.join(name.file_name().unwrap_or_default()).display().to_string();
-            let words =
-                [flags::recorded(line, *language), ["-c", &input.path, "-o", &path].map(String::from).into()];
+            let words = [line.recorded(*language), ["-c", &input.path, "-o", &path].map(String::from).into()];
             run_compiler(line, words.iter().flatten().map(OsStr::new), false)?;
             line.words[position] = Word::Input(Input { path, kind: InputKind::Binary });
         }
@@ -104,7 +103,7 @@ fn run_compiler<'a>(line: &CommandLine, words: impl Iterator<Item = &'a OsStr>, 
         }
     };
     let has_fortran = line.inputs().any(is_fortran);
-    let runtime = Runtime::prepare(has_fortran.then_some(&flags::recorded(line, Language::FreeFortran)))?;
+    let runtime = Runtime::prepare(has_fortran.then_some(&line.recorded(Language::FreeFortran)))?;
     let mut command = if has_fortran { Tool::MpiFc } else { Tool::MpiCc }.command()?;
     // Line tables cost no speed, and let a misuse or a deadlock be reported at its line.
     command.args(["-gdwarf-4", "-g1"]).args(runtime.include_flags()).args(words);

@@ -32,7 +32,7 @@ fn own_build_flags(options: &Options, line: &CommandLine) -> Result<Vec<String>>
         true => Tool::Fc.path().is_ok(),
         false => languages.iter().any(|language| language.is_fortran()),
     };
-    let fortran_flags = flags::recorded(line, Language::FreeFortran);
+    let fortran_flags = line.recorded(Language::FreeFortran);
     let runtime = Runtime::prepare(has_fortran.then_some(&fortran_flags))?;
     let mut words = runtime.include_flags();
     if options.print_compile_flags {

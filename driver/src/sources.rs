@@ -1,6 +1,6 @@
 //! Runs the frontends.
 
-use crate::cli::{CommandLine, Input, flags};
+use crate::cli::{CommandLine, Input};
 use crate::tool::Tool;
 use crate::units::units_mut;
 use crate::{crash, error, files, progress, threads};
@@ -35,7 +35,7 @@ pub fn read(
     let directory = std::env::current_dir()?.display().to_string();
     for unit in programs.iter_mut().flat_map(units_mut) {
         unit.build.directory.clone_from(&directory);
-        unit.build.flags = flags::recorded(line, unit.language);
+        unit.build.flags = line.recorded(unit.language);
     }
     programs.iter_mut().try_for_each(read_directives).map_err(|errors| error::in_files(&errors))?;
     Ok(Ok(programs))
@@ -63,7 +63,7 @@ fn read_c(sources: &[&Input], line: &CommandLine) -> Result<Vec<Parsed>> {
         return Ok(Vec::new());
     }
     let compiler = Tool::Cc.path()?.display().to_string();
-    let options = pcc_frontend_c::Options { compiler, flags: flags::recorded(line, Language::C) };
+    let options = pcc_frontend_c::Options { compiler, flags: line.recorded(Language::C) };
     let parser = pcc_frontend_c::Parser::new(&options);
     Ok(threads::map(sources, |source| {
         progress::step(&source.path);
@@ -76,7 +76,7 @@ fn read_fortran(sources: &[&Input], line: &CommandLine, modules: Option<&Path>) 
         return Ok(Ok(Vec::new()));
     }
     let paths: Vec<_> = sources.iter().map(|source| source.path.clone().into()).collect();
-    parse_fortran(&paths, flags::recorded(line, Language::FreeFortran), modules)
+    parse_fortran(&paths, line.recorded(Language::FreeFortran), modules)
 }
 
 pub fn parse_fortran(paths: &[PathBuf], flags: Vec<String>, modules: Option<&Path>) -> Result<Parsed> {

@@ -24,9 +24,9 @@ pub fn compile_serially(
     let object = files::scratch_folder()?.join("unit.o");
     let mut command = Tool::compiler(language).command()?;
     // Link-time optimization would make new objects, without the IR.
-    command.args(flags::select(line, language, &[Role::Meaning, Role::Code])).arg("-fno-lto");
+    command.args(line.select(language, &[Role::Meaning, Role::Code])).arg("-fno-lto");
     if let Some(destination) = destination {
-        command.args(flags::select(line, language, &[Role::Aside]));
+        command.args(line.select(language, &[Role::Aside]));
         if line.has("-MD") || line.has("-MMD") {
             if line.values("-MF").next().is_none() {
                 command.arg("-MF").arg(destination.with_extension("d"));

@@ -1,6 +1,5 @@
 //! What gcc's flags mean to pcc: which step each one is for, and which language.
 
-use super::CommandLine;
 use pcc_dialects::ir::Language;
 use pcc_passes::pipelines::FpModel;
 
@@ -97,24 +96,6 @@ pub fn naming_language(path: &str) -> Option<&'static str> {
 /// Keeps the compiler from contracting or reordering arithmetic.
 pub const STRICT: [&str; 2] = ["-fno-fast-math", "-ffp-contract=off"];
 
-/// The flags with one of the roles that apply to a language.
-pub fn select(line: &CommandLine, language: Language, roles: &[Role]) -> Vec<String> {
-    line.flags()
-        .filter(|flag| roles.contains(&role(flag)) && suits(flag, language))
-        .map(String::from)
-        .collect()
-}
-
-/// The flags that a unit is read with, and that the module records for it.
-pub fn recorded(line: &CommandLine, language: Language) -> Vec<String> {
-    let mut flags = select(line, language, &[Role::Meaning, Role::Code]);
-    if language.is_fortran() {
-        // The compiler also searches the folder that it writes modules to.
-        flags.extend(line.values("-J").map(|folder| format!("-I{folder}")));
-    }
-    flags
-}
-
 /// Which of two flags for the same thing wins, such as `-O3` when compiling and `-O` when linking.
 #[derive(Clone, Copy, Debug)]
 pub enum Winner {
@@ -122,48 +103,10 @@ pub enum Winner {
     Added,
 }
 
-/// Adds the command line's flags to those recorded for a unit, as far as they leave its meaning alone.
-pub fn add(recorded: &mut Vec<String>, line: &CommandLine, language: Language, winner: Winner) {
-    let mut added = select(line, language, &[Role::Code]);
-    added.retain(|flag| !recorded.contains(flag));
-    let at = match winner {
-        Winner::Recorded => 0,
-        Winner::Added => recorded.len(),
-    };
-    recorded.splice(at..at, added);
-}
-
 /// Records the floating-point model in a unit's flags, where a later step finds it.
 pub fn add_fp_model(recorded: &mut Vec<String>, model: FpModel) {
     if model == FpModel::Strict {
         recorded.retain(|flag| !STRICT.contains(&flag.as_str()));
         recorded.extend(STRICT.map(String::from));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cli::Word;
-
-    fn line(flags: &str) -> CommandLine {
-        CommandLine { words: flags.split(' ').map(|flag| Word::Flag(flag.into())).collect() }
-    }
-
-    #[test]
-    fn each_language_gets_its_own_flags() {
-        let line = line("-O2 -std=legacy -std=gnu99 -DN=1 -fopenmp -lm -MD -Jmods -Wl,-s -undef");
-        assert_eq!(recorded(&line, Language::C), ["-O2", "-std=gnu99", "-DN=1", "-undef"]);
-        assert_eq!(
-            recorded(&line, Language::FreeFortran),
-            ["-O2", "-std=legacy", "-DN=1", "-undef", "-Imods"]
-        );
-    }
-
-    #[test]
-    fn a_later_step_cannot_change_a_units_meaning() {
-        let mut flags = vec!["-O3".to_owned(), "-g".to_owned()];
-        add(&mut flags, &line("-O -g -DN=2 -fdefault-real-8"), Language::FreeFortran, Winner::Recorded);
-        assert_eq!(flags, ["-O", "-O3", "-g"]);
     }
 }

@@ -1,20 +1,19 @@
 //! The command line. pcc's own options go to clap; inputs and gcc's flags keep their order.
 
 pub mod flags;
+mod line;
 mod tasks;
 
-use crate::error::Usage;
-use crate::files;
+pub use line::{CommandLine, Input, InputKind, Word, split};
+
 use crate::pipeline::Pipeline;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
-use flags::Role;
-use pcc_dialects::ir::Language;
 use pcc_passes::pipelines::{
     ArraySyntax, Communication, Distribution, FpModel, Locality, Notation, Parallelize, Settings, Target,
 };
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use strum::VariantNames;
 
@@ -177,95 +176,6 @@ impl Translation {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Input {
-    pub path: String,
-    pub kind: InputKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputKind {
-    Source(Language),
-    Mlir,
-    /// A `compile_commands.json`.
-    Database,
-    /// Assembly or C++, which only the back-end compiler reads.
-    OtherSource,
-    /// An object, a library, or whatever else the linker takes.
-    Binary,
-}
-
-impl Input {
-    pub fn new(path: &str) -> Self {
-        let ending = Path::new(path).extension().unwrap_or_default().to_string_lossy();
-        let kind = match ending.to_lowercase().as_str() {
-            _ if path == "-" => InputKind::Mlir,
-            "mlir" => InputKind::Mlir,
-            "json" => InputKind::Database,
-            "c" => InputKind::Source(Language::C),
-            "f" | "for" | "ftn" | "fpp" | "f77" => InputKind::Source(Language::FixedFortran),
-            "f90" | "f95" | "f03" | "f08" => InputKind::Source(Language::FreeFortran),
-            "s" | "sx" | "i" | "cc" | "cpp" | "cxx" => InputKind::OtherSource,
-            _ => InputKind::Binary,
-        };
-        Self { path: path.into(), kind }
-    }
-
-    pub fn language(&self) -> Option<Language> {
-        if let InputKind::Source(language) = self.kind { Some(language) } else { None }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Word {
-    Input(Input),
-    /// A flag of gcc's, joined with its value into one word.
-    Flag(String),
-}
-
-/// The part of the command line that gcc would understand, in its order, which matters to the linker.
-#[derive(Debug, Default)]
-pub struct CommandLine {
-    pub words: Vec<Word>,
-}
-
-impl CommandLine {
-    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        self.words.iter().filter_map(|word| if let Word::Input(input) = word { Some(input) } else { None })
-    }
-
-    pub fn flags(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().filter_map(|word| if let Word::Flag(flag) = word { Some(&flag[..]) } else { None })
-    }
-
-    pub fn has(&self, flag: &str) -> bool {
-        self.flags().any(|it| it == flag)
-    }
-
-    /// The values of every flag that starts with the prefix, such as `-I`.
-    pub fn values(&self, prefix: &str) -> impl Iterator<Item = &str> {
-        self.flags().filter_map(move |flag| flag.strip_prefix(prefix))
-    }
-
-    /// Whether the command asks for something in which parallelization plays no part.
-    pub fn is_for_plain_compiler(&self) -> bool {
-        self.flags().any(|flag| flags::role(flag) == Role::PlainMode)
-            || (self.has("-v") && self.inputs().next().is_none())
-    }
-
-    /// Checks that there are inputs and that they exist, and keeps outputs off them.
-    pub fn outputs(&self) -> Result<files::Outputs> {
-        ensure!(self.inputs().next().is_some(), Usage("no input files; see `pcc --help`".into()));
-        let mut outputs = files::Outputs::default();
-        for Input { path, .. } in self.inputs().filter(|input| input.path != "-") {
-            ensure!(Path::new(path).exists(), "cannot read {path}: no such file");
-            ensure!(!Path::new(path).is_dir(), "cannot read {path}: it is a folder");
-            outputs.protect(path);
-        }
-        Ok(outputs)
-    }
-}
-
 /// The options of a subcommand that takes none of gcc's flags.
 pub fn parse_own<T: Parser>(words: &[String]) -> Result<T> {
     Ok(T::try_parse_from([T::command().get_name().to_owned()].iter().chain(words))?)
@@ -282,43 +192,10 @@ pub fn parse<T: Parser>(name: &str, words: &[String]) -> Result<(T, CommandLine)
     Ok((T::try_parse_from([name.to_owned()].into_iter().chain(own))?, line))
 }
 
-/// The words that are not gcc's, and those that are. `takes_next_word` says which long options have a value.
-pub fn split(words: &[String], takes_next_word: impl Fn(&str) -> bool) -> Result<(Vec<String>, CommandLine)> {
-    let (mut own, mut line) = (Vec::new(), CommandLine::default());
-    let mut rest = words.iter().rev().cloned().collect::<Vec<_>>();
-    let mut response_files = 0;
-    while let Some(word) = rest.pop() {
-        if word == "--" {
-            own.push(word);
-            own.extend(rest.drain(..).rev());
-        } else if let Some(path) = word.strip_prefix('@') {
-            response_files += 1;
-            ensure!(response_files < 1000, Usage(format!("the response file {path} includes itself")));
-            rest.extend(read_response_file(path)?.into_iter().rev());
-        } else if word == "-" || !word.starts_with('-') {
-            line.words.push(Word::Input(Input::new(&word)));
-        } else if let Some(joined) = flags::joined_spelling(&word) {
-            let value = rest.pop().ok_or_else(|| Usage(format!("{word} needs a value")))?;
-            line.words.push(Word::Flag(format!("{joined}{value}")));
-        } else if flags::is_gccs(&word) {
-            line.words.push(Word::Flag(word));
-        } else {
-            let has_value = word == "-o" || (word.starts_with("--") && takes_next_word(&word));
-            own.push(word);
-            own.extend(rest.pop_if(|_| has_value));
-        }
-    }
-    Ok((own, line))
-}
-
-fn read_response_file(path: &str) -> Result<Vec<String>> {
-    let words = str::from_utf8(&files::read(path)?).ok().and_then(shlex::split);
-    Ok(words.ok_or_else(|| Usage(format!("the response file {path} is malformed")))?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use pcc_dialects::ir::Language;
 
     fn parsed(text: &str) -> (Options, CommandLine) {
         parse("pcc", &shlex::split(text).unwrap()).unwrap()

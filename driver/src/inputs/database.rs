@@ -58,7 +58,7 @@ pub fn read_all(line: &CommandLine) -> Result<Vec<Program>> {
         batches.into_iter().map(|((directory, flags), sources)| Batch { directory, flags, sources });
     let mut programs = read_in_module_order(batches.collect())?;
     for unit in programs.iter_mut().flat_map(units_mut) {
-        flags::add(&mut unit.build.flags, line, unit.language, Winner::Added);
+        line.add_to(&mut unit.build.flags, unit.language, Winner::Added);
     }
     Ok(programs)
 }

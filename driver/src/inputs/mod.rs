@@ -80,6 +80,6 @@ fn read_ir(text: &[u8], name: &str, line: &CommandLine, winner: Winner) -> Resul
     crash::remember_input(name, text);
     let text_of = |path: &str| (path == name).then_some(text);
     let mut program = Module::parse(text, name).map_err(|it| error::in_ir(it, text_of))?.into_program();
-    units_mut(&mut program).for_each(|unit| flags::add(&mut unit.build.flags, line, unit.language, winner));
+    units_mut(&mut program).for_each(|unit| line.add_to(&mut unit.build.flags, unit.language, winner));
     Ok(program)
 }

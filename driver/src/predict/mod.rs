@@ -89,7 +89,7 @@ pub fn run(words: &[String]) -> Result<()> {
     progress::stage("Simulating", 1 + options.ranks.len());
     let (serial_seconds, status) = simulator.run("serial", &serial, 1)?;
     let title = format!("Simulated, not measured: {}", cluster.summary());
-    say(&format!("{title}\n\n{}serial {serial_seconds:>10.5}\n", plot::TITLES))?;
+    files::write_stdout(format!("{title}\n\n{}serial {serial_seconds:>10.5}\n", plot::TITLES).as_bytes())?;
     let mut points = Vec::new();
     for &ranks in options.ranks.iter().sorted().dedup() {
         let (seconds, ended) = simulator.run(&ranks.to_string(), &parallel, ranks)?;
@@ -98,13 +98,9 @@ pub fn run(words: &[String]) -> Result<()> {
             "on {ranks} ranks the program ends with status {ended}, and serially with {status}"
         );
         points.push(Point { ranks, seconds, speed_up: serial_seconds / seconds });
-        say(&points[points.len() - 1].row())?;
+        files::write_stdout(points[points.len() - 1].row().as_bytes())?;
     }
     options.plot.iter().try_for_each(|path| outputs.write(path, plot::svg(&title, &points).as_bytes()))
-}
-
-fn say(text: &str) -> Result<()> {
-    progress::aside(|| files::write_stdout(text.as_bytes()))
 }
 
 struct Simulator<'a> {
