@@ -128,9 +128,10 @@ impl Machine {
 
     /// The tiles into which each stage of a pipeline cuts a block that costs `work` and has so many rows in
     /// all its arrays. The last stage starts `stages - 1` tiles late. Each tile costs a message, and in each row a
-    /// jump to a new run and a new page.
-    pub fn pipeline_tiles(&self, work: Cost, rows: i64, stages: usize) -> i64 {
-        let each_tile = 2 * (self.message(0) + Cost::from(self.jump) * Cost::from(rows));
+    /// jump to a new run and a new page. Its plan has so many `runs`.
+    pub fn pipeline_tiles(&self, work: Cost, rows: i64, runs: i64, stages: usize) -> i64 {
+        let each_tile =
+            2 * (self.message(0) + Cost::from(self.jump) * Cost::from(rows)) + self.planning(0, runs);
         (work * (stages as Cost - 1) / each_tile).isqrt().clamp(1, 256) as i64
     }
 

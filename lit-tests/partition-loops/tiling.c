@@ -61,7 +61,6 @@ void locate(void) {
 // CHECK:       tiling = {any_order, inner = [{index = "wavefronts.j", offset = 0 : i64}]}
 // CHECK:       dist.partition pipelined
 // CHECK:       tiling = {any_order}
-// CHECK-LABEL: @main
 void wavefronts(void) {
   for (int i = 1; i < 200; i++)
     for (int j = 1; j < 200; j++)
@@ -71,11 +70,34 @@ void wavefronts(void) {
       a[i][j] = a[i - 1][j + 1] + a[i][j - 1];
 }
 
+// A residual is combined at the end, so stages need not wait for it. The place of an extreme is handed on.
+// CHECK-LABEL: @residuals
+// CHECK:       tiling = {any_order, inner = [{index = "residuals.j", offset = 0 : i64}]}
+// CHECK:       dist.partition pipelined
+// CHECK-NOT:   inner =
+// CHECK-LABEL: @main
+void residuals(void) {
+  for (int i = 1; i < 200; i++)
+    for (int j = 1; j < 200; j++) {
+      a[i][j] = a[i - 1][j] + a[i][j - 1];
+      total += a[i][j];
+    }
+  for (int i = 1; i < 200; i++)
+    for (int j = 1; j < 200; j++) {
+      a[i][j] = a[i - 1][j] + a[i][j - 1];
+      if (a[i][j] > best) {
+        best = a[i][j];
+        where = j;
+      }
+    }
+}
+
 int main(void) {
   stencil();
   repeated();
   irregular();
   locate();
   wavefronts();
+  residuals();
   return a[9][9] + b[9][9] + total + where;
 }

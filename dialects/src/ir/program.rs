@@ -83,6 +83,8 @@ pub struct VarFlags {
     pub implicit: bool,
     /// An optional dummy argument.
     pub optional: bool,
+    /// A dummy argument with the TARGET attribute, which the back end takes to overlap others.
+    pub may_overlap: bool,
     /// A `register` variable, whose address cannot be taken.
     pub register: bool,
     /// A static variable of which each thread has its own. The printer declares it `threadprivate`.

@@ -126,12 +126,14 @@ fn runs_forward(an: &Analysis, body: &Body) -> bool {
             .iter()
             .all(|(atoms, _)| atoms.len() < 2 || an.symbols.is_invariant(&Poly::term(atoms.clone(), 1)))
     };
-    let is_plain = |it: &Access| {
-        it.address.regular && !it.address.follows() && it.address.subscripts().all(|it| is_affine(&it.at))
-    };
+    let is_plain = |it: &Access| it.address.regular && it.address.subscripts().all(|it| is_affine(&it.at));
     let keeps_order = |group: &Group| match &group.role {
         Role::ReadOnly | Role::Independent { proved: true } => true,
-        Role::Private { .. } => group.cell().is_some(),
+        // The runtime sees to it that the rows of a table are apart.
+        Role::Independent { proved: false } => {
+            group.accesses.iter().all(|it| is_plain(it) && it.address.follows())
+        }
+        Role::Private { .. } | Role::Reduction(_) => group.cell().is_some(),
         Role::Carried(all) => {
             group.lists_all_dependences()
                 && group.accesses.iter().all(is_plain)
@@ -152,6 +154,7 @@ fn hands_on_nothing<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, is_ca
     let is_carried = |group: &Group| match &group.role {
         Role::Private { unless, .. } => !unless.is_empty(),
         Role::ReadOnly => false,
+        Role::Reduction(_) if group.cell().is_some() => is_called && group.accesses.iter().any(is_local),
         _ => group.cell().is_some() || is_called && group.accesses.iter().any(is_local),
     };
     an.judge(proc, stmt).body.is_some_and(|body| !body.groups.iter().any(is_carried))

@@ -176,7 +176,10 @@ impl Planner<'_, '_> {
         let (an, name) = (self.an, group.name(self.an));
         let outlives = || an.outlives(self.describer.proc, self.stmt, group);
         let reads = || group.accesses.iter().filter(|it| !it.writes).cloned().collect_vec();
-        let is_in_order = self.order != Order::Concurrent;
+        let is_combined = matches!(group.role, Role::Reduction(_))
+            && group.cell().is_some()
+            && body.is_some_and(|body| self.has_only_free_scalars(body, strict));
+        let is_in_order = self.order != Order::Concurrent && !is_combined;
         let result = match &group.role {
             Role::ReadOnly => {
                 self.read(name, reads());
@@ -261,6 +264,22 @@ impl Planner<'_, '_> {
             place.is_some_and(|it| has_inclusive_tie(self.stmt, &it))
         };
         ties.iter().all(|it| !it.is_inclusive) || an.can_settle_ties(self.stmt, group) && is_found()
+    }
+
+    /// Whether the scalars that a loop hands on are all reductions that may be combined in any order. A pipeline
+    /// then combines them at its end, since its stages could not overlap if each waited for them.
+    fn has_only_free_scalars(&self, body: &Body, strict: bool) -> bool {
+        use Combiner::*;
+        let is_free = |group: &Group| match group.role {
+            Role::Reduction(op) => {
+                !(matches!(op, With | ForgetfulMin | ForgetfulMax)
+                    || strict && group.accesses[0].ty.is_floating())
+            }
+            Role::Carried(_) => false,
+            _ => true,
+        };
+        body.groups.iter().filter(|it| it.cell().is_some()).all(is_free)
+            && self.an.reached_ties(self.stmt).is_empty()
     }
 
     fn combine_array(&mut self, group: &Group, body: Option<&Body>, op: Combiner) -> Option<MpiOp> {

@@ -3,7 +3,7 @@
 use super::Describer;
 use super::footprints::is_unconditional;
 use crate::analysis::Group;
-use crate::analysis::effects::{FrameKind, Step, extreme_with_companions};
+use crate::analysis::effects::{Access, Base, FrameKind, Step, extreme_with_companions};
 use crate::analysis::symbolic::Poly;
 use crate::make;
 use itertools::Itertools;
@@ -46,11 +46,33 @@ fn reduced_base(describer: &Describer, group: &Group) -> Option<(Place, u64)> {
     Some((base, bytes))
 }
 
+/// An access to an array inside a record, as one that starts from that array.
+fn from_member(program: &Program, mut access: Access) -> Access {
+    while let Some(record) = access.address.place() {
+        let steps = &access.address.steps;
+        // `p->member` starts with the subscript 0.
+        let skipped =
+            usize::from(matches!(steps.first(), Some(Step::Index(it)) if it.at.is_zero() && it.span == 1));
+        let Some(Step::Member(Some(name), _)) = steps.get(skipped).filter(|_| access.address.regular) else {
+            break;
+        };
+        let Some(field) = program.field(&record.ty, *name) else { break };
+        let member = Place::new(PlaceKind::Member(Box::new(record.clone()), *name), field.ty.clone());
+        access.address.base = Base::At(member.into());
+        access.address.steps.drain(..=skipped);
+    }
+    access
+}
+
 /// A reduction over the run of elements that the updates cover, or over the whole array.
 pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp> {
+    let accesses =
+        group.accesses.iter().map(|it| from_member(describer.an.program, it.clone())).collect_vec();
+    accesses.iter().map(|it| &it.address.base).all_equal().then_some(())?;
+    let group = &Group { accesses, role: group.role.clone() };
     let (an, first) = (describer.an, &group.accesses[0]);
     let (base, bytes) = reduced_base(describer, group)?;
-    let run = |access: &crate::analysis::effects::Access| {
+    let run = |access: &Access| {
         let [Step::Index(subscript)] = &access.address.steps[..] else { return None };
         let along = |frame: &FrameKind| match frame {
             FrameKind::Loop { index, first, last, step: Some(1) } => {
@@ -98,6 +120,9 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         Some(var) => {
             !var.flags.optional && (!is_dummy || var.bounds.last().is_some_and(|it| it.upper.is_some()))
         }
+        None if matches!(base.kind, PlaceKind::Member(..)) => {
+            describer.is_sure_value(&base.clone().load()) && !may_be_longer(an.program, &base)
+        }
         None => describer.proc.language.is_fortran() && group.writes().any(is_unconditional),
     };
     let whole_bytes = an
@@ -115,6 +140,16 @@ pub fn array(describer: &Describer, group: &Group, op: Combiner) -> Option<MpiOp
         place = make::element(place, lowers);
     }
     (place.ty == first.ty).then_some(MpiOp::Allreduce { op, place, count: Some(count) })
+}
+
+/// A record behind a pointer may end with an array that is allocated longer than it is declared.
+fn may_be_longer(program: &Program, member: &Place) -> bool {
+    let PlaceKind::Member(record, name) = &member.kind else {
+        return matches!(member.kind, PlaceKind::Deref(..));
+    };
+    let Type::Record(id) = &record.ty else { return true };
+    let last = program.records.get(id).and_then(|it| it.fields.last());
+    last.is_none_or(|it| it.name == *name) && may_be_longer(program, record)
 }
 
 /// A reduction over all of an allocation whose size only the runtime knows, and the test that it does.

@@ -88,6 +88,7 @@ pub fn restructure<'a, 'p>(
     interiors: &Interiors,
     edits: &mut Edits,
 ) -> Option<Version> {
+    nest.may_reassociate = settings.spreads_sums;
     nest.find_temporaries()?;
     nest.find_references()?;
     nest.an.isl.start_nest();

@@ -30,6 +30,8 @@ pub struct Nest<'a, 'p> {
     pub temporaries: Vec<Temporary>,
     /// The formulas for the instances that would make the references untrue. A test must rule them out.
     pub exceptions: Vec<(usize, String)>,
+    /// Whether a sum of reals may be added up in another order.
+    pub may_reassociate: bool,
 }
 
 pub struct Loop<'p> {
@@ -137,6 +139,7 @@ impl<'a, 'p> Nest<'a, 'p> {
             parameters: RefCell::default(),
             temporaries: vec![],
             exceptions: vec![],
+            may_reassociate: false,
         };
         let outside = Statement {
             stmt: root,

@@ -3,11 +3,11 @@
 use super::nest::Nest;
 use crate::analysis::axes::{delinearize, route, row_lengths, view};
 use crate::analysis::by_array;
-use crate::analysis::effects::{Access, Address, Subscript};
+use crate::analysis::effects::{Access, Address, Subscript, zero_ties};
 use crate::analysis::streams::{Pace, pace};
 use crate::analysis::symbolic::{Monomial, Poly};
 use itertools::Itertools;
-use pcc_dialects::ir::Combiner;
+use pcc_dialects::ir::{Combiner, LoopClass, Type};
 
 /// With more references than this, the dependences take too long to find.
 const MOST_REFERENCES: usize = 64;
@@ -16,7 +16,7 @@ const MOST_REFERENCES: usize = 64;
 pub struct Reference {
     pub array: usize,
     pub writes: bool,
-    /// It is half of an update of integers, and all updates of this array give the same result in any order.
+    /// It is half of an update, and all updates of this array may run in any order.
     pub commutes: bool,
     /// From the slowest dimension to the fastest. One that is not affine may have any value.
     pub subscripts: Vec<Option<Poly>>,
@@ -51,8 +51,22 @@ impl Nest<'_, '_> {
         let is_flat = first.address.subscripts().count() == 1;
         let lengths = if is_flat { row_lengths(symbols, &accesses.iter().collect_vec()) } else { vec![] };
         let combiner = accesses.iter().filter_map(|it| it.update).all_equal_value().ok();
-        let commutes =
-            first.ty.is_integer() && matches!(combiner, Some(Combiner::Sum | Combiner::Min | Combiner::Max));
+        // The residual of a wavefront would otherwise tie each row to the end of the one before.
+        let is_residual = || {
+            self.may_reassociate
+                && first.scalar().is_some()
+                && first.ty == Type::Real { bytes: 8 }
+                && accesses.iter().all(|it| it.update.is_some())
+                && self.loops[0]
+                    .counted
+                    .facts
+                    .verdict
+                    .as_ref()
+                    .is_some_and(|it| it.class == LoopClass::Pipeline)
+                && zero_ties(self.root()).is_empty()
+        };
+        let commutes = (first.ty.is_integer() || is_residual())
+            && matches!(combiner, Some(Combiner::Sum | Combiner::Min | Combiner::Max));
         for number in 0..self.statements.len() {
             let is_here = |it: &&Access| accesses.iter().any(|known| known.address == it.address);
             for access in self.statements[number].accesses.iter().filter(is_here).cloned().collect_vec() {

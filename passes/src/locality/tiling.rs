@@ -12,7 +12,6 @@ use super::temporaries::Temporary;
 use crate::analysis::isl::Relation;
 use crate::analysis::symbolic::Poly;
 use itertools::Itertools;
-use std::cell::LazyCell;
 
 /// What a strategy proposes for a nest.
 pub struct Plan<'p> {
@@ -39,7 +38,7 @@ pub struct Tiling<'p> {
     pub is_uneven: bool,
     /// A dimension of time that counts from 0 and whose loop is to be unrolled, with its usual number of trips.
     pub unrolled: Option<(usize, i64)>,
-    /// A dimension of time whose iterations must be independent, or nothing is gained.
+    /// A dimension of time whose iterations must be independent but for updates that commute, or nothing is gained.
     pub independent: Option<usize>,
 }
 
@@ -118,9 +117,9 @@ impl<'p> Tiling<'p> {
         let length = schedule.iter().map(|it| it.vector.len()).max()?;
         schedule.iter_mut().for_each(|it| it.vector.resize(length, "0".into()));
         let conflicts = dependences.all.or(&copies);
-        let in_time = LazyCell::new(|| nest.pairs(&conflicts, &schedule));
-        let commute = |binding: &Relation<'a>| nest.pairs(&binding.or(&copies), &schedule).keep_order();
-        dependences.binding.as_ref().map_or_else(|| in_time.keep_order(), commute).then_some(())?;
+        let binding = dependences.binding.as_ref().map(|it| it.or(&copies));
+        let in_time = nest.pairs(binding.as_ref().unwrap_or(&conflicts), &schedule);
+        in_time.keep_order().then_some(())?;
         self.independent.is_none_or(|dim| in_time.spare(1 + dim)).then_some(())?;
 
         let can_pack = |phase: &Phase<'p>| match phase {

@@ -27,6 +27,8 @@ pub struct Touch {
     pub lattice: Lattice,
     /// The lattice covers no more than the section.
     pub tight: bool,
+    /// Stands for the entries of tables that lead to it, on this rank.
+    pub row: i64,
 }
 
 impl Touch {
@@ -37,7 +39,7 @@ impl Touch {
     }
 
     pub fn read(slot: Slot, run: Run) -> Self {
-        Self { slot, group: None, access: Access::Reads, lattice: run.into(), tight: false }
+        Self { slot, group: None, access: Access::Reads, lattice: run.into(), tight: false, row: 0 }
     }
 }
 
@@ -176,6 +178,8 @@ struct Tracer<'a> {
     unsettled: Vec<bool>,
     writes_unknown_storage: bool,
     loads: Vec<Load>,
+    /// The addresses of the pointers that are being followed.
+    path: Digest,
     /// Room for the lattices of one section.
     spare: Vec<Lattice>,
 }
@@ -192,6 +196,7 @@ impl<'a> Tracer<'a> {
             unsettled,
             writes_unknown_storage: false,
             loads,
+            path: Digest::default(),
             spare: Vec::new(),
         }
     }
@@ -256,9 +261,12 @@ impl<'a> Tracer<'a> {
                 match rows {
                     None => self.touch(section, slot, lattice, tight),
                     Some(rows) => {
-                        for row in self.load(section, slot, &lattice) {
+                        let outer = self.path;
+                        for (entry, row) in self.load(section, slot, &lattice) {
+                            self.path = outer.with([entry as i64]);
                             self.descend(section, element, row, rows, block, tight);
                         }
+                        self.path = outer;
                     }
                 }
             }
@@ -269,7 +277,7 @@ impl<'a> Tracer<'a> {
         self.spare = lattices;
     }
 
-    fn load(&mut self, section: &Section, table: Slot, entries: &Lattice) -> Vec<Target> {
+    fn load(&mut self, section: &Section, table: Slot, entries: &Lattice) -> Vec<(usize, Target)> {
         let object = &self.objects[table];
         let may_stray = self.description.groups[section.group].may_stray;
         let offsets = entries
@@ -280,7 +288,7 @@ impl<'a> Tracer<'a> {
             let pointer = self.memory.pointer(address);
             let target = Target::of(pointer, may_stray, self.objects);
             self.loads.push(Load { table, address, pointer, target });
-            target
+            (address, target)
         };
         offsets.map(load).collect()
     }
@@ -295,6 +303,13 @@ impl<'a> Tracer<'a> {
     fn touch(&mut self, section: &Section, slot: Slot, lattice: Lattice, tight: bool) {
         let access =
             if section.access == Access::Overwrites && !tight { Access::Writes } else { section.access };
-        self.touches.push(Touch { slot, group: Some(section.group), access, lattice, tight });
+        self.touches.push(Touch {
+            slot,
+            group: Some(section.group),
+            access,
+            lattice,
+            tight,
+            row: self.path.word(),
+        });
     }
 }

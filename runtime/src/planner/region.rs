@@ -201,7 +201,7 @@ impl Region<'_> {
         let groups = &self.description.groups;
         let mut touches: Vec<_> =
             shares.iter().flat_map(|(rank, touches)| touches.iter().map(|t| (*rank, t))).collect();
-        touches.sort_by_key(|(_, touch)| touch.slot);
+        touches.sort_by_cached_key(|(_, touch)| touch.slot);
         let mut widened = Map::default();
         for touches in touches.chunk_by(|a, b| a.1.slot == b.1.slot) {
             let slot = touches[0].1.slot;

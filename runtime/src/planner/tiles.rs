@@ -4,6 +4,8 @@
 //! needs no halo, while the halos are on their way.
 
 use super::axis::Block;
+use super::description::Access;
+use super::digest::Map;
 use super::footprint::{Touch, writes};
 use super::lattice::Run;
 use super::nest::{LEVELS, Tile, Tiling};
@@ -37,7 +39,10 @@ impl Region<'_> {
         };
         let [rows, columns, ..] = description.whole().0;
         let arrays = description.groups.len() as i64;
-        let count = machine.pipeline_tiles(work, rows.trips / stages as i64 * arrays, stages);
+        // Where each row is an object of its own, every tile adds all of them to the plan.
+        let column = description.whole().with(1, columns.part(0, 1));
+        let objects = self.shares(&[(0, column)])[0].1.len() as i64;
+        let count = machine.pipeline_tiles(work, rows.trips / stages as i64 * arrays, objects, stages);
         if count == 1 {
             return blocks.to_vec();
         }
@@ -54,16 +59,28 @@ impl Region<'_> {
         self.follows_itself && description.in_order && may_cut && description.levels().len() == 1
     }
 
-    /// The compiler has shown that tiles keep the dependences within each group. This rules out any others.
+    /// The compiler has shown that tiles keep the dependences within each group, if its rows are apart. This rules
+    /// out any others.
     fn has_only_proved_dependences(&self) -> bool {
-        let Self { description, survey, .. } = self;
-        let meet = |left: &Touch, right: &Touch| left.group != right.group && left.lies_among(right);
-        let is_apart = |write: &Touch| {
-            !self.through_families.contains(&write.slot)
-                && !survey.touches.iter().any(|other| meet(write, other))
-        };
-        let is_proved = |write: &Touch| write.group.is_some_and(|group| !description.groups[group].unproved);
-        writes(&survey.touches).all(|write| is_proved(write) && is_apart(write))
+        let touches = &self.survey.touches;
+        if writes(touches).any(|write| self.through_families.contains(&write.slot)) {
+            return false;
+        }
+        let mut rows = Map::<_, (Run, bool)>::default();
+        for touch in touches {
+            let hull = touch.lattice.hull();
+            let (all, is_written) = rows.entry((touch.slot, touch.group, touch.row)).or_insert((hull, false));
+            *all = Run { start: all.start.min(hull.start), end: all.end.max(hull.end) };
+            *is_written |= touch.access != Access::Reads;
+        }
+        let mut rows: Vec<_> =
+            rows.into_iter().map(|((slot, ..), (hull, is_written))| (slot, hull, is_written)).collect();
+        rows.sort_unstable();
+        rows.iter().enumerate().all(|(at, &(slot, hull, is_written))| {
+            let mut met =
+                rows[at + 1..].iter().take_while(|later| later.0 == slot && later.1.start < hull.end);
+            met.all(|later| !is_written && !later.2)
+        })
     }
 
     /// Splits this rank's block into its inside and its rim, if the inside can run while the messages travel.

@@ -149,6 +149,8 @@ pub enum Attribute {
     Protected,
     #[serde(rename = "RECURSIVE")]
     Recursive,
+    #[serde(rename = "TARGET")]
+    Target,
     #[serde(rename = "VALUE")]
     Value,
     #[serde(rename = "VOLATILE", alias = "ASYNCHRONOUS")]

@@ -61,6 +61,7 @@ impl<'t> Lowerer<'t> {
             intent_out: symbol.is(Attribute::IntentOut),
             implicit: symbol.is(Attribute::Implicit),
             optional: symbol.is(Attribute::Optional),
+            may_overlap: symbol.is(Attribute::Dummy) && symbol.is(Attribute::Target),
             // Linking finds the unit that defines it.
             external: symbol.at.is_none() && self.tree[symbol.owner].from_module_file && !constant,
             generated: symbol.class != Class::AssocEntity

@@ -13,6 +13,7 @@ mod copies;
 mod elements;
 mod in_place;
 mod locations;
+mod overlaps;
 mod rearrangements;
 mod reductions;
 mod slabs;
@@ -20,12 +21,14 @@ mod slabs;
 use super::FP_MODEL;
 use crate::analysis::Analysis;
 use crate::analysis::control::constant;
+use crate::analysis::points_to::Objects;
 use crate::edits::{Edits, forget_text};
 use crate::{Options, Pass, PassOption, make};
 use elements::{Range, Space, is_cheap, is_elementwise, ranges};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 use rearrangements::shape;
+use std::cell::OnceCell;
 
 /// Arrays of fewer elements are left as they are written.
 const LEAST_ELEMENTS: i64 = 32;
@@ -49,6 +52,8 @@ struct Expander<'a, 'p> {
     edits: &'a mut Edits,
     is_strict: bool,
     keeps_conditions: bool,
+    /// The objects that a pointer may lead to a part of.
+    viewed: &'a OnceCell<Objects>,
 }
 
 fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
@@ -57,6 +62,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
         return Ok(());
     }
     let (an, mut edits) = (Analysis::new(program)?, Edits::default());
+    let viewed = OnceCell::new();
     for proc in program.procs.values().filter(|proc| !proc.flags.frozen) {
         Expander {
             an: &an,
@@ -64,6 +70,7 @@ fn run(program: &mut Program, options: &Options) -> Result<(), SourceError> {
             edits: &mut edits,
             is_strict: options.get(&FP_MODEL) == "strict",
             keeps_conditions: options.get(&CONDITIONS) == "keep",
+            viewed: &viewed,
         }
         .block(&proc.body);
     }
