@@ -26,6 +26,35 @@ pub fn has_trips(For { first, test, limit, step, .. }: &For) -> Option<Expr> {
     })
 }
 
+/// Runs statements only if a loop's result exists. While inner loops have no trips, or in Fortran the loop itself, it
+/// may be behind a null pointer, unallocated or absent.
+pub struct IfThere(Vec<Expr>);
+
+impl IfThere {
+    /// `looping` holds the loop.
+    pub fn new(program: &Program, proc: &Proc, looping: &[Stmt], result: &Place) -> Self {
+        let mut each_trip = looping.iter().filter_map(as_counted).flat_map(|it| &it.body.stmts);
+        let names_it = |stmt: &Stmt| stmt.any_node(&mut |it| matches!(it, Node::Place(it) if it == result));
+        if proc.language == Language::C && each_trip.any(names_it) {
+            return Self(vec![]);
+        }
+        let way = std::iter::successors(Some(result), |place| match &place.kind {
+            PlaceKind::Index(whole, _) | PlaceKind::Member(whole, _) => Some(whole),
+            PlaceKind::Deref(pointer, _) => pointer.as_load(),
+            _ => None,
+        });
+        let may_be_missing = |place: &&Place| {
+            place.ty.is_pointer() || place.as_var().is_some_and(|it| program[it].flags.optional)
+        };
+        Self(way.filter(may_be_missing).map(|it| make::inquiry(Inquiry::Exists, it)).collect())
+    }
+
+    pub fn around(&self, stmt: Stmt) -> Stmt {
+        let at = stmt.location;
+        self.0.iter().fold(stmt, |inner, test| make::branch(test.clone(), vec![inner], vec![], at))
+    }
+}
+
 /// Keeps ranks from combining a result behind a C pointer, which may be null if the loop has no trips.
 #[derive(Default)]
 pub struct ResultGuard {

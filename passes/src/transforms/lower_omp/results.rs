@@ -3,6 +3,7 @@
 use super::{Around, Lowering, is_set, rewrite, thread_number};
 use crate::analysis::effects::{extreme_with_companions, zero_ties};
 use crate::make;
+use crate::trips::IfThere;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -44,7 +45,9 @@ impl Lowering<'_> {
                 around.reads_results = true;
                 total.clone().load()
             });
-            around.before.push(make::assign(part.clone(), start, at));
+            let if_there = IfThere::new(self.program, self.proc, std::slice::from_ref(stmt), total);
+            let (is_read, set) = (start.as_load().is_some(), make::assign(part.clone(), start, at));
+            around.before.push(if is_read { if_there.around(set) } else { set });
             replace(stmt, total, part);
             let take = make::assign(total.clone(), part.clone().load(), at);
             let condition = match op {
@@ -77,11 +80,11 @@ impl Lowering<'_> {
                     let companions = results.iter().zip(&parts).filter(follows);
                     let companions = companions
                         .map(|((_, total), part)| make::assign(total.clone(), part.clone().load(), at));
-                    around.in_turn.push(fold(*op, total, part.clone().load(), companions.collect(), at));
+                    around.in_turn.push(if_there.around(fold(*op, total, part.clone().load(), companions.collect(), at)));
                     continue;
                 }
             };
-            around.in_turn.push(make::branch(condition, vec![take], vec![], at));
+            around.in_turn.push(if_there.around(make::branch(condition, vec![take], vec![], at)));
         }
     }
 

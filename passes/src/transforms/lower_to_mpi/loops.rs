@@ -6,7 +6,7 @@ use crate::distribution::as_mpi;
 use crate::fusion::is_joined;
 use crate::make;
 use crate::transforms::resolve_communication::regions::{range_of, type_ending};
-use crate::trips::ResultGuard;
+use crate::trips::{IfThere, ResultGuard};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -21,6 +21,15 @@ struct Results {
     after: Vec<Stmt>,
 }
 
+impl Results {
+    fn extend(&mut self, more: Self, if_there: &IfThere) {
+        let all = [&mut self.resets, &mut self.before, &mut self.sends, &mut self.after];
+        for (all, more) in all.into_iter().zip([more.resets, more.before, more.sends, more.after]) {
+            all.extend(more.into_iter().map(|it| if_there.around(it)));
+        }
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn partition(
         &mut self,
@@ -32,7 +41,7 @@ impl Lowering<'_> {
         };
         let transfers = self.transfers(&partition.setup, at);
         let slab = partition.bounds.filter(|_| is_joined(partition));
-        let Results { resets, before, sends, after } = self.results(&partition.results, at)?;
+        let Results { resets, before, sends, after } = self.results(partition, at)?;
         let guard = ResultGuard::new(partition, self.proc, self.edits, at);
         let [resets, before, sends, after] = [resets, before, sends, after].map(|stmts| guard.around(stmts));
         // What an iteration allocates is its rank's alone, and its loop may be DO CONCURRENT.
@@ -135,9 +144,9 @@ impl Lowering<'_> {
         (bounds, make::assign(Place::var(index), position(function("after")), at))
     }
 
-    fn results(&self, all: &Block, at: Location) -> Result<Results, SourceError> {
+    fn results(&self, partition: &Partition, at: Location) -> Result<Results, SourceError> {
         let (mut results, mut record, mut names) = (Results::default(), None, vec![]);
-        for result in all.stmts.iter().filter_map(as_mpi) {
+        for result in partition.results.stmts.iter().filter_map(as_mpi) {
             let MpiOp::Allreduce { op, place, count } = result else { continue };
             match (op, count) {
                 (Combiner::Induction, Some(each)) => {
@@ -148,10 +157,12 @@ impl Lowering<'_> {
                 }
                 (Combiner::Restart, _) => record = Some(place.clone().load()),
                 _ => {
-                    let combined = self.combine(*op, place, count.as_ref(), record.take(), &mut results, at);
+                    let mut own = Results::default();
+                    let combined = self.combine(*op, place, count.as_ref(), record.take(), &mut own, at);
                     combined.ok_or_else(|| {
                         self.program.error_at(at, format!("plain MPI cannot combine this `{op}`"))
                     })?;
+                    results.extend(own, &IfThere::new(self.program, self.proc, &partition.body.stmts, place));
                     names.extend(place.variable().and_then(|var| self.program.name_in(self.proc, var)));
                 }
             }

@@ -5,7 +5,7 @@ use crate::analysis::control::{constant, is_zero};
 use crate::analysis::effects::has_inclusive_tie;
 use crate::distribution::as_footprint;
 use crate::make::{self, widened};
-use crate::trips::ResultGuard;
+use crate::trips::{IfThere, ResultGuard};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -69,8 +69,13 @@ impl Lowering<'_> {
         describing.extend(self.block(setup)?.stmts);
         describing.extend((is_tested && has_rows).then(|| call("proved", [], at)));
         describing.push(call("divide", [], at));
-        let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
-            results.into_iter().filter_map(|op| combine(op, &body, at)).multiunzip();
+        let if_there = |result: MpiOp| {
+            let MpiOp::Allreduce { place, .. } = &result else { return None };
+            let test = IfThere::new(self.program, self.proc, &body, place);
+            let (prepare, put, take) = combine(result, &body, at)?;
+            Some((prepare.map(|it| test.around(it)), test.around(put), take.map(|it| test.around(it))))
+        };
+        let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) = results.into_iter().filter_map(if_there).multiunzip();
         let [at_start, skip_ahead, count_done, catch_up] = stepping;
         let [prepare, take] =
             [prepare, take].map(|calls| guard.around(calls.into_iter().flatten().collect()));

@@ -38,6 +38,15 @@ contains
     end do
   end subroutine
 
+  subroutine add_up(n, y, total)
+    integer :: n, i
+    real(8) :: y(n)
+    real(8), optional :: total
+    do i = 1, n
+      total = total + y(i)
+    end do
+  end subroutine
+
   subroutine add(t, x)
     type(tally), intent(out) :: t
     real(8) :: x
@@ -81,5 +90,7 @@ subroutine resets
   end do
   call add_if_wanted(y, .true., one%total, many(1)%total)
   call add_if_wanted(y, .false., 0d0)
+  call add_up(40, y, one%total)
+  call add_up(0, y)
   print *, sum(y), ends, one%total, many(1)%total
 end subroutine

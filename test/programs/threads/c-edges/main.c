@@ -88,6 +88,13 @@ static void wavefront(void) {
             grid[i][j] = (grid[i - 1][j] + grid[i][j - 1]) / 2;
 }
 
+/* Without inner trips there need be no sum. */
+static void add_table(int rows, int columns, double *restrict sum) {
+    for (int j = 0; j < rows; j++)
+        for (int i = 0; i < columns; i++)
+            *sum += i * j;
+}
+
 /* The ends are further apart than the index can hold. */
 static void spans(int lo, int hi, int step) {
     long sum = 0;
@@ -117,6 +124,9 @@ int main(int argc, char **argv) {
     show("strips");
     wavefront();
     show("wavefront");
+    add_table(N, N, &count);
+    add_table(N, argc - 1, NULL);
+    printf("%g\n", count);
     spans(-2000000000, 2000000000, 50000);
     spans(5, 2, 1);
     return 0;
