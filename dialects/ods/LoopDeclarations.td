@@ -31,8 +31,9 @@ def Loop_RecordOp : Loop_RegionOp<"record", "A struct, union or derived type", [
 }
 
 def Loop_FieldOp : Loop_Op<"field", "A member of a record", [HasParent<"RecordOp">]> {
-  let description = "A bit-field has no offset.";
-  let arguments = (ins StrAttr:$name, TypeAttr:$type, OptionalAttr<I64Attr>:$offset);
+  let description = "A bit-field has no offset. `private_to` is the Fortran module that alone may name it.";
+  let arguments = (ins StrAttr:$name, TypeAttr:$type, OptionalAttr<I64Attr>:$offset,
+                       OptionalAttr<StrAttr>:$private_to);
   let assemblyFormat = "$name `:` $type (`offset` $offset^)? attr-dict";
 }
 

@@ -80,6 +80,8 @@ pub struct Field {
     pub ty: Type,
     /// `None` for a bit-field, and where the back end's layout is not certain.
     pub offset: Option<u64>,
+    /// The Fortran module that alone may name it, as the prefix of its procedures' ids.
+    pub private_to: Option<Name>,
 }
 
 impl Type {

@@ -93,6 +93,7 @@ impl Random {
             has_bindings: self.flag(),
             bytes: self.maybe(|r| r.number() as u64),
             fields: self.some(|r| Field {
+                private_to: r.maybe(Self::name),
                 name: r.name(),
                 ty: r.ty(),
                 offset: r.maybe(|r| r.number() as u64),

@@ -170,6 +170,28 @@ impl<'p> Analysis<'p> {
         })
     }
 
+    fn can_name_member(&self, proc: &Proc, whole: &Type, member: Name) -> bool {
+        let records = match whole.element() {
+            Type::Record(id) => Vec::from_iter(self.program.records.get(id)),
+            // A polymorphic object may be of any type that has such a member.
+            _ => self.program.records.values().collect(),
+        };
+        let fields = records.into_iter().flat_map(|it| &it.fields);
+        let mut modules = fields.filter(|it| it.name == member).filter_map(|it| it.private_to);
+        let is_it = |node: Node| matches!(node, Node::Place(Place { kind: PlaceKind::Member(of, name), .. }) if *name == member && of.ty.element() == whole.element());
+        modules.all(|module| is_in_module(proc, &module)) || proc.body.any(&mut |stmt| stmt.any_node(&mut { is_it }))
+    }
+
+    /// Whether a statement of `proc` may assign to a place, which its callees may do all the same.
+    pub fn can_assign(&self, proc: &Proc, place: &Place) -> bool {
+        place.variable().is_none_or(|var| {
+            let VarFlags { intent_in, protected, .. } = self.program[var].flags;
+            let is_pointed_at = Node::Place(place).any(&mut |it| matches!(it, Node::Expr(Expr { ty: Type::Pointer { kind: PointerKind::Associated, .. }, .. })));
+            let is_own = || var.0.rsplit_once('.').is_some_and(|(module, _)| is_in_module(proc, module));
+            is_pointed_at || !intent_in && (!protected || is_own())
+        })
+    }
+
     fn can_name(&self, proc: &Proc, var: VarId) -> bool {
         // A local of some C block may hide a global.
         let names = || {
@@ -209,7 +231,10 @@ impl<'p> Analysis<'p> {
         if let NodeMut::Place(Place { kind: PlaceKind::Var(var), .. }) = node {
             return self.local_twin(proc, *var).map(|twin| *var = twin).is_some();
         }
-        let mut is_nameable = true;
+        let mut is_nameable = match &node {
+            NodeMut::Place(Place { kind: PlaceKind::Member(whole, name), .. }) => self.can_name_member(proc, &whole.ty, *name),
+            _ => true,
+        };
         node.parts(&mut |part| is_nameable &= self.localize(proc, part));
         is_nameable
     }
@@ -217,4 +242,8 @@ impl<'p> Analysis<'p> {
 
 pub(super) fn bounds(var: &Var) -> impl Iterator<Item = &Expr> {
     var.bounds.iter().flat_map(|it| it.lower.iter().chain(&it.upper))
+}
+
+fn is_in_module(proc: &Proc, module: &str) -> bool {
+    proc.id.0.strip_prefix(module).is_some_and(|rest| rest.starts_with('.'))
 }

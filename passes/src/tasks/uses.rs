@@ -74,6 +74,9 @@ impl Use {
         if !self.is_scratch() && self.variables(an).flatten().any(|var| an.program[var].flags.per_thread) {
             return Some(Why::PerThread(self.name));
         }
+        if an.may_be_constant(describer.proc, &self.group) {
+            return Some(Why::MayBeConstant(self.name));
+        }
         let is_spare_pointer = |write: &Access| {
             !self.is_result && matches!(write.ty, Type::Pointer { kind: PointerKind::Address, .. })
         };

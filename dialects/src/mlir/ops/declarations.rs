@@ -19,7 +19,9 @@ ops! {
         }
     }
     Field, "a field" {
-        op "loop.field" => (Self { name, ty: r#type, offset }) { name: attr, r#type: attr, offset: opt }
+        op "loop.field" => (Self { name, ty: r#type, offset, private_to }) {
+            name: attr, r#type: attr, offset: opt, private_to: opt,
+        }
     }
     Var, "a variable" {
         op "loop.var" => (Self { id, name, ty: r#type, storage, owner, flags, bounds, initial, declaration, location: at }) {

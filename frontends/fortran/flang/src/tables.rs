@@ -145,6 +145,8 @@ pub enum Attribute {
     Parameter,
     #[serde(rename = "POINTER")]
     Pointer,
+    #[serde(rename = "PRIVATE")]
+    Private,
     #[serde(rename = "PROTECTED")]
     Protected,
     #[serde(rename = "RECURSIVE")]

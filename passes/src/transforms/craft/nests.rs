@@ -190,6 +190,7 @@ impl<'p> Nest<'p> {
             .and_then(|it| an.local_twin(self.proc, it));
         let cell = group.cell().and_then(|it| describer.place(it)).filter(|it| it.ty.is_arithmetic());
         let scalar = cell.filter(|it| it.as_var().is_some_and(|var| !an.program[var].flags.optional));
+        let scalar = scalar.filter(|it| an.can_assign(self.proc, it));
         let refusal = |what: &str| Why::NotInCraft(format!("`{name}` {what}"));
         match &group.role {
             Role::ReadOnly => {}

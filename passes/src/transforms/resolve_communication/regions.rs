@@ -232,7 +232,7 @@ impl<'p> Surveyor<'_, 'p> {
             .or_else(|| runs_tiles.then(|| "ranks divide the tiles of a restructured nest".into()))
             .or_else(|| repeats_result.then(|| "joined loops have the same result".into()))
             .or_else(|| calls_parallel.then(|| "a divided loop calls a procedure that has one too".into()))
-            .or_else(|| partition.results.stmts.iter().find_map(|it| uncombined(it, stmt, proc.language)));
+            .or_else(|| partition.results.stmts.iter().find_map(|it| uncombined(self.an, proc, it, stmt)));
         if let Some(cause) = obstacle {
             self.refuse(&cause, stmt.location);
         }
@@ -333,11 +333,15 @@ fn split_rows(axes: &mut Vec<Axis>) {
 }
 
 /// Why the support routines cannot combine a result.
-fn uncombined(result: &Stmt, partition: &Stmt, language: Language) -> Option<String> {
+fn uncombined(an: &Analysis, proc: &Proc, result: &Stmt, partition: &Stmt) -> Option<String> {
     use Combiner::*;
+    let language = proc.language;
     let Some(MpiOp::Allreduce { op, place, count }) = as_mpi(result) else {
         return Some("a result is unknown".into());
     };
+    if !an.can_assign(proc, place) {
+        return Some("a result is PROTECTED or INTENT(IN) where its loop is".into());
+    }
     if matches!(op, Min | Max | ForgetfulMin | ForgetfulMax) && has_inclusive_tie(partition, place) {
         return Some("the comparison of a real extreme holds for equal values".into());
     }

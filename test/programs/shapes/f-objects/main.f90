@@ -55,4 +55,5 @@ program pull
   end do
   print '(3f12.0)', centre, top, f(:, 7), f(:, c%n), c%near(5, 39:41)
   call resets
+  call encapsulated
 end program
