@@ -131,7 +131,8 @@ void pcc_tiles(void);
 /* Tiles run in iteration order. Results must be scalars, and are prepared and put in each tile. */
 void pcc_ordered_tiles(void);
 /* With pcc_tiles: the inside of the block may run while its halos travel. No result may be an array.
- * With pcc_in_order: a block's first iterations may be a tile, whose output travels back for the next call. */
+ * With pcc_in_order: a block's first iterations may be a tile, whose output travels back for the next call.
+ */
 void pcc_overlap(void);
 /* (first, last, step): the next loop of the nest, which needs pcc_tiles. The first such loop has level 1. */
 void pcc_inner(pcc_int, pcc_int, pcc_int);

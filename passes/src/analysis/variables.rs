@@ -179,14 +179,17 @@ impl<'p> Analysis<'p> {
         let fields = records.into_iter().flat_map(|it| &it.fields);
         let mut modules = fields.filter(|it| it.name == member).filter_map(|it| it.private_to);
         let is_it = |node: Node| matches!(node, Node::Place(Place { kind: PlaceKind::Member(of, name), .. }) if *name == member && of.ty.element() == whole.element());
-        modules.all(|module| is_in_module(proc, &module)) || proc.body.any(&mut |stmt| stmt.any_node(&mut { is_it }))
+        modules.all(|module| is_in_module(proc, &module))
+            || proc.body.any(&mut |stmt| stmt.any_node(&mut { is_it }))
     }
 
     /// Whether a statement of `proc` may assign to a place, which its callees may do all the same.
     pub fn can_assign(&self, proc: &Proc, place: &Place) -> bool {
         place.variable().is_none_or(|var| {
             let VarFlags { intent_in, protected, .. } = self.program[var].flags;
-            let is_pointed_at = Node::Place(place).any(&mut |it| matches!(it, Node::Expr(Expr { ty: Type::Pointer { kind: PointerKind::Associated, .. }, .. })));
+            let is_pointed_at = Node::Place(place).any(&mut |it| {
+                matches!(it, Node::Expr(Expr { ty: Type::Pointer { kind: PointerKind::Associated, .. }, .. }))
+            });
             let is_own = || var.0.rsplit_once('.').is_some_and(|(module, _)| is_in_module(proc, module));
             is_pointed_at || !intent_in && (!protected || is_own())
         })
@@ -232,7 +235,9 @@ impl<'p> Analysis<'p> {
             return self.local_twin(proc, *var).map(|twin| *var = twin).is_some();
         }
         let mut is_nameable = match &node {
-            NodeMut::Place(Place { kind: PlaceKind::Member(whole, name), .. }) => self.can_name_member(proc, &whole.ty, *name),
+            NodeMut::Place(Place { kind: PlaceKind::Member(whole, name), .. }) => {
+                self.can_name_member(proc, &whole.ty, *name)
+            }
             _ => true,
         };
         node.parts(&mut |part| is_nameable &= self.localize(proc, part));

@@ -113,7 +113,8 @@ impl<'a, 'p> Planner<'a, 'p> {
             Role::Private { .. } => an.outlives(proc, stmt, group) && !data.ends_on_first_thread,
             _ => matches!(group.role, Role::Reduction(_) | Role::Induction(_)),
         };
-        let is_read_only = |group: &&Group| group.accesses[0].address.place().is_some_and(|it| !an.can_assign(proc, it));
+        let is_read_only =
+            |group: &&Group| group.accesses[0].address.place().is_some_and(|it| !an.can_assign(proc, it));
         if let Some(group) = body.groups.iter().filter(is_read_only).find(is_result) {
             return Err(here(Why::NotPrivate(group.name(an))));
         }

@@ -57,7 +57,8 @@ fn add_proc<'a>(unit: &'a mut Program, id: &str, body: Vec<Expr>) -> &'a mut Pro
 }
 
 fn add_record(unit: &mut Program, id: &str, member: Type) {
-    let (id, fields) = (RecordId::new(id), vec![Field { name: "x".into(), ty: member, offset: Some(0), private_to: None }]);
+    let (id, fields) =
+        (RecordId::new(id), vec![Field { name: "x".into(), ty: member, offset: Some(0), private_to: None }]);
     unit.records.insert(id, Record { id, is_union: false, has_bindings: false, bytes: None, fields });
 }
 

@@ -95,7 +95,12 @@ impl<'u> Lowering<'_, 'u> {
             let offset = field.field_offset().map(|offset| base + offset);
             let field_type = field.ty().canonical();
             if !field.is_unnamed() {
-                record.fields.push(Field { name: field.name(), ty: self.ty(field_type), offset, private_to: None });
+                record.fields.push(Field {
+                    name: field.name(),
+                    ty: self.ty(field_type),
+                    offset,
+                    private_to: None,
+                });
             } else if let (Shape::Record(inner), Some(offset)) = (field_type.shape(), offset) {
                 // The members of an anonymous union overlap, as those of a union do.
                 record.is_union |= inner.is_union();

@@ -122,7 +122,8 @@ impl Lowerer<'_> {
             if let (true, Type::Record(parent)) = (component.is(Attribute::ParentComp), &ty) {
                 record.fields.extend(self.program.records[parent].fields.iter().cloned());
             }
-            let private_to = component.is(Attribute::Private).then(|| self.scope_path(derived.owner).as_str().into());
+            let private_to =
+                component.is(Attribute::Private).then(|| self.scope_path(derived.owner).as_str().into());
             record.fields.push(Field { name: component.name.as_str().into(), ty, offset, private_to });
         }
         let declares = |class| {

@@ -1,7 +1,7 @@
 //! Whether loops can store straight into a statement's target, where the back end might make a temporary or allocate.
 
-use super::elements::ranges;
 use super::Expander;
+use super::elements::ranges;
 use super::rearrangements::shape;
 use crate::analysis::control::constant;
 use crate::analysis::reallocated;

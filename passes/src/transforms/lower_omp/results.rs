@@ -80,7 +80,13 @@ impl Lowering<'_> {
                     let companions = results.iter().zip(&parts).filter(follows);
                     let companions = companions
                         .map(|((_, total), part)| make::assign(total.clone(), part.clone().load(), at));
-                    around.in_turn.push(if_there.around(fold(*op, total, part.clone().load(), companions.collect(), at)));
+                    around.in_turn.push(if_there.around(fold(
+                        *op,
+                        total,
+                        part.clone().load(),
+                        companions.collect(),
+                        at,
+                    )));
                     continue;
                 }
             };

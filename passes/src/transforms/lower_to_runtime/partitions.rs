@@ -75,7 +75,8 @@ impl Lowering<'_> {
             let (prepare, put, take) = combine(result, &body, at)?;
             Some((prepare.map(|it| test.around(it)), test.around(put), take.map(|it| test.around(it))))
         };
-        let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) = results.into_iter().filter_map(if_there).multiunzip();
+        let (prepare, put, take): (Vec<_>, Vec<_>, Vec<_>) =
+            results.into_iter().filter_map(if_there).multiunzip();
         let [at_start, skip_ahead, count_done, catch_up] = stepping;
         let [prepare, take] =
             [prepare, take].map(|calls| guard.around(calls.into_iter().flatten().collect()));
