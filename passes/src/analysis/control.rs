@@ -43,6 +43,19 @@ pub fn ends_at(proc: &Proc, target: Target, stmt: &Stmt) -> bool {
     }
 }
 
+/// Whether a block ends in a jump that is always taken.
+pub fn always_jumps(block: &Block) -> bool {
+    block.stmts.iter().rfind(|it| !matches!(it.kind, StmtKind::Comment(_))).is_some_and(|last| {
+        match &last.kind {
+            StmtKind::Jump(Jump::ByIndex(..)) => false,
+            StmtKind::Jump(_) | StmtKind::Return(_) => true,
+            StmtKind::Group(body) => always_jumps(body),
+            StmtKind::Scope(scope) => scope.name.is_none() && always_jumps(&scope.body),
+            _ => false,
+        }
+    })
+}
+
 /// Where a statement itself may jump.
 pub fn own_targets(stmt: &Stmt) -> Vec<Target> {
     let mut found = match &stmt.kind {

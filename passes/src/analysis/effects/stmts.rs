@@ -3,7 +3,7 @@
 use super::updates::{extreme_with_companions, update_of_elements};
 use super::*;
 use crate::analysis::allocators::reallocated;
-use crate::analysis::control::{ends_at, has_side_effects, targets};
+use crate::analysis::control::{always_jumps, ends_at, has_side_effects, targets};
 use crate::analysis::switches::Switched;
 use crate::analysis::variables::bounds;
 use itertools::Itertools;
@@ -36,12 +36,25 @@ impl<'p> Walker<'_, 'p> {
             {
                 self.push(FrameKind::Maybe);
             }
+            let passed = self.past_guard(block, stmt);
             self.stmt(stmt);
             if !is_join && self.pending.len() > before {
-                self.push(FrameKind::Maybe);
+                self.assume(&Facts { exact: false, ..passed.unwrap_or_default() });
             }
         }
         self.context.truncate(depth);
+    }
+
+    /// What holds in the rest of a block after a statement like `if (j < 0) continue`, up to the next label.
+    fn past_guard(&mut self, block: &'p Block, stmt: &'p Stmt) -> Option<Facts> {
+        let StmtKind::If { condition, then, .. } = &stmt.kind else { return None };
+        let mut inner = block.stmts.iter().flat_map(|it| it.blocks());
+        let is_guard = always_jumps(then)
+            && !stmt.any(&mut |it| matches!(it.kind, StmtKind::Label(_)))
+            && !has_side_effects(Node::Expr(condition))
+            && inner.all(|it| self.an.is_entered_at_top(self.proc, it));
+        let [_, fails] = is_guard.then(|| self.quietly(|this| this.test(condition)))?;
+        Some(fails)
     }
 
     pub(super) fn stmt(&mut self, stmt: &'p Stmt) {
@@ -230,16 +243,17 @@ impl<'p> Walker<'_, 'p> {
                 None => compete(self),
             };
         }
-        let has_checks = self.an.switches_are_off() && self.an.touches(stmt).has_checks;
+        // A jump into an arm gets around the condition.
+        let is_plain = arms.iter().all(|arm| self.an.is_entered_at_top(self.proc, arm));
+        let has_checks = is_plain && self.an.switches_are_off() && self.an.touches(stmt).has_checks;
         let cases = has_checks.then(|| [true, false].map(|wanted| self.cases(condition, wanted)));
         let walk_arm = |this: &mut Self, arm: usize| {
             let since = this.exits.len();
             this.block(arms[arm]);
             cases.iter().for_each(|cases| this.narrow_exits(since, &cases[arm]));
         };
-        let facts = self.test(condition);
-        let is_plain = |_: &usize| arms.iter().all(|arm| self.an.is_entered_at_top(self.proc, arm));
-        if let Some(taken) = self.decided(&facts).filter(is_plain) {
+        let facts = Some(self.test(condition)).filter(|_| is_plain).unwrap_or_default();
+        if let Some(taken) = self.decided(&facts) {
             return walk_arm(self, taken);
         }
         let (before, start, depth) = (self.known.clone(), self.recorder.len(), self.context.len());
