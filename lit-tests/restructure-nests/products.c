@@ -57,7 +57,31 @@ void flat(int n, int row, double *z) {
                 z[i * row + j] += a[i][k] * b[k][j];
 }
 
+// The diagonal strides by one more than a row.
+// CHECK-LABEL: void flat_factorization(
+// CHECK:      for (pcc_diagonal =
+void flat_factorization(int n, double *z) {
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++) {
+            z[i * n + k] /= z[k * n + k];
+            for (int j = k + 1; j < n; j++)
+                z[i * n + j] -= z[i * n + k] * z[k * n + j];
+        }
+}
+
+// CHECK-LABEL: void constant_rows(
+// CHECK:      for (pcc_diagonal =
+void constant_rows(int n, double *z) {
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++) {
+            z[i * 500 + k] /= z[k * 500 + k];
+            for (int j = k + 1; j < n; j++)
+                z[i * 500 + j] -= z[i * 500 + k] * z[k * 500 + j];
+        }
+}
+
 // CHECK-LABEL: int main(
 int main(int n, char **words) {
     full(n), factorization(n), perhaps_aliased(n, a, c), perhaps_aliased(n, c, c), flat(n, 2 * n, c[0]);
+    flat_factorization(n, c[0]), constant_rows(n, c[0]);
 }

@@ -33,7 +33,14 @@ pub fn row_lengths(symbols: &Symbols, accesses: &[&Access]) -> Vec<Poly> {
         }
     }
     let size = |length: &Poly| std::cmp::Reverse((length.degree(), length.constant_term()));
-    lengths.into_iter().unique().sorted_by_key(size).collect()
+    // The diagonal `a[k*n + k]` strides by `n + 1`. Of such neighbours, the one that is used most is the row.
+    let uses = lengths.iter().counts();
+    let is_diagonal = |length: &Poly| {
+        [(1, 0), (-1, 1)].into_iter().any(|(side, margin)| {
+            uses.get(&(length + -side)).is_some_and(|others| *others >= uses[length] + margin)
+        })
+    };
+    lengths.iter().unique().filter(|it| !is_diagonal(it)).cloned().sorted_by_key(size).collect()
 }
 
 /// How many times a length always goes into the subscripts, as `n` does 9 times in `(y*n + x)*9 + q`.
@@ -111,7 +118,13 @@ fn rows_in(subscript: &Poly, length: &Poly) -> Poly {
         (Some(length), _) => {
             // `(i + 1)*100 + j - 1` has the constant 99, which is one row on and one column back.
             let nearest = (subscript.constant_term() + length / 2).div_euclid(length);
-            &subscript.filter(|monomial| !monomial.is_empty()).quotient(&[], length) + nearest
+            // The diagonal `k*100 + k` has the factor 101.
+            let rows = |(monomial, factor): &(Monomial, i64)| match *factor {
+                _ if monomial.is_empty() => Poly::default(),
+                factor if factor % length == 0 => Poly::term(monomial.clone(), factor / length),
+                factor => Poly::term(monomial.clone(), i64::from(factor == length + 1)),
+            };
+            &subscript.terms().iter().map(rows).sum::<Poly>() + nearest
         }
         (None, Some((lead, factor))) => subscript.quotient(lead, *factor),
         (None, None) => Poly::default(),
