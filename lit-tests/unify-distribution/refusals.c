@@ -63,11 +63,28 @@ void row(double *to, int n) {
     for (int j = 0; j < n; j++) to[j] = j;
 }
 
+// Taking turns would gain nothing, since the outer loop has no array to keep in place.
+// CHECK-LABEL: loop in refine is serial
+// CHECK-NOT:   placement
+// CHECK-LABEL: loop in refine is parallel
+// CHECK:       placement: concurrent
+double refine(int levels) {
+    double area = 0;
+    int n = 1;
+    for (int k = 0; k < levels; k++) {
+        double sum = 0;
+        for (int i = 0; i < n; i++) sum += 1 / (1 + (i + 0.5) / n);
+        area = (area + sum / n) / 2;
+        n *= 2;
+    }
+    return area;
+}
+
 int main(int n, char **argv) {
     for (int i = 0; i < 1000; i++) row(a[i], 1000);
     small();
     relax(n);
     allocate();
     out_of_sight();
-    return a[n][n] + few[n] + *rows[n] + bit_field(n);
+    return a[n][n] + few[n] + *rows[n] + bit_field(n) + refine(n);
 }

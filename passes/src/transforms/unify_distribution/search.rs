@@ -218,8 +218,14 @@ impl<'a, 'p> Search<'a, 'p> {
             return best;
         }
         let mut inner = inner();
+        // Turns are taken only to keep distributed data where it is.
+        let is_wavefront = nest.overlap != Overlap::None;
+        let follows_data =
+            nest.walks.iter().any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
+        let is_forced = nest.is_parallel && self.settings.always;
         if order == Order::Pipelined
-            && self.cost_in_callees(&inner, runs * nest.work, trial) < 0.9 * best.cost
+            && (!(is_wavefront || follows_data || is_forced)
+                || self.cost_in_callees(&inner, runs * nest.work, trial) < 0.9 * best.cost)
         {
             return inner;
         }
@@ -236,21 +242,8 @@ impl<'a, 'p> Search<'a, 'p> {
         if !inner.calls.is_empty() && !is_ideal && nest.work > 1e4 * nest.trips && nest.trips < ranks {
             rest /= ranks;
         } else if inner.choices.is_empty() {
-            // Turns are taken only to keep distributed data where it is.
-            let is_wavefront = nest.overlap != Overlap::None;
-            let follows_data = is_wavefront
-                || nest
-                    .walks
-                    .iter()
-                    .any(|it| it.along.is_some() && it.along == trial.dims.get(&it.array).copied());
-            return if order == Order::Concurrent
-                || (nest.is_parallel && self.settings.always)
-                || (follows_data && (is_wavefront || moved == 0.0))
-            {
-                best
-            } else {
-                inner
-            };
+            let pays = order == Order::Concurrent || is_forced || is_wavefront || moved == 0.0;
+            return if pays { best } else { inner };
         }
         let gathered: f64 = nest.walks.iter().map(|walk| trial.moved(model, walk, runs, false)).sum();
         let around = model.work(rest) + if rest > 0.05 * runs * nest.work { gathered } else { 0.0 };
