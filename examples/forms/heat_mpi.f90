@@ -488,7 +488,7 @@ program heat
 
   do step = 1, steps
     ! Calls are inlined here, so that their loops can be fused
-    if (spmd_in_slabs(1, int(600 - 1, 8) - 1, max(1048576/max(22728_8, 1_8), 32_8))) then
+    if (spmd_in_slabs(1, int(600 - 1, 8) - 1, 46)) then
       call spmd_divide(blocks=1, first=2, last=int(600 - 1, 8), work=22728)
       ! Halo of new: 1 plane from the left, 1 plane from the right
       call spmd_halo(v, spmd_layout(blocks=1, origin=1, bytes=2880000), spmd_along(4800, -1, 1), &
@@ -509,7 +509,7 @@ program heat
           pcc_last1 = min(int(600 - 1, 8), pcc_slab_last + 1)
           pcc_first2 = max(2_8, pcc_slab_first)
           pcc_last2 = min(int(600 - 1, 8), pcc_slab_last)
-          pcc_planes = max(65536/max(22728_8, 1_8), 1_8)
+          pcc_planes = 2_8
           pcc_finish = max(pcc_last1, pcc_last2 + 1)
           do pcc_front = min(pcc_first1, pcc_first2 + 1), pcc_finish, pcc_planes
             pcc_from = max(pcc_first1, pcc_front)

@@ -46,7 +46,7 @@ program heat
         pcc_last1 = min(int(600 - 1, 8), pcc_hi)
         pcc_first2 = max(2_8, pcc_lo2)
         pcc_last2 = min(int(600 - 1, 8), pcc_hi2)
-        pcc_planes = max(65536/max(22728_8, 1_8), 1_8)
+        pcc_planes = 2_8
         pcc_finish = max(pcc_last1, pcc_last2 + 1)
         do pcc_front = min(pcc_first1, pcc_first2 + 1), pcc_finish, pcc_planes
           pcc_from = max(pcc_first1, pcc_front)

@@ -139,6 +139,9 @@ pub fn arithmetic(op: BinaryOp, left: Expr, right: Expr) -> Expr {
         (Add | Sub, _, ExprKind::Int(constant)) => {
             shifted(left, if op == Add { *constant } else { -constant })
         }
+        (Min, ExprKind::Int(left), ExprKind::Int(right)) => widened(int(*left.min(right))),
+        (Max, ExprKind::Int(left), ExprKind::Int(right)) => widened(int(*left.max(right))),
+        (Div, ExprKind::Int(left), ExprKind::Int(right @ 1..)) => widened(int(left / right)),
         // Fortran's intrinsics want arguments of one kind.
         (Min | Max | Rem, ..) => Expr::binary(op, widened(left), widened(right)),
         _ => Expr { ty: Type::I64, ..Expr::binary(op, left, right) },
