@@ -14,6 +14,7 @@ use crate::analysis::control::constant;
 use crate::analysis::effects::{extreme_with_companions, update_in};
 use crate::make;
 use crate::renaming::{at, mentions};
+use crate::trips::IfThere;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -86,7 +87,8 @@ fn elementwise<'p>(an: &Analysis<'p>, nest: &Nest<'p>) -> Option<ArrayForm<'p>> 
     let expected = if matches!(only.kind, StmtKind::If { .. }) { 2 } else { 1 };
     form.repeated = (uses == 2).then_some(whole);
     // The extreme of no reals is a finite number, which would beat an infinity.
-    if matches!(op, Combiner::Min | Combiner::Max) && target.ty.is_floating() {
+    let is_real_extreme = matches!(op, Combiner::Min | Combiner::Max) && target.ty.is_floating();
+    if is_real_extreme || !IfThere::new(an.program, nest.proc, &[], target).is_certain() {
         nest.levels.iter().try_for_each(|it| constant(&it.step).map(drop))?;
         form.guard = make::joined(BinaryOp::And, nest.levels.iter().filter_map(|it| entry_test(it)));
     }
