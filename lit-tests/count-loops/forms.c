@@ -26,3 +26,16 @@ void limit_moves(int i, int n) {
 void may_wrap(unsigned i, unsigned n) {
     while (i <= n) i += 2;
 }
+
+// The trips to either limit alone might not fit in 64 bits.
+// CHECK-LABEL: {{^}}void two_long_limits(
+// CHECK:       pcc_last1 = (n < most ? n : most) - 1;
+void two_long_limits(double *a, long i, long n, long most) {
+    while (i < n && i < most) a[i++] = 0;
+}
+
+// CHECK-LABEL: {{^}}void two_long_counters(
+// CHECK:       {{^}}    while (
+void two_long_counters(long i, long j, long n, long most) {
+    while (i < n && j < most) i++, j++;
+}

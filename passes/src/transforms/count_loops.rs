@@ -79,11 +79,29 @@ fn count<'p>(an: &Analysis<'p>, proc: &'p Proc, stmt: &'p Stmt, general: &'p Whi
             matches!(expr.kind, ExprKind::Call(_) | ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..))
         }
     });
-    let [left, right] = [left, right].map(|side| {
-        count_until(an, stmt, general, side.bare()).filter(|it| it.in_condition.is_none() && !it.may_wrap)
-    });
-    let (left, right) = left.zip(right).filter(|_| !may_fault)?;
-    Some(Count { trips: Expr::binary(BinaryOp::Min, left.trips, right.trips), ..left })
+    let [left, right] = [left, right].map(|side| side.bare());
+    let count_for = |condition| {
+        count_until(an, stmt, general, condition).filter(|it| it.in_condition.is_none() && !it.may_wrap)
+    };
+    let (one, other) = count_for(left).zip(count_for(right)).filter(|_| !may_fault)?;
+    // The trips to a limit that is never reached, such as `SIZE_MAX`, may not fit in 64 bits.
+    let is_long = |side: &Expr| matches!(&side.kind, ExprKind::Binary(_, it, _) if matches!(it.ty, Type::Int { bytes: 8.., .. }));
+    if is_long(left) || is_long(right) {
+        return count_for(&with_nearer_limit(left, right)?);
+    }
+    Some(Count { trips: Expr::binary(BinaryOp::Min, one.trips, other.trips), ..one })
+}
+
+/// `i < min(n, most)` for `i < n` and `i < most`.
+fn with_nearer_limit(one: &Expr, other: &Expr) -> Option<Expr> {
+    let (ExprKind::Binary(op, moving, first), ExprKind::Binary(same_op, same, second)) =
+        (&one.kind, &other.kind)
+    else {
+        return None;
+    };
+    let nearer = if matches!(op, BinaryOp::Lt | BinaryOp::Le) { BinaryOp::Min } else { BinaryOp::Max };
+    let limit = Expr::binary(nearer, (**first).clone(), (**second).clone());
+    (op == same_op && moving == same).then(|| make::test(*op, (**moving).clone(), limit))
 }
 
 /// The count that one comparison in a loop's condition allows.
