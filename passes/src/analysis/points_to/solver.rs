@@ -186,8 +186,11 @@ impl<'p> PointsTo<'p> {
     fn bind(&mut self, param: VarId, actual: &Operand) {
         let own = self.only(Object::Var(param));
         match (self.program[param].storage, actual) {
-            // The value is in a temporary, which the parameter's own object stands for.
-            (Storage::Reference, Operand::Value(value)) if !value.ty.is_pointer() => {
+            // The value is in a temporary, which the parameter's own object stands for. So is the pointer that
+            // Fortran makes when a pointer dummy is given a target.
+            (Storage::Reference, Operand::Value(value))
+                if !value.ty.is_pointer() || self.program[param].ty.is_pointer() =>
+            {
                 self.store(&own, &own.union(&self.targets(value)));
             }
             (_, Operand::Value(value)) => self.copy(&own, Slot::Anywhere, value),
