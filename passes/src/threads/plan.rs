@@ -223,7 +223,10 @@ impl<'a, 'p> Planner<'a, 'p> {
                 it.clobbers(&objects, Tag::ANY)
                     || (!may_be_read && objects.iter().any(|object| it.reads.contains_key(&object)))
             };
-            if switched.iter().any(disturbs) {
+            // An exit handler names the variable itself, whichever thread ends the program.
+            let is_watched =
+                |it: &&Proc| objects.iter().any(|object| an.call_touches(it.id).reads.contains_key(&object));
+            if switched.iter().any(disturbs) || an.calls.spontaneous.iter().any(is_watched) {
                 return Err(Why::NotPrivate(name));
             }
         }
