@@ -23,7 +23,7 @@ static double get(int i, int size) {
 // CHECK-LABEL: loop in asserts is parallel if
 // CHECK-NEXT:  test: no iteration fails a check
 // TEST-LABEL:  {{^}}void asserts
-// TEST:        if(n - size - 1 < 0
+// TEST:        if((long)n - (long)size - 1 < 0
 void asserts(int n, int size) {
     for (int i = 1; i < n; i++) a[i] = get(i, size) + get(i - 1, size);
 }
@@ -52,7 +52,7 @@ void last_arm(int n, int mode) {
 // A negative index is caught as a large one.
 // CHECK-LABEL: loop in wraps is parallel if
 // TEST-LABEL:  {{^}}void wraps
-// TEST:        if({{.*}}-first - 1 < 0
+// TEST:        if(size < 1073741824UL {{.*}}-(long)first - 1 < 0
 void wraps(int first, size_t size) {
     for (int i = first; i < 500; i++) {
         if ((size_t)i >= size) die("out of range");
@@ -83,8 +83,17 @@ void recursive(int n) {
     for (int i = 0; i < n; i++) a[i] = deep(i);
 }
 
+// The loop is part of what a failed check runs, and is judged as it is.
+// CHECK-LABEL: loop in before_exit is serial
+void before_exit(int n) {
+    if (n > 5) {
+        for (int i = 0; i < n; i++) a[i] = rand();
+        exit(1);
+    }
+}
+
 int main(int count, char **words) {
     asserts(count, 100), never_fails(count), guarded_call(count), last_arm(count, atoi(words[0]));
-    wraps(count, count), of_data(count, count), always_fails(count), recursive(count);
+    wraps(count, count), of_data(count, count), always_fails(count), recursive(count), before_exit(count);
     return a[1];
 }

@@ -54,6 +54,8 @@ impl<'p> Analysis<'p> {
     }
 
     fn judge_switched_off(&self, proc: &'p Proc, stmt: &'p Stmt) -> Option<Judgement> {
+        // A loop that stands in the failing arm of a check would be left out whole, hazards and all.
+        self.skipped_switch(stmt).is_none().then_some(())?;
         let touches = Some(self.touches(stmt)).filter(|it| it.hazards.is_empty())?;
         let here = |switch: &Expr| {
             let mut local = Some(switch.clone()).filter(|it| self.is_steady(it, &touches))?;

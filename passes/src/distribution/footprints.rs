@@ -158,26 +158,6 @@ impl<'a, 'p> Describer<'a, 'p> {
         }
     }
 
-    /// Sections count in signed arithmetic, which a 32-bit unsigned value in the upper half would wrap round.
-    pub fn range_tests(&self, setup: &[DistOp], at: Location) -> Vec<DistOp> {
-        let mut values = vec![];
-        for op in setup.iter().filter(|op| matches!(op, DistOp::Footprint(it) if it.guard.is_none())) {
-            make::dist(op.clone(), at).walk_nodes(&mut |node| {
-                if let Node::Expr(
-                    value @ Expr { kind: ExprKind::Load(_), ty: Type::Int { bytes: 4, signed: false } },
-                ) = node
-                {
-                    values.push(value.clone());
-                }
-            });
-        }
-        let test = |value: Expr| {
-            let limit = Expr { ty: value.ty.clone(), ..Expr::int(i32::MAX.into()) };
-            DistOp::Require(make::test(BinaryOp::Le, value, limit))
-        };
-        values.into_iter().unique().map(test).collect()
-    }
-
     /// The base as it is named here, and the bytes from there to the analysis's base.
     fn base(&self, base: &Place) -> Option<(Place, i64)> {
         let Some(var) = base.as_var().filter(|var| self.an.overlays.get(*var).is_some()) else {

@@ -10,6 +10,7 @@ mod footprints;
 pub mod nests;
 mod openness;
 mod plan;
+pub mod ranges;
 mod results;
 pub mod sizes;
 pub mod tiling;

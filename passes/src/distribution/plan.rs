@@ -1,6 +1,6 @@
 //! Checks that a loop can be divided, and works out all that doing so takes. Nothing is changed here.
 
-use super::{Describer, Families, results};
+use super::{Describer, Families, ranges, results};
 use crate::analysis::effects::{Access, FrameKind, has_inclusive_tie};
 use crate::analysis::reasons::Why;
 use crate::analysis::streams::speedup;
@@ -41,7 +41,7 @@ impl Plan<'_> {
                 .iter()
                 .flat_map(|(name, reads)| describer.reads(&reads.iter().collect_vec(), *name, families)),
         );
-        let tests = describer.range_tests(&setup, at);
+        let tests = ranges::for_sections(&setup, at);
         let ordered = tests.into_iter().chain(setup).sorted_by_key(|op| !matches!(op, DistOp::Require(_)));
         ordered.dedup().map(|op| make::dist(op, at)).collect()
     }
@@ -125,27 +125,31 @@ pub fn requirements(
     };
     let mut all = body.switches.iter().map(is_off).collect_vec();
     for case in body.exceptions() {
-        let fails = |poly| Some(make::test(BinaryOp::Lt, describer.expr(poly)?, Expr::int(0)));
+        let fails = |poly| {
+            Some(make::test(BinaryOp::Lt, ranges::without_overflow(describer.expr(poly)?), Expr::int(0)))
+        };
         let avoided = case
             .iter()
             .map(fails)
             .collect::<Option<Vec<_>>>()
             .and_then(|all| make::joined(BinaryOp::Or, all))
-            .filter(|it| describer.proc.language == Language::C || describer.is_sure_value(it))
-            .map(|it| describer.guarded(it));
+            .filter(|it| describer.proc.language == Language::C || describer.is_sure_value(it));
         let private = body
             .groups
             .iter()
             .find(|it| matches!(&it.role, Role::Private { unless, .. } if unless.contains(case)));
         let why = private.map_or(Why::EndsProgram, |it| Why::NotNameable(it.name(describer.an)));
-        all.push(avoided.ok_or_else(|| why.at(stmt.location))?);
+        let avoided = avoided.ok_or_else(|| why.at(stmt.location))?;
+        all.extend(
+            ranges::for_condition(&avoided).into_iter().chain([avoided]).map(|it| describer.guarded(it)),
+        );
     }
     if counted.test != LoopTest::Counted && control::constant(&counted.step).is_none() {
         let op =
             if matches!(counted.test, LoopTest::Lt | LoopTest::Le) { BinaryOp::Gt } else { BinaryOp::Lt };
         all.push(make::test(op, counted.step.clone(), Expr::int(0)));
     }
-    Ok(all)
+    Ok(all.into_iter().unique().collect())
 }
 
 /// Plans a statement, with these accesses, that one rank runs for all.

@@ -10,7 +10,7 @@ use crate::analysis::control::is_zero;
 use crate::analysis::effects::{Access, FrameKind};
 use crate::analysis::symbolic::Poly;
 use crate::analysis::{Group, Role, by_array};
-use crate::distribution::{Describer, stores_pointers};
+use crate::distribution::{Describer, ranges, stores_pointers};
 use crate::make::{self, widened};
 use itertools::{Itertools, iproduct};
 use pcc_dialects::ir::*;
@@ -60,7 +60,7 @@ impl Nest<'_, '_> {
             let name = Group { accesses: array, role: Role::ReadOnly }.name(self.an);
             setup.push(DistOp::Footprint(self.footprint(&describer, &own, name, windows)?));
         }
-        let tests = describer.range_tests(&setup, at);
+        let tests = ranges::for_sections(&setup, at);
         Some(Block::of(tests.into_iter().chain(setup).map(|op| make::dist(op, at)).collect()))
     }
 

@@ -8,7 +8,7 @@ use super::uses::Use;
 use crate::analysis::Analysis;
 use crate::analysis::effects::Effects;
 use crate::analysis::points_to::Objects;
-use crate::distribution::{Describer, Families};
+use crate::distribution::{Describer, Families, ranges};
 use crate::edits::Edits;
 use crate::make;
 use itertools::Itertools;
@@ -115,7 +115,7 @@ impl<'p> Graph<'p> {
                 ops.extend(describer.reads(&reads, used.name, families));
             }
         }
-        let tests = describer.range_tests(&ops, at);
+        let tests = ranges::for_sections(&ops, at);
         tests.into_iter().chain(ops).dedup().map(|op| make::dist(op, at)).chain(values).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Evaluates expressions: records what they read, and follows integers and pointers.
 
+use super::signs::is_unscaled;
 use super::*;
 use crate::analysis::library::function_work;
 
@@ -32,7 +33,7 @@ impl Walker<'_, '_> {
             }
             ExprKind::Convert { value, .. } => {
                 let operand = self.value(value);
-                converted(operand, &value.ty, &expr.ty)
+                self.converted(operand, &value.ty, &expr.ty)
             }
             ExprKind::Call(call) => self.call(call, expr),
             ExprKind::Intrinsic(call) => self.intrinsic(call, &expr.ty),
@@ -149,7 +150,7 @@ impl Walker<'_, '_> {
         let at_least_zero = |poly: &Poly| {
             poly.terms().iter().all(|(_, value)| (0..=4096).contains(value)) || poly.as_constant() >= Some(0)
         };
-        let is_dividend = |poly: &Poly| at_least_zero(poly) && self.is_size_or_natural(poly);
+        let is_dividend = |poly: &Poly| at_least_zero(poly) && self.is_true_operand(op, poly);
         let is_true = |poly: &Poly| is_dividend(poly) || (op == Rem && is_dividend(&(&(poly - &right) + 1)));
         let may_wrap = || is_unsigned(types[0]) && !(is_true(&left) && at_least_zero(&right));
         match op {
@@ -170,6 +171,25 @@ impl Walker<'_, '_> {
             }
             Div | Rem | Min | Max | Pow if is_wide(ty) => Value::Int(self.an.symbols.op(op, left, right)),
             Lt | Le | Gt | Ge | Eq | Ne => Value::Test(compared(op, &(&left - &right))),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn converted(&self, value: Value, from: &Type, to: &Type) -> Value {
+        match (value, from, to) {
+            (Value::Int(poly), Type::Int { bytes: from, .. }, Type::Int { bytes: to, .. }) => {
+                let is_small = poly.terms().iter().all(|(_, value)| value.unsigned_abs() <= 1 << 20);
+                // A check may be there to catch the very overflow that a subscript is trusted not to have.
+                let fits = is_small && (from == to || is_unscaled(&poly) || !self.an.switches_are_off());
+                if from < to || (*to >= 4 && fits) { Value::Int(poly) } else { Value::Unknown }
+            }
+            (Value::Pointer(mut target), _, Type::Pointer { .. }) => {
+                if from.target() != to.target() {
+                    target.place = None;
+                }
+                Value::Pointer(target)
+            }
+            (test @ Value::Test(_), _, Type::Int { .. } | Type::Logical { .. }) => test,
             _ => Value::Unknown,
         }
     }
@@ -224,7 +244,8 @@ impl Walker<'_, '_> {
         for arg in &call.args {
             match &arg.value {
                 Operand::Value(value) if arg.position == 0 => {
-                    first = converted(self.value(value), &value.ty, ty)
+                    let operand = self.value(value);
+                    first = self.converted(operand, &value.ty, ty)
                 }
                 Operand::Value(value) => drop(self.value(value)),
                 Operand::Reference(place) => drop(self.locate(place)),
@@ -279,23 +300,6 @@ fn compared(op: BinaryOp, difference: &Poly) -> [Facts; 2] {
         BinaryOp::Lt => split(&-difference + -1),
         BinaryOp::Eq => [equal, Facts::default()],
         _ => [Facts::default(), equal],
-    }
-}
-
-fn converted(value: Value, from: &Type, to: &Type) -> Value {
-    match (value, from, to) {
-        (Value::Int(poly), Type::Int { bytes: from, .. }, Type::Int { bytes: to, .. }) => {
-            let is_small = poly.terms().iter().all(|(_, value)| value.unsigned_abs() <= 1 << 20);
-            if from < to || (*to >= 4 && is_small) { Value::Int(poly) } else { Value::Unknown }
-        }
-        (Value::Pointer(mut target), _, Type::Pointer { .. }) => {
-            if from.target() != to.target() {
-                target.place = None;
-            }
-            Value::Pointer(target)
-        }
-        (test @ Value::Test(_), _, Type::Int { .. } | Type::Logical { .. }) => test,
-        _ => Value::Unknown,
     }
 }
 

@@ -33,10 +33,19 @@ impl Walker<'_, '_> {
         negative.is_impossible(self.an)
     }
 
-    /// The same for a dividend, which is taken for a size if it is the same throughout the region.
-    pub(super) fn is_size_or_natural(&self, value: &Poly) -> bool {
-        self.an.symbols.is_invariant(value) || self.is_natural(value)
+    /// Whether an unsigned left operand is what its polynomial says. One that is the same throughout the region is
+    /// taken for a size, unless a remainder would hide that it has wrapped round, as a hash does.
+    pub(super) fn is_true_operand(&self, op: BinaryOp, value: &Poly) -> bool {
+        match op {
+            BinaryOp::Rem => is_unscaled(value) && self.is_natural(value),
+            _ => self.an.symbols.is_invariant(value) || self.is_natural(value),
+        }
     }
+}
+
+/// Whether a value only adds and subtracts atoms and a constant.
+pub(super) fn is_unscaled(value: &Poly) -> bool {
+    value.terms().iter().all(|(atoms, factor)| atoms.is_empty() || (atoms.len() == 1 && factor.abs() == 1))
 }
 
 /// Whether an atom is the value of an unsigned variable where the region starts.

@@ -9,7 +9,7 @@ use crate::analysis::effects::{Access, Effects};
 use crate::analysis::points_to::Objects;
 use crate::analysis::touches::Touches;
 use crate::analysis::{Analysis, Group, Role, Site, by_array, coverage, site};
-use crate::distribution::{Describer, Families, Openness, as_footprint, as_multi_io, as_partition};
+use crate::distribution::{Describer, Families, Openness, as_footprint, as_multi_io, as_partition, ranges};
 use crate::edits::Edits;
 use crate::make;
 use itertools::Itertools;
@@ -286,7 +286,7 @@ impl<'p> Server<'_, 'p> {
             }
         }
         let needs = [false, true].into_iter().zip(setups).filter_map(|(on_root, setup)| {
-            let tests = describer.range_tests(&setup, at);
+            let tests = ranges::for_sections(&setup, at);
             need(tests.into_iter().chain(setup).dedup().collect(), on_root, at)
         });
         let needs = needs.collect_vec();
