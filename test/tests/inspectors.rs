@@ -4,15 +4,16 @@ use pcc_test::{MPIRUN, Sandbox, fixtures};
 
 #[test]
 fn kept_names_follow_every_change_of_the_indices() {
-    for name in ["c-index-arrays", "f-index-arrays"] {
+    for (name, inspectors) in [("c-index-arrays", 2), ("f-index-arrays", 3)] {
         let sandbox = Sandbox::copy_of(&fixtures("programs/shapes").join(name));
         let source =
-            sandbox.succeeds("pcc --parallelize=always --emit=source --communication=runtime main.*");
-        assert_eq!(source.matches("pcc_inspect(").count(), 2, "{source}");
+            sandbox.succeeds("pcc --parallelize=always --emit=source --communication=runtime *.[cf]*");
+        assert_eq!(source.matches("pcc_inspect(").count(), inspectors, "{source}");
         // Only a run without checks relies on the names that it has kept.
         for checks in ["--check", ""] {
-            sandbox
-                .succeeds(&format!("pcc verify --parallelize=always {checks} --widths 5 main.* < /dev/null"));
+            sandbox.succeeds(&format!(
+                "pcc verify --parallelize=always {checks} --widths 5 *.[cf]* < /dev/null"
+            ));
         }
     }
 }

@@ -167,7 +167,7 @@ impl Random {
 }
 
 fn programs() -> impl Iterator<Item = (u64, Program)> {
-    (0..100).map(|seed| (seed, Random { rng: fastrand::Rng::with_seed(seed), room: 4 }.program()))
+    (0..160).map(|seed| (seed, Random { rng: fastrand::Rng::with_seed(seed), room: 4 }.program()))
 }
 
 #[test]
