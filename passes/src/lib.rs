@@ -55,6 +55,7 @@ pub const PASSES: &[Pass] = &[
     transforms::share_loops::PASS,
     transforms::fuse_sweeps::PASS,
     transforms::copy_short_runs::PASS,
+    transforms::copy_for_constants::PASS,
     transforms::grow_regions::PASS,
     transforms::remove_barriers::PASS,
     transforms::vectorize_loops::PASS,

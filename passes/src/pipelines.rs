@@ -206,6 +206,7 @@ pub fn pipeline(settings: &Settings) -> String {
             "grow-regions".into(),
             // Only loops that one team runs have a barrier between them to lose.
             "remove-barriers".into(),
+            "copy-for-constants".into(),
             settings.for_cores(),
             format!("vectorize-loops{{fp-model={fp_model}}}"),
         ],

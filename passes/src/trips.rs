@@ -49,6 +49,10 @@ impl IfThere {
         Self(way.filter(may_be_missing).map(|it| make::inquiry(Inquiry::Exists, it)).collect())
     }
 
+    pub fn is_certain(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn around(&self, stmt: Stmt) -> Stmt {
         let at = stmt.location;
         self.0.iter().fold(stmt, |inner, test| make::branch(test.clone(), vec![inner], vec![], at))

@@ -38,6 +38,11 @@ pub struct LoopFacts {
 }
 
 impl LoopFacts {
+    /// For a copy of a loop, which reports leave out and later passes leave alone.
+    pub fn of_copy() -> Self {
+        Self { implied: true, settled: true, ..Self::default() }
+    }
+
     /// Whether lowering will make code in the body run once for a block of iterations.
     pub fn runs_by_block(&self) -> bool {
         self.whole_block.is_some() || self.cell_range.is_some()

@@ -34,11 +34,6 @@ impl<'a> Statements<'a> {
         Self { program, by_place }
     }
 
-    /// Whether the source has a loop here.
-    pub fn is_loop(&self, at: Location) -> bool {
-        self.by_place.get(&at).is_some_and(|(_, stmt)| stmt.loop_facts().is_some_and(|facts| !facts.implied))
-    }
-
     /// The line on which the statement at a place ends.
     pub fn last_line(&self, at: Location) -> u32 {
         let text = || {

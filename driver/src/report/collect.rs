@@ -60,7 +60,9 @@ impl<'a> Report<'a> {
             });
         }
         let loops = collector.loops.iter().flat_map(|(at, all)| all.iter().map(move |it| (at, it)));
-        let operations = collector.array_operations.iter();
+        // The copies that passes make of a loop are implied too.
+        let operations =
+            collector.array_operations.iter().filter(|(at, _)| !collector.loops.contains_key(at));
         let explain = |all: &[Reason]| all.iter().map(|reason| Explanation::new(reason, program)).collect();
         Self {
             profile: None,
@@ -103,8 +105,7 @@ impl<'a> Collector<'a> {
     fn merged_for(&mut self, at: Location, facts: &LoopFacts, first: Merged<'a>) -> Option<&mut Merged<'a>> {
         let (position, verdict) = ((path_of(self.program, at), at.line, at.column), facts.verdict.as_ref());
         if facts.implied {
-            let is_operation = verdict.is_some() && !self.statements.is_loop(at);
-            return is_operation.then(|| self.array_operations.entry(position).or_insert(first));
+            return verdict.is_some().then(|| self.array_operations.entry(position).or_insert(first));
         }
         let known = self.loops.entry(position).or_default();
         let is_copy = |it: &Merged| it.verdict.zip(verdict).is_none_or(|(one, other)| one == other);

@@ -114,7 +114,7 @@ fn without_teams(mut stmt: Stmt) -> Vec<Stmt> {
         block.stmts = std::mem::take(&mut block.stmts).into_iter().flat_map(without_teams).collect();
     }
     if let Some(facts) = stmt.loop_facts_mut() {
-        *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
+        *facts = LoopFacts::of_copy();
     }
     match stmt.kind {
         StmtKind::Omp(op)

@@ -3,6 +3,7 @@
 pub mod analyze_dependences;
 pub mod build_task_graph;
 pub mod centralize_data;
+pub mod copy_for_constants;
 pub mod copy_short_runs;
 pub mod count_loops;
 pub mod craft;

@@ -137,7 +137,7 @@ impl Strip<'_, '_, '_> {
             Step::Control(header, blocks) => {
                 let (mut stmt, mut stmts) = (self.with_copies(header.clone()), vec![]);
                 if let Some(facts) = stmt.loop_facts_mut() {
-                    *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
+                    *facts = LoopFacts::of_copy();
                 }
                 for (block, steps) in stmt.blocks_mut().into_iter().zip(blocks) {
                     let gathered =

@@ -116,7 +116,7 @@ fn team(clauses: Vec<Clause>, shared: Stmt) -> Stmt {
 fn serial_copy(stmt: &Stmt) -> Stmt {
     let mut copy = stmt.clone();
     if let Some(facts) = copy.loop_facts_mut() {
-        *facts = LoopFacts { implied: true, settled: true, ..LoopFacts::default() };
+        *facts = LoopFacts::of_copy();
     }
     copy
 }
