@@ -56,6 +56,25 @@ void locate(void) {
     }
 }
 
+// The first of +0 and -0 wins, unless neither can.
+// CHECK-LABEL: @any_zero
+// CHECK-NOT:   any_order
+void any_zero(void) {
+  best = -1;
+  for (int i = 0; i < 200; i++)
+    for (int j = 0; j < 200; j++)
+      if (a[i][j] > best) best = a[i][j];
+}
+
+// CHECK-LABEL: @from_zero
+// CHECK:       tiling = {any_order
+void from_zero(void) {
+  best = 0;
+  for (int i = 0; i < 200; i++)
+    for (int j = 0; j < 200; j++)
+      if (a[i][j] > best) best = a[i][j];
+}
+
 // CHECK-LABEL: @wavefronts
 // CHECK:       dist.partition pipelined
 // CHECK:       tiling = {any_order, inner = [{index = "wavefronts.j", offset = 0 : i64}]}
@@ -96,7 +115,7 @@ int main(void) {
   stencil();
   repeated();
   irregular();
-  locate();
+  locate(), any_zero(), from_zero();
   wavefronts();
   residuals();
   return a[9][9] + b[9][9] + total + where;

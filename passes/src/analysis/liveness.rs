@@ -90,6 +90,12 @@ impl<'p> Analysis<'p> {
         self.position(proc, stmt).2
     }
 
+    /// The statements before this one in its block.
+    pub fn preceding(&self, proc: &'p Proc, stmt: &Stmt) -> &'p [Stmt] {
+        let (block, position, _) = self.position(proc, stmt);
+        &block.stmts[..position]
+    }
+
     fn position(&self, proc: &'p Proc, stmt: &Stmt) -> Position<'p> {
         let all = self.liveness.positions.get_or(proc.id, || {
             let mut all = FxHashMap::default();

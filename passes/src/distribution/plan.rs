@@ -261,13 +261,15 @@ impl Planner<'_, '_> {
         }
         let mut ties = an.reached_ties(self.stmt);
         ties.retain(|it| an.points_to.place(it.best).meets(&first.objects));
-        self.plan.has_ties |= !ties.is_empty();
+        let is_strict = ties.iter().all(|it| !it.is_inclusive);
+        let starts_at_zero = |best| an.starts_at_zero(self.describer.proc, self.stmt, best, op);
+        self.plan.has_ties |= !(ties.is_empty() || is_strict && group.cell().is_some_and(starts_at_zero));
         // Lowering finds the comparison by the result's place.
         let is_found = || {
             let place = group.cell().and_then(|cell| self.describer.place(cell));
             place.is_some_and(|it| has_inclusive_tie(self.stmt, &it))
         };
-        ties.iter().all(|it| !it.is_inclusive) || an.can_settle_ties(self.stmt, group) && is_found()
+        is_strict || an.can_settle_ties(self.stmt, group) && is_found()
     }
 
     /// Whether the scalars that a loop hands on are all reductions that may be combined in any order. A pipeline

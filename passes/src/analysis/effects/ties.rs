@@ -48,6 +48,22 @@ impl<'p> Analysis<'p> {
         [whole].into_iter().chain(called).flat_map(zero_ties).collect()
     }
 
+    /// Whether an extreme is set to zero just before a loop. No other zero then passes a strict comparison.
+    pub fn starts_at_zero(&self, proc: &'p Proc, stmt: &'p Stmt, best: &Place, op: Combiner) -> bool {
+        let is_straight =
+            |it: &&Stmt| matches!(it.kind, StmtKind::Assign(_) | StmtKind::Declare(_) | StmtKind::Comment(_));
+        let mut before = self.preceding(proc, stmt).iter().rev().take_while(is_straight);
+        let setter = before.find(|it| self.touches(it).clobbers(&self.points_to.place(best), self.tag(best)));
+        let start = setter.and_then(|setter| match &setter.kind {
+            StmtKind::Assign(Assign { target, op: None, value }) if target == best => Some(value),
+            StmtKind::Declare(all) if !setter.any_node(&mut |it| matches!(it, Node::Place(_))) => {
+                all.iter().find(|it| Some(it.var) == best.as_var())?.value.as_ref()
+            }
+            _ => None,
+        });
+        matches!(op, Combiner::Min | Combiner::Max) && start.is_some_and(is_zero)
+    }
+
     /// Whether blocks of a loop can tell which of their zeros a reduction keeps. They go by the loop's own text, so an
     /// inclusive comparison must stand there, and every update must have one.
     pub fn can_settle_ties(&self, stmt: &'p Stmt, group: &Group) -> bool {
