@@ -15,12 +15,13 @@ pub fn for_sections(setup: &[DistOp], at: Location) -> Vec<DistOp> {
         let DistOp::Footprint(footprint @ Footprint { guard: None, .. }) = op else { continue };
         let mut axes = footprint.sections.iter().flat_map(|it| &it.axes);
         // Sums and products of 64 bits come out right even so.
-        let mut shows_sign = axes.any(|it| matches!(it, Axis::Range { fold: Fold::Wrap(_), .. }));
+        let mut shows_sign =
+            axes.any(|it| matches!(it, Axis::Range { fold: Fold::Divide(_) | Fold::Wrap(_), .. }));
         let mut values = vec![];
         make::dist(op.clone(), at).walk_nodes(&mut |node| match node {
             Node::Expr(value @ Expr { kind: ExprKind::Load(_), .. }) => values.push(value.clone()),
             Node::Expr(Expr { kind: ExprKind::Binary(op, ..), .. }) => {
-                shows_sign |= matches!(op, BinaryOp::Min | BinaryOp::Max | BinaryOp::Rem)
+                shows_sign |= matches!(op, BinaryOp::Min | BinaryOp::Max | BinaryOp::Div | BinaryOp::Rem)
             }
             _ => {}
         });

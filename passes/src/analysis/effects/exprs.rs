@@ -150,7 +150,7 @@ impl Walker<'_, '_> {
         let at_least_zero = |poly: &Poly| {
             poly.terms().iter().all(|(_, value)| (0..=4096).contains(value)) || poly.as_constant() >= Some(0)
         };
-        let is_dividend = |poly: &Poly| at_least_zero(poly) && self.is_true_operand(op, poly);
+        let is_dividend = |poly: &Poly| at_least_zero(poly) && self.is_true_operand(op, poly, &right);
         let is_true = |poly: &Poly| is_dividend(poly) || (op == Rem && is_dividend(&(&(poly - &right) + 1)));
         let may_wrap = || is_unsigned(types[0]) && !(is_true(&left) && at_least_zero(&right));
         match op {

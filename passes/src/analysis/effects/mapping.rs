@@ -184,7 +184,7 @@ impl Walker<'_, '_> {
             }
             Meaning::Op(op, left, right) => {
                 let given = self.unsigned_arguments(std::slice::from_ref(left), instance);
-                match given.iter().all(|it| self.is_true_operand(*op, it)) {
+                match given.iter().all(|it| self.is_true_operand(*op, it, right)) {
                     true => symbols.op(*op, self.map_poly(left, instance), self.map_poly(right, instance)),
                     false => self.unknown(),
                 }

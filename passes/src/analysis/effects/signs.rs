@@ -6,6 +6,8 @@ use crate::analysis::constraints::{System, Twin};
 use crate::analysis::symbolic::{Meaning, Symbols};
 use itertools::Itertools;
 
+const SLIGHT_DIVISOR: i64 = 16;
+
 impl Walker<'_, '_> {
     /// Whether the loops and conditions around this point prove that a value is not negative.
     pub(super) fn is_natural(&self, value: &Poly) -> bool {
@@ -34,11 +36,12 @@ impl Walker<'_, '_> {
     }
 
     /// Whether an unsigned left operand is what its polynomial says. One that is the same throughout the region is
-    /// taken for a size, unless a remainder would hide that it has wrapped round, as a hash does.
-    pub(super) fn is_true_operand(&self, op: BinaryOp, value: &Poly) -> bool {
-        match op {
-            BinaryOp::Rem => is_unscaled(value) && self.is_natural(value),
-            _ => self.an.symbols.is_invariant(value) || self.is_natural(value),
+    /// taken for a size, unless the result would be small enough for a subscript even so, as that of a hash is.
+    pub(super) fn is_true_operand(&self, op: BinaryOp, value: &Poly, by: &Poly) -> bool {
+        let is_slight = matches!(by.as_constant(), Some(..=SLIGHT_DIVISOR));
+        match op == BinaryOp::Rem || (op == BinaryOp::Div && !is_slight) {
+            true => is_unscaled(value) && self.is_natural(value),
+            false => self.an.symbols.is_invariant(value) || self.is_natural(value),
         }
     }
 }
