@@ -29,7 +29,7 @@ void may_wrap(unsigned i, unsigned n) {
 
 // The trips to either limit alone might not fit in 64 bits.
 // CHECK-LABEL: {{^}}void two_long_limits(
-// CHECK:       pcc_last1 = (n < most ? n : most) - 1;
+// CHECK:       pcc_last1 = i + (i < (n < most ? n : most) ?
 void two_long_limits(double *a, long i, long n, long most) {
     while (i < n && i < most) a[i++] = 0;
 }

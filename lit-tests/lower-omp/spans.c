@@ -13,7 +13,10 @@ long total(int lo, int hi) {
 
 // These cannot be, or the array would be that long.
 // CHECK-LABEL: long ordinary(
+// CHECK-NOT: if (
 // CHECK: for (int i = 0; i < hi; i++)
+// Without trips, though, this one's may be.
+// CHECK: if (lo < hi)
 // CHECK: for (int i = lo; i < hi; i++)
 long ordinary(int lo, int hi, double *a) {
     long sum = 0;

@@ -5,7 +5,8 @@ double a[900000];
 
 int main(void) {
     // CHECK:      = pcc_first();
-    // CHECK-NEXT: #pragma omp parallel for default(none) shared(a)
+    // CHECK-NEXT: #pragma omp parallel default(none) shared(a)
+    // CHECK:      #pragma omp for
     // CHECK-NEXT: for (int i = pcc_edge1; i < pcc_limit; i++)
     // CHECK:      pcc_end();
     for (int i = 0; i < 900000; i++) a[i] = i / 3.0;

@@ -25,6 +25,7 @@ pub const PASSES: &[Pass] = &[
     transforms::expand_array_operations::PASS,
     transforms::isolate_effects::PASS,
     transforms::count_loops::PASS,
+    transforms::guard_unsigned_loops::PASS,
     transforms::recompute_overlap::PASS,
     transforms::analyze_dependences::PASS,
     transforms::unify_distribution::PASS,

@@ -259,7 +259,9 @@ fn verdicts(settings: &Settings) -> Vec<String> {
     // Data-parallel Fortran keeps its array syntax, which is expanded only for the cost model's sake.
     let conditions = if settings.target == Target::Craft { " conditions=keep" } else { "" };
     let expand = format!("expand-array-operations{{fp-model={}{conditions}}}", settings.fp_model);
-    [&expand, "isolate-effects", "count-loops", "analyze-dependences"].map(String::from).into()
+    [&expand, "isolate-effects", "count-loops", "guard-unsigned-loops", "analyze-dependences"]
+        .map(String::from)
+        .into()
 }
 
 /// Whether plain MPI calls may stand in for the runtime, which threads need and which defines the baselines.

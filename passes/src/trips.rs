@@ -1,4 +1,4 @@
-//! Guards for the code around a loop that must not run unless the loop does.
+//! What keeps a loop without trips, and the code around it, from running.
 
 use crate::analysis::control::{constant, has_side_effects};
 use crate::edits::Edits;
@@ -24,6 +24,32 @@ pub fn has_trips(For { first, test, limit, step, .. }: &For) -> Option<Expr> {
             make::test(BinaryOp::Or, heading(BinaryOp::Gt, BinaryOp::Le), heading(BinaryOp::Lt, BinaryOp::Ge))
         }
     })
+}
+
+/// Whether a signed bound may be the least or the greatest value of its type, as the extreme of no values is. One that
+/// is computed by arithmetic is taken for a size.
+pub fn may_be_extreme(bound: &Expr) -> bool {
+    use BinaryOp::{Add, Div, Mul, Sub};
+    match &bound.bare().kind {
+        _ if constant(bound).is_some() || !matches!(bound.ty, Type::Int { signed: true, .. }) => false,
+        ExprKind::Inquiry(..) | ExprKind::Binary(Add | Sub | Mul | Div, ..) => false,
+        ExprKind::Convert { value, .. } => value.ty >= bound.ty && may_be_extreme(value),
+        _ => true,
+    }
+}
+
+/// A limit that allows the same trips as a loop's own, and from which the step back to the last index cannot overflow.
+pub fn safe_limit(For { first, test, limit, .. }: &For) -> Expr {
+    let (nearer, far_behind) = match test {
+        LoopTest::Lt => (BinaryOp::Max, -i64::MAX),
+        LoopTest::Gt => (BinaryOp::Min, i64::MAX - 1),
+        _ => return limit.clone(),
+    };
+    let nearest = make::widened(Expr::int(constant(first).unwrap_or(far_behind)));
+    match limit.ty == Type::I64 && may_be_extreme(limit) {
+        true => Expr::binary(nearer, limit.clone(), nearest),
+        false => limit.clone(),
+    }
 }
 
 /// Runs statements only if a loop's result exists. While inner loops have no trips, or in Fortran the loop itself, it

@@ -38,7 +38,7 @@ fn main() {
         {
             add("data_parallel", if index % 4 == 0 { through_hpf } else { through_craft });
         }
-        if is_for_locality(&folder) {
+        if is_for_locality(&folder) || name_of(&folder) == "c-wide-values" {
             add("restructured", restructured);
         }
         if index % MPICH_SPARSENESS == 0 {

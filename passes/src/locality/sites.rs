@@ -7,6 +7,7 @@ use crate::analysis::streams::VECTOR_SPEEDUP;
 use crate::distribution::nests::loops_of;
 use crate::edits::Edits;
 use crate::make::{self, widened};
+use crate::trips::safe_limit;
 use pcc_dialects::ir::*;
 
 /// A loop, with what is around it.
@@ -194,7 +195,7 @@ impl<'p> Site<'p> {
 /// The last index of a loop whose step is 1 or -1.
 pub fn last_index(counted: &For) -> Option<Expr> {
     let step = constant(&counted.step).filter(|step| step.abs() == 1)?;
-    let limit = widened(counted.limit.clone());
+    let limit = widened(safe_limit(counted));
     Some(match counted.test {
         LoopTest::Counted | LoopTest::Le | LoopTest::Ge => limit,
         LoopTest::Lt | LoopTest::Gt | LoopTest::Ne => plus(limit, Expr::int(-step)),

@@ -224,22 +224,24 @@ fn only_step<'p>(an: &Analysis<'p>, general: &'p While, var: &Place) -> Option<i
 fn trips([low, high]: [Expr; 2], size: i64, may_wrap: bool, is_inclusive: bool) -> Expr {
     let minus = |high, low| Expr::binary(BinaryOp::Sub, high, low);
     let parenthesized = |it: Expr| Expr::new(ExprKind::Paren(Box::new(it.clone())), it.ty);
-    let gap = match low.ty {
-        Type::Pointer { .. } => Expr { ty: Type::I64, ..minus(high, low) },
-        Type::Int { signed: true, .. } => minus(widened(high), widened(low)),
-        _ if may_wrap => widened(parenthesized(minus(high, low))),
-        _ => {
-            let is_below = make::test(BinaryOp::Lt, low.clone(), high.clone());
-            let arms = [is_below, widened(parenthesized(minus(high, low))), widened(Expr::int(0))];
-            Expr::new(ExprKind::Select(Box::new(arms)), Type::I64)
-        }
+    let has_trips =
+        make::test(if is_inclusive { BinaryOp::Le } else { BinaryOp::Lt }, low.clone(), high.clone());
+    // Only these ends are sure to have a negative difference when they are in the wrong order.
+    let (gap, shows_sign) = match low.ty {
+        Type::Pointer { .. } => (Expr { ty: Type::I64, ..minus(high, low) }, true),
+        Type::Int { signed: true, bytes } => (minus(widened(high), widened(low)), bytes < 8),
+        _ => (widened(parenthesized(minus(high, low))), false),
     };
-    match size - 1 + i64::from(is_inclusive) {
+    let trips = match size - 1 + i64::from(is_inclusive) {
         0 => gap,
         more => {
             let rounded = Expr::binary(BinaryOp::Add, gap, Expr::int(more));
             if size == 1 { rounded } else { Expr::binary(BinaryOp::Div, rounded, Expr::int(size)) }
         }
+    };
+    match shows_sign || may_wrap {
+        true => trips,
+        false => Expr::new(ExprKind::Select(Box::new([has_trips, trips, widened(Expr::int(0))])), Type::I64),
     }
 }
 

@@ -13,6 +13,7 @@ pub mod expand_array_operations;
 pub mod foresee_gathers;
 pub mod fuse_sweeps;
 pub mod grow_regions;
+pub mod guard_unsigned_loops;
 pub mod insert_communication;
 pub mod inspect_indices;
 pub mod instrument_tasks;

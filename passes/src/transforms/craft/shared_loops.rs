@@ -16,6 +16,7 @@ use crate::analysis::control::constant;
 use crate::edits::{Edits, forget_text};
 use crate::make;
 use crate::renaming::{at, rename};
+use crate::trips::may_be_extreme;
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -244,7 +245,7 @@ impl Rewriter<'_, '_> {
     }
 
     fn trips(&self) -> Expr {
-        let For { limit, step, .. } = self.counted;
+        let For { first, limit, step, .. } = self.counted;
         let count = self.trips_before(Expr::binary(BinaryOp::Add, limit.clone(), step.clone()));
         // MAX wants both of one kind, which a conversion that is not written out would not show.
         let ty = self.index().ty;
@@ -256,7 +257,14 @@ impl Rewriter<'_, '_> {
                 Expr::new(ExprKind::Convert { value: Box::new(it), cast: Some(Text::default()) }, ty.clone())
             }
         });
-        if entry_test(self.counted).is_some() { Expr::binary(BinaryOp::Max, count, zero) } else { count }
+        match entry_test(self.counted) {
+            // The count of a loop between the extremes of no values overflows.
+            Some(test) if [first, limit].into_iter().any(may_be_extreme) => {
+                Expr::new(ExprKind::Select(Box::new([test, count, zero])), ty)
+            }
+            Some(_) => Expr::binary(BinaryOp::Max, count, zero),
+            None => count,
+        }
     }
 
     /// The index in the last iteration, if there is one.

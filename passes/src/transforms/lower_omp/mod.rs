@@ -122,7 +122,7 @@ impl Lowering<'_> {
         };
         let may_overshoot = as_counted(&stmt).is_some_and(headers::may_overshoot);
         let guard = as_counted(&stmt)
-            .filter(|_| may_overshoot || op.clauses.iter().any(needs_trips))
+            .filter(|it| may_overshoot || spans::may_find_trips(it) || op.clauses.iter().any(needs_trips))
             .and_then(has_trips);
         for clause in op.clauses {
             match clause {

@@ -10,6 +10,7 @@ use super::{Around, Lowering};
 use crate::analysis::control::constant;
 use crate::make::{self, widened};
 use crate::threads::list;
+use crate::trips::may_be_extreme;
 use pcc_dialects::ir::*;
 
 impl Lowering<'_> {
@@ -70,6 +71,16 @@ fn take_last_value(clauses: &mut Vec<Clause>, var: VarId) -> bool {
         !vars.is_empty()
     });
     was_listed
+}
+
+/// Whether the same subtraction may wrap round for a loop without trips, such as one from the least to the greatest of
+/// no values. GCC would then run some.
+pub fn may_find_trips(For { first, test, limit, step, .. }: &For) -> bool {
+    let is_downward = matches!(test, LoopTest::Gt | LoopTest::Ge) || matches!(constant(step), Some(..0));
+    let is_inclusive = !matches!(test, LoopTest::Lt | LoopTest::Gt | LoopTest::Ne);
+    let [low, high] = if is_downward { [limit, first] } else { [first, limit] };
+    let greatest_safe = i64::from(is_inclusive) - i64::from(is_downward);
+    may_be_extreme(high) && constant(low).is_none_or(|it| it > greatest_safe)
 }
 
 fn may_wrap(counted: &For) -> bool {

@@ -6,7 +6,7 @@ use crate::distribution::as_mpi;
 use crate::fusion::is_joined;
 use crate::make;
 use crate::transforms::resolve_communication::regions::{range_of, type_ending};
-use crate::trips::{IfThere, ResultGuard};
+use crate::trips::{IfThere, ResultGuard, safe_limit};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -65,6 +65,7 @@ impl Lowering<'_> {
             }
             _ if partition.order == Order::Owner => return Ok([transfers.before, body].concat()),
             (None, [Stmt { kind: StmtKind::For(counted), .. }]) => {
+                counted.limit = safe_limit(counted);
                 let [first, last, step] = range_of(counted);
                 let work = partition.work.clone().map_or(Expr::int(-1), |[first, last]| {
                     let sum = || Expr::binary(BinaryOp::Add, first.clone(), last.clone());

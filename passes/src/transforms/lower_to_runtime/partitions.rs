@@ -5,7 +5,7 @@ use crate::analysis::control::{constant, is_zero};
 use crate::analysis::effects::has_inclusive_tie;
 use crate::distribution::as_footprint;
 use crate::make::{self, widened};
-use crate::trips::{IfThere, ResultGuard};
+use crate::trips::{IfThere, ResultGuard, safe_limit};
 use itertools::Itertools;
 use pcc_dialects::ir::*;
 
@@ -138,6 +138,7 @@ impl Lowering<'_> {
         if counted.test == LoopTest::Ne {
             counted.test = if constant(&counted.step) > Some(0) { LoopTest::Lt } else { LoopTest::Gt };
         }
+        counted.limit = safe_limit(counted);
         let beyond = match counted.test {
             LoopTest::Lt => 1,
             LoopTest::Gt => -1,

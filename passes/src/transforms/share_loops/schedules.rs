@@ -7,6 +7,7 @@ use crate::analysis::unevenness::converges;
 use crate::analysis::verdict::Body;
 use crate::analysis::{Analysis, Role};
 use crate::threads::Plan;
+use crate::trips::may_be_extreme;
 use pcc_dialects::ir::*;
 
 /// A loop of at most this many iterations runs over components, and is as good as straight code.
@@ -66,6 +67,7 @@ pub fn should_turn(counted: &For, plan: &Plan) -> bool {
         && matches!(counted.test, LoopTest::Counted | LoopTest::Ge | LoopTest::Gt)
         && matches!(counted.first.ty, Type::Int { signed: true, .. })
         && counted.limit.ty == counted.first.ty
+        && !(counted.test == LoopTest::Gt && may_be_extreme(&counted.limit))
         && !plan.needs_blocks()
         && !plan.team.iter().chain(&plan.clauses).any(is_bound_to_order)
 }
