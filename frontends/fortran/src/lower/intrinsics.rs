@@ -166,6 +166,11 @@ impl<'t> Lowerer<'t> {
         let is_elemental = nature == Nature::Elemental && !(name.starts_with("bessel_") && args.len() == 3);
         let operands = args.iter().map(|arg| type_of_operand(&arg.value));
         let ty = if is_elemental && ty.is_array() { elemental(ty.element().clone(), operands) } else { ty };
+        // A module may pass one of the language's intrinsics on under any name, even that of another.
+        let is_built_in =
+            |(_, symbol): (SymbolId, &Symbol)| symbol.intrinsic.is_some() && *symbol.name == *intrinsic.name;
+        let name =
+            if self.resolve(call.child(0)).is_some_and(is_built_in) { intrinsic.name.into() } else { name };
         Some(Expr::new(ExprKind::Intrinsic(IntrinsicCall { name, elemental: is_elemental, args }.into()), ty))
     }
 
